@@ -1,0 +1,7 @@
+"""A generated news site and a loopback server for it, shared by `scrapy demo` and the tests."""
+
+from article_crawl.demo.server import App, LogEntry, Reply, Request, Server
+from article_crawl.demo.site import NewsSite
+from article_crawl.demo.stories import Route, Story
+
+__all__ = ["App", "LogEntry", "NewsSite", "Reply", "Request", "Route", "Server", "Story"]
