@@ -1,0 +1,11 @@
+"""From a page's bytes to its facts, with one decode and one parse. Nothing here reads the network or the clock.
+
+`document.Document` holds what the fields share. `dates`, `metadata`, `links` and `page_kind` each read it and
+never change it.
+"""
+
+from article_crawl.extraction.link_scan import scan_links
+from article_crawl.extraction.reader import extract_article, extract_dates, read_page
+from article_crawl.extraction.results import Article, Dates, FoundDate, Page
+
+__all__ = ["Article", "Dates", "FoundDate", "Page", "extract_article", "extract_dates", "read_page", "scan_links"]

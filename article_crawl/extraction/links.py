@@ -1,0 +1,43 @@
+"""Links and feeds, read from the tree."""
+
+from article_crawl.extraction.document import Document
+from article_crawl.extraction.link_list import LinkList, relations
+from article_crawl.records import Link
+
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json")
+# These also announce REST APIs and the like, so they count only when the link calls itself a feed.
+_GENERIC_TYPES = ("application/json", "application/xml", "text/xml")
+_FEED_WORDS = ("feed", "rss", "atom")
+
+
+def page_links(document: Document) -> tuple[Link, ...]:
+    links = LinkList(document.base_url)
+    for node in document.tree.css("a, area, frame, iframe, link, meta"):
+        tag = node.tag or ""
+        text = node.text() if tag == "a" else ""
+        image = node.css_first("img[alt]") if tag == "a" and not text.strip() else None
+        links.add_tag(tag, node.attributes, text, (image and image.attributes["alt"]) or "")
+    return links.as_tuple()
+
+
+def text_links(document: Document) -> tuple[Link, ...]:
+    links = LinkList(document.base_url)
+    for block in document.main_text.blocks:
+        for href, text in block.anchors:
+            if not href.startswith("#"):
+                links.add(href, text)
+    return links.as_tuple()
+
+
+def feeds(document: Document) -> tuple[str, ...]:
+    found = []
+    for node in document.tree.css("link[type][href]"):
+        attributes = node.attributes
+        media_type = (attributes["type"] or "").partition(";")[0].strip().lower()
+        label = f"{attributes['href']} {attributes.get('title')}".lower()
+        is_api = "oembed" in label or "/wp-json/" in label
+        calls_itself_feed = not is_api and any(word in label for word in _FEED_WORDS)
+        is_feed = media_type in _FEED_TYPES or (media_type in _GENERIC_TYPES and calls_itself_feed)
+        if is_feed and "alternate" in relations(attributes) and (url := document.resolve(attributes["href"])):
+            found.append(url)
+    return tuple(dict.fromkeys(found))

@@ -1,0 +1,1 @@
+"""Title, authors and the other descriptive fields."""

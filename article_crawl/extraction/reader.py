@@ -1,0 +1,62 @@
+"""The entry points: each builds one Document and asks the fields' modules about it."""
+
+from datetime import date, datetime
+
+from article_crawl.extraction import links
+from article_crawl.extraction.dates import find_dates
+from article_crawl.extraction.document import Document
+from article_crawl.extraction.metadata import fields
+from article_crawl.extraction.metadata.authors import find_authors
+from article_crawl.extraction.metadata.title import find_title
+from article_crawl.extraction.page_kind import is_article
+from article_crawl.extraction.results import Article, Dates, Page
+from article_crawl.extraction.strings import count_words
+
+
+def extract_article(
+    body: bytes | str, url: str, fetched_at: datetime | None = None, content_type: str | None = None
+) -> Article:
+    """Read a page's headline, byline, dates, text and metadata. `content_type` is the HTTP header's value."""
+    return _read_article(Document(body, url, content_type), fetched_at, None)
+
+
+def extract_dates(
+    body: bytes | str, url: str, fetched_at: datetime | None = None, content_type: str | None = None
+) -> Dates:
+    """Read only when a page was published and modified."""
+    return find_dates(Document(body, url, content_type), fetched_at, None)
+
+
+def read_page(
+    body: bytes | str,
+    url: str,
+    fetched_at: datetime | None = None,
+    content_type: str | None = None,
+    listed_at: datetime | date | None = None,
+) -> Page:
+    """Read all that a crawl needs. `listed_at` is the publication date that a feed or news sitemap gave."""
+    document = Document(body, url, content_type)
+    return Page(_read_article(document, fetched_at, listed_at), links.page_links(document), links.feeds(document))
+
+
+def _read_article(document: Document, fetched_at: datetime | None, listed_at: date | None) -> Article:
+    dates = find_dates(document, fetched_at, listed_at)
+    text = "\n".join(block.text for block in document.main_text.blocks)
+    title = find_title(document)
+    return Article(
+        title=title,
+        authors=find_authors(document),
+        text=text,
+        published=dates.published,
+        modified=dates.modified,
+        section=fields.section(document),
+        tags=fields.tags(document),
+        description=fields.description(document),
+        language=document.language,
+        image=fields.image(document),
+        paywalled=fields.paywalled(document),
+        canonical_url=document.canonical_url,
+        links=links.text_links(document),
+        word_count=count_words(text),
+        is_article=is_article(document, title, dates.published),
+    )

@@ -1,0 +1,48 @@
+"""What extraction returns. These values hold no part of the tree, so they can travel between processes."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from article_crawl.records import Link
+
+
+@dataclass(frozen=True, slots=True)
+class FoundDate:
+    """A date and why we believe it."""
+
+    value: datetime | date  # a date when only the day is known; a datetime keeps the page's offset, if it gave one
+    method: str  # json-ld, meta, microdata, time, text, url or listing
+    confidence: float  # 0 to 1
+    evidence: str  # the text it came from
+
+
+@dataclass(frozen=True, slots=True)
+class Dates:
+    published: FoundDate | None = None
+    modified: FoundDate | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Article:
+    title: str | None = None
+    authors: tuple[str, ...] = ()
+    text: str = ""  # one paragraph a line
+    published: FoundDate | None = None
+    modified: FoundDate | None = None
+    section: str | None = None
+    tags: tuple[str, ...] = ()
+    description: str | None = None
+    language: str | None = None
+    image: str | None = None
+    paywalled: bool = False
+    canonical_url: str | None = None
+    links: tuple[Link, ...] = ()  # those in the text
+    word_count: int = 0
+    is_article: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    article: Article
+    links: tuple[Link, ...] = ()  # all of them, each once, in document order
+    feeds: tuple[str, ...] = ()

@@ -1,0 +1,48 @@
+"""Measuring and tidying text in any script."""
+
+import html
+import re
+
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+_DENSE_RUN = re.compile(f"[{_IDEOGRAPHS}\uac00-\ud7af]+")
+_IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
+_UNSPACED_RUN = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")  # Thai, Lao, Burmese, Khmer
+_LETTERS_PER_UNSPACED_WORD = 5
+_WORD = re.compile(r"\w+")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def plain(text: str) -> str:
+    """Tidy a metadata value, where sites often leave tags and escape entities once too often."""
+    return squeeze(_TAG.sub("", unescape(text)).replace("\0", ""))
+
+
+def unescape(text: str) -> str:
+    try:
+        return html.unescape(text)
+    except ValueError:  # a character reference with thousands of digits
+        return text
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def size(text: str) -> int:
+    """Length in Latin letters: a Chinese, Japanese or Korean character says about as much as three."""
+    if text.isascii():
+        return len(text)
+    return len(text) + 2 * sum(map(len, _DENSE_RUN.findall(text)))
+
+
+def count_words(text: str) -> int:
+    """Count words. Without spaces this is an estimate: one per ideograph or kana, one per five Thai letters."""
+    if text.isascii():
+        return len(text.split())
+    text, ideographs = _IDEOGRAPH.subn(" ", text)
+    unspaced = sum(len(run) // _LETTERS_PER_UNSPACED_WORD or 1 for run in _UNSPACED_RUN.findall(text))
+    return ideographs + unspaced + sum(1 for token in _UNSPACED_RUN.sub(" ", text).split() if _WORD.search(token))

@@ -1,0 +1,42 @@
+"""Finds the block that shows the page's headline."""
+
+import re
+from collections.abc import Sequence
+
+from article_crawl.extraction.strings import words
+from article_crawl.extraction.tree.outline import Block, Outline
+
+_TITLE_NAME = re.compile(r"headline|title|titel|titre|titulo", re.I)
+_SITE_NAME = re.compile(r"logo|brand|(?:site|blog)[-_]?(?:title|name)|masthead", re.I)
+_HOME = re.compile(r"(?:https?://[^/]+)?/?(?:index\.\w+)?")
+_MAX_LENGTH = 300
+
+
+def find_headline(outline: Outline, titles: Sequence[str], site_name: str | None) -> Block | None:
+    """`titles` are what the metadata calls the page."""
+    title_words = [set(words(title)) for title in titles]
+    longest = max(map(len, titles), default=0)
+    best, best_score = None, 0.75
+    for block in outline.blocks:
+        element = block.element
+        if len(block.text) > _MAX_LENGTH or not (element.heading or 10 < len(block.text) <= longest):
+            continue
+        own = set(words(block.text))
+        likeness = max((len(own & title) / len(own | title) for title in title_words if title), default=0)
+        score = (2 * likeness if likeness > 0.3 else 0) + {0: -0.9, 1: 1.0, 2: 0.1}.get(element.heading, -0.1)
+        if score + 0.4 <= best_score:
+            continue
+        names = f"{element.names} {element.parent.names if element.parent else ''}"
+        if _SITE_NAME.search(names) or block.text == site_name or _leads_home(block):
+            score -= 1.5
+        elif _TITLE_NAME.search(names):
+            score += 0.4
+        if block.is_link:
+            score -= 0.2
+        if score > best_score:
+            best, best_score = block, score
+    return best
+
+
+def _leads_home(block: Block) -> bool:
+    return block.is_link and bool(_HOME.fullmatch(block.anchors[0][0]))

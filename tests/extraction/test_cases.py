@@ -1,0 +1,28 @@
+"""Small pages, each a kind of input that breaks extractors. The labels in pages.jsonl are model-labelled."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from article_crawl.extraction import extract_article, extract_dates
+
+CASES = [json.loads(line) for line in Path(__file__).with_name("pages.jsonl").read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_case(case):
+    body = case["html"].encode(case.get("encoding", "utf-8"))
+    arguments = body, case["url"], datetime.fromisoformat(case["fetched_at"]), case.get("content_type")
+    article = extract_article(*arguments)
+    found = {
+        "published": article.published and article.published.value.isoformat()[:10],
+        "modified": article.modified and article.modified.value.isoformat()[:10],
+        "authors": list(article.authors),
+        "title": article.title,
+    }
+    assert {field: found[field] for field in case["expect"]} == case["expect"], case["why"]
+    assert article.is_article
+    assert len(article.text.splitlines()) == 1
+    assert extract_dates(*arguments).published == article.published
