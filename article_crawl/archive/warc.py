@@ -1,0 +1,154 @@
+"""Turns a capture into WARC records and back."""
+
+import base64
+import hashlib
+import re
+import string
+import uuid
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from http.client import responses
+from urllib.parse import quote, urlsplit
+
+from article_crawl import __version__
+
+Headers = Sequence[tuple[bytes, bytes]]
+
+_BLANK_LINE = b"\r\n\r\n"
+_NOT_A_TOKEN = re.compile(rb"[^\w!#$%&'*+.^`|~-]")
+_CONTROL = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
+_ABOUT_THE_TRANSFER = (b"content-encoding", b"transfer-encoding", b"content-length")
+_CREDENTIALS = (b"authorization", b"proxy-authorization")
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    """A GET request and its response. `body` is already decoded from chunking and Content-Encoding."""
+
+    url: str
+    fetched_at: datetime
+    status: int
+    headers: Headers
+    body: bytes
+    request_headers: Headers
+    ip_address: str | None = None
+    truncated: bool = False
+
+
+def warcinfo_record(file_name: str, now: datetime) -> bytes:
+    fields = {
+        "WARC-Type": "warcinfo",
+        "WARC-Record-ID": _new_id(),
+        "WARC-Date": _timestamp(now),
+        "WARC-Filename": file_name,
+        "Content-Type": "application/warc-fields",
+    }
+    return _record(fields, f"software: article_crawl/{__version__}\r\nformat: WARC File Format 1.1\r\n".encode())
+
+
+def capture_records(capture: Capture) -> tuple[bytes, bytes]:
+    """The response record and the request record."""
+    url = _one_word(capture.url)
+    response_id = _new_id()
+    shared = {"WARC-Date": _timestamp(capture.fetched_at), "WARC-Target-URI": url}
+    response = {
+        "WARC-Type": "response",
+        "WARC-Record-ID": response_id,
+        **shared,
+        "WARC-Payload-Digest": _digest(capture.body),
+        "Content-Type": "application/http; msgtype=response",
+    }
+    if capture.ip_address:
+        response["WARC-IP-Address"] = _one_word(capture.ip_address)
+    if capture.truncated:
+        response["WARC-Truncated"] = "unspecified"
+    request = {
+        "WARC-Type": "request",
+        "WARC-Record-ID": _new_id(),
+        **shared,
+        "WARC-Concurrent-To": response_id,
+        "Content-Type": "application/http; msgtype=request",
+    }
+    return _record(response, _response_head(capture) + capture.body), _record(request, _request_head(url, capture))
+
+
+def parse_capture(response: bytes, request: bytes) -> Capture:
+    """The inverse of `capture_records`. Raises ValueError if the records are anything else."""
+    _, warc_headers, block = _split_head(response)
+    fields = {name.decode(): value.decode() for name, value in warc_headers}
+    if fields.get("WARC-Type") != "response":
+        raise ValueError("it is not a response record")
+    status_line, headers, body = _split_head(block.removesuffix(_BLANK_LINE))
+    _, _, request_block = _split_head(request)
+    _, request_headers, _ = _split_head(request_block)
+    return Capture(
+        url=fields["WARC-Target-URI"],
+        fetched_at=datetime.fromisoformat(fields["WARC-Date"]),
+        status=int(status_line.split()[1]),
+        headers=headers,
+        body=body,
+        request_headers=request_headers,
+        ip_address=fields.get("WARC-IP-Address"),
+        truncated="WARC-Truncated" in fields,
+    )
+
+
+def _response_head(capture: Capture) -> bytes:
+    """Headers that no longer describe the body are kept under another name."""
+    length = (b"Content-Length", b"%d" % len(capture.body))
+    headers = [
+        (b"X-Crawler-" + name if name.lower() in _ABOUT_THE_TRANSFER else name, value)
+        for name, value in _sanitized(capture.headers)
+        if (name.title(), value) != length
+    ]
+    return _head(f"HTTP/1.1 {capture.status} {responses.get(capture.status, 'Unknown')}", [*headers, length])
+
+
+def _request_head(url: str, capture: Capture) -> bytes:
+    parts = urlsplit(url)
+    # Archives get shared, so passwords stay out.
+    headers = [(name, value) for name, value in _sanitized(capture.request_headers) if name.lower() not in _CREDENTIALS]
+    if not any(name.lower() == b"host" for name, _ in headers):
+        headers.insert(0, (b"Host", parts.netloc.rpartition("@")[2].encode()))
+    query = f"?{parts.query}" if parts.query else ""
+    return _head(f"GET {parts.path or '/'}{query} HTTP/1.1", headers)
+
+
+def _sanitized(headers: Headers) -> Headers:
+    """Each header stays on a line of its own, whatever the site sent."""
+    return [
+        (_NOT_A_TOKEN.sub(b"_", name.strip()) or b"_", _CONTROL.sub(b" ", value).strip()) for name, value in headers
+    ]
+
+
+def _record(fields: dict[str, str], block: bytes) -> bytes:
+    fields = fields | {"WARC-Block-Digest": _digest(block), "Content-Length": str(len(block))}
+    head = _head("WARC/1.1", ((name.encode(), value.encode()) for name, value in fields.items()))
+    return b"".join((head, block, _BLANK_LINE))
+
+
+def _head(first_line: str, headers: Iterable[tuple[bytes, bytes]]) -> bytes:
+    return b"\r\n".join([first_line.encode(), *map(b": ".join, headers)]) + _BLANK_LINE
+
+
+def _split_head(message: bytes) -> tuple[bytes, Headers, bytes]:
+    head, _, rest = message.partition(_BLANK_LINE)
+    first_line, *lines = head.split(b"\r\n")
+    return first_line, [line.partition(b": ")[::2] for line in lines], rest
+
+
+def _one_word(text: str) -> str:
+    return quote(text, safe=string.punctuation, errors="surrogatepass")
+
+
+def _timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
+def _digest(data: bytes) -> str:
+    return "sha1:" + base64.b32encode(hashlib.sha1(data, usedforsecurity=False).digest()).decode()
+
+
+def _new_id() -> str:
+    return f"<{uuid.uuid4().urn}>"

@@ -1,0 +1,99 @@
+"""Appends captures to WARC files from a thread, one sync for all that are waiting."""
+
+import asyncio
+import errno
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from article_crawl.archive.files import Location, OpenFile
+from article_crawl.archive.members import compress
+from article_crawl.archive.warc import Capture, capture_records
+from article_crawl.errors import StorageError
+
+_GROUP_BYTES = 16 * 2**20  # of bodies; bounds what a repair has to verify
+
+
+class WarcWriter:
+    """Makes files in `folder` as needed. A file ends with the capture that takes it to `max_size`."""
+
+    def __init__(self, folder: Path, max_size: int = 10**9) -> None:
+        self._folder = folder
+        self._max_size = max_size
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="archive")
+        self._waiting: deque[tuple[Capture, Future[Location]]] = deque()
+        self._file: OpenFile | None = None
+        self._closed = False
+
+    async def write(self, capture: Capture) -> Location:
+        """Return once the capture is on disk. After a StorageError the files are valid, and a later write may work."""
+        if self._closed:
+            raise StorageError(f"The archive in {self._folder} is closed.")
+        outcome: Future[Location] = Future()
+        self._waiting.append((capture, outcome))
+        self._thread.submit(self._write_group)
+        return await asyncio.wrap_future(outcome)
+
+    async def close(self) -> None:
+        """Finish the waiting writes and give the file its final name."""
+        if self._closed:
+            return
+        self._closed = True
+        sealed = self._thread.submit(self._seal)
+        self._thread.shutdown(wait=False)
+        try:
+            await asyncio.wrap_future(sealed)
+        except OSError as error:
+            raise self._storage_error(error) from error
+
+    def _write_group(self) -> None:
+        group = self._take_group()
+        if not group:
+            return
+        try:
+            locations = self._append(list(group.values()))
+        except Exception as error:
+            for outcome in group:
+                outcome.set_exception(self._storage_error(error) if isinstance(error, OSError) else error)
+        else:
+            for outcome, location in zip(group, locations, strict=True):
+                outcome.set_result(location)
+
+    def _take_group(self) -> dict[Future[Location], bytes]:
+        group: dict[Future[Location], bytes] = {}
+        room = self._max_size - (self._file.size if self._file else 0)
+        body_bytes = 0
+        while self._waiting and (not group or (room > 0 and body_bytes < _GROUP_BYTES)):
+            capture, outcome = self._waiting.popleft()
+            if not outcome.set_running_or_notify_cancel():
+                continue
+            try:
+                group[outcome] = b"".join(map(compress, capture_records(capture)))
+            except Exception as error:
+                outcome.set_exception(error)
+            else:
+                room -= len(group[outcome])
+                body_bytes += len(capture.body)
+        return group
+
+    def _append(self, entries: list[bytes]) -> list[Location]:
+        file = self._file = self._file or OpenFile(self._folder)
+        try:
+            locations = file.append(entries)
+        except Exception:
+            with suppress(OSError):  # then the file stays `.open`, for `repair`
+                self._seal()
+            raise
+        if file.size >= self._max_size:
+            self._seal()
+        return locations
+
+    def _seal(self) -> None:
+        file, self._file = self._file, None
+        if file:
+            file.seal()
+
+    def _storage_error(self, error: OSError) -> StorageError:
+        cause = "the disk is full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else error.strerror or error
+        return StorageError(f"Cannot write the archive in {self._folder}: {cause}.")
