@@ -10,7 +10,8 @@ _CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w:.-]+)""", re.I)
 _COMMENT_OR_META = re.compile(r"<!--.*?(?:-->|\Z)|<meta[\s/][^<>]*", re.I | re.S)
 _META_DECLARES = re.compile(r"""content-type|^(?:[^"']|"[^"]*+"|'[^']*+')*?charset\s*=""", re.I)
 _XML_ENCODING = re.compile(r"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w:.-]+)""")
-_HIGH_BYTES = bytes(range(128, 256))
+_LOW_BYTES = bytes(range(128))
+_HIRAGANA = re.compile("[\u3041-\u3093]")
 _NON_ASCII_TEXT = re.compile(rb"(?<![^<>])[^<>\x80-\xff]*+[\x80-\xff][^<>]*+")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]{4,}")
 _WESTERN = "cp1252"
@@ -86,13 +87,13 @@ def _is_credible(encoding: str, body: bytes, text: str) -> bool:
         return True
     if encoding == _WESTERN and not _looks_western(body):  # servers send Latin-1 by default, whatever the page is in
         return False
-    high_bytes = len(body) - len(body.translate(None, _HIGH_BYTES))
+    high_bytes = len(body.translate(None, _LOW_BYTES))
     return text.count("\ufffd") * 20 <= high_bytes
 
 
 def _looks_western(body: bytes) -> bool:
     """Accented letters come one or two at a time; other scripts come in runs."""
-    high_bytes = len(body) - len(body.translate(None, _HIGH_BYTES))
+    high_bytes = len(body.translate(None, _LOW_BYTES))
     in_runs = sum(len(run) for run in _HIGH_RUN.findall(body) if len(set(run)) > 2)
     return in_runs < 12 or in_runs * 4 < high_bytes
 
@@ -106,6 +107,9 @@ def _detect(body: bytes) -> str:
     sample = b" ".join(_NON_ASCII_TEXT.findall(body))
     if len(sample) > _SAMPLE_BYTES:
         sample = sample[:_SAMPLE_BYTES].rsplit(b" ", 1)[0]
+    # Japanese in EUC-JP also decodes as Korean or Chinese, but only Japanese is full of hiragana.
+    if len(_HIRAGANA.findall(sample.decode("euc_jp", "replace"))) * 12 > len(sample.translate(None, _LOW_BYTES)):
+        return "euc_jp"
     matches = from_bytes(sample, cp_isolation=list(_WEB_ENCODINGS), preemptive_behaviour=False)
     best = matches.best()
     if best is None:

@@ -13,9 +13,14 @@ from article_crawl.extraction.tree.jsonld import Entity, JsonLd
 from article_crawl.extraction.tree.meta_tags import MetaTags
 from article_crawl.extraction.tree.outline import Block, Element, Outline, build_outline
 from article_crawl.extraction.tree.roles import Role, assign_roles
+from article_crawl.extraction.tree.teasers import TeaserFinder
 from article_crawl.urls import normalize
 
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}))?(?![a-z])", re.I)
+
+
+def _host(url: str) -> str:
+    return url.split("/", 3)[2].removeprefix("www.")
 
 
 class Document:
@@ -103,8 +108,20 @@ class Document:
         return assign_roles(self.outline, self.headline)
 
     @cached_property
+    def teasers(self) -> frozenset[Block]:
+        """Blocks outside the furniture that present other pages of the site."""
+        own_urls = {url for url in (normalize(self.url), self.canonical_url) if url}
+        own_hosts = set(map(_host, own_urls))
+
+        def is_other_page(href: str) -> bool:
+            url = self.resolve(href)
+            return url is not None and url not in own_urls and _host(url) in own_hosts
+
+        return TeaserFinder(self.outline, self.roles, self.headline, self.declared_titles, is_other_page).find()
+
+    @cached_property
     def main_text(self) -> MainText:
-        return find_main_text(self.outline, self.roles, self.headline)
+        return find_main_text(self.outline, self.roles, self.headline, self.teasers)
 
     @cached_property
     def credit_ranges(self) -> tuple[range, range]:
@@ -118,5 +135,5 @@ class Document:
         return head, range(max(bottom - 1, head.stop), min(bottom + 8, count))
 
     def is_about_article(self, element: Element) -> bool:
-        """False inside menus, sidebars, teasers and comments."""
-        return self.roles[element] in (Role.CONTENT, Role.DETAIL)
+        """False inside menus, sidebars and comments."""
+        return self.roles[element].is_about_article

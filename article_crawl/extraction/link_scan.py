@@ -8,6 +8,7 @@ from html.entities import html5
 from article_crawl.extraction.decoding import decode
 from article_crawl.extraction.link_list import LinkList
 from article_crawl.extraction.strings import unescape
+from article_crawl.extraction.tree.outline import INLINE_TAGS
 from article_crawl.records import Link
 from article_crawl.urls import normalize
 
@@ -54,6 +55,8 @@ def _scan(html: str) -> Iterator[_Tag]:
         name = name.lower()
         if name == "a":
             anchor = None
+        elif anchor and name and name not in INLINE_TAGS:
+            anchor.text.append(" ")
         if closes or not is_complete:
             continue
         if name in _WANTED:

@@ -1,23 +1,43 @@
 """Links and feeds, read from the tree."""
 
+import re
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
 from article_crawl.extraction.document import Document
 from article_crawl.extraction.link_list import LinkList, relations
+from article_crawl.extraction.tree.outline import INLINE_TAGS
 from article_crawl.records import Link
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json")
 # These also announce REST APIs and the like, so they count only when the link calls itself a feed.
 _GENERIC_TYPES = ("application/json", "application/xml", "text/xml")
-_FEED_WORDS = ("feed", "rss", "atom")
+_FEED_WORD = re.compile(r"(?<![a-z])(?:feeds?|jsonfeed|rss|atom)(?![a-z])")
+_MAX_ANCHOR_NODES = 200
 
 
 def page_links(document: Document) -> tuple[Link, ...]:
     links = LinkList(document.base_url)
     for node in document.tree.css("a, area, frame, iframe, link, meta"):
         tag = node.tag or ""
-        text = node.text() if tag == "a" else ""
+        text = _anchor_text(node) if tag == "a" else ""
         image = node.css_first("img[alt]") if tag == "a" and not text.strip() else None
         links.add_tag(tag, node.attributes, text, (image and image.attributes["alt"]) or "")
     return links.as_tuple()
+
+
+def _anchor_text(anchor: LexborNode) -> str:
+    first = anchor.first_child
+    if first is None or (first.next is None and first.is_text_node):
+        return anchor.text()
+    pieces = []
+    for node in islice(anchor.traverse(include_text=True), _MAX_ANCHOR_NODES):
+        if not node.is_text_node:
+            pieces.append("" if node.tag in INLINE_TAGS else " ")
+        elif node.parent and node.parent.tag not in ("script", "style"):
+            pieces.append(node.text_content or "")
+    return "".join(pieces)
 
 
 def text_links(document: Document) -> tuple[Link, ...]:
@@ -36,7 +56,7 @@ def feeds(document: Document) -> tuple[str, ...]:
         media_type = (attributes["type"] or "").partition(";")[0].strip().lower()
         label = f"{attributes['href']} {attributes.get('title')}".lower()
         is_api = "oembed" in label or "/wp-json/" in label
-        calls_itself_feed = not is_api and any(word in label for word in _FEED_WORDS)
+        calls_itself_feed = not is_api and bool(_FEED_WORD.search(label))
         is_feed = media_type in _FEED_TYPES or (media_type in _GENERIC_TYPES and calls_itself_feed)
         if is_feed and "alternate" in relations(attributes) and (url := document.resolve(attributes["href"])):
             found.append(url)

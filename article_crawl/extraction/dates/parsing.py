@@ -130,7 +130,7 @@ def _with_time(day: date, match: re.Match[str] | None) -> datetime | date:
     hours, minutes, seconds, half, zone, sign, offset_hours, offset_minutes = match.groups("")
     hour = int(hours) % 12 + (12 if half.lower() == "p" else 0) if half else int(hours)
     offset = None
-    if sign:
+    if sign and (seconds or zone):  # not the range "10:00-11:30"
         offset = timedelta(hours=int(sign + offset_hours), minutes=int(sign + (offset_minutes or "0")))
     elif zone.upper() in _ZONE_HOURS:
         offset = timedelta(hours=_ZONE_HOURS[zone.upper()])

@@ -32,7 +32,7 @@ def in_elements(document: Document, reader: DateReader) -> Iterator[Candidate]:
         if not (stated or element.tag == "time") or not document.is_about_article(element):
             continue
         trust = _nearness(document, element.start) or (0.6 if stated else 0)
-        if not trust or _is_in_link_to_other_page(document, element):
+        if not trust or _is_in_teaser(document, element):
             continue
         text = attributes.get("datetime") or attributes.get("content") or element.node.text()
         if value := reader.read(text):
@@ -66,17 +66,15 @@ def _may_be_dateline(document: Document, block: Block) -> bool:
     return (
         block.size <= _MAX_LINE
         and block is not document.headline
+        and block not in document.teasers
         and bool(_DIGIT.search(block.text))
         and document.is_about_article(block.element)
         and not _SITE_CLOCK.search(block.text)
-        and not _is_in_link_to_other_page(document, block.element)
     )
 
 
-def _is_in_link_to_other_page(document: Document, element: Element) -> bool:
-    """A teaser's link wraps its title too; a dateline that links to the post itself is short."""
-    link = element.link
-    return link is not None and link.end - link.start > 1 and not link.covers(document.headline)
+def _is_in_teaser(document: Document, element: Element) -> bool:
+    return element.end > element.start and document.outline.blocks[element.start] in document.teasers
 
 
 def _nearness(document: Document, index: int) -> float:

@@ -13,6 +13,9 @@ _SEPARATOR = re.compile(r"( [-–—·•»:/]{1,2} | ?[|｜] ?)")
 def find_title(document: Document) -> str | None:
     declared = [_without_site_name(title, document) for title in document.declared_titles]
     if headline := document.headline:
+        # A heading often holds a kicker or subtitle too, which the declared title leaves out.
+        if core := next((t for t in declared if t in headline.text and len(t) > len(headline.text) / 2), None):
+            return core
         shown = set(words(headline.text))
         if not declared or headline.element.heading == 1 or any(shown <= set(words(title)) for title in declared):
             return headline.text

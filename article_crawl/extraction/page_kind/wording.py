@@ -18,7 +18,7 @@ SERVICE_PATH = re.compile(
     r"|advertise|newsletters?)(?:-(?:us|policy|of-use|of-service))?(?:\.\w+|/)?$",
     re.I,
 )
-LISTING_QUERY = re.compile(r"(?:^|&)(?:q|s|query|search|cat|tag|author|paged|month)=", re.I)
+LISTING_QUERY = re.compile(r"(?:^|&)(?:q|s|query|search|cat|tag|author|paged|month|day)=", re.I)
 
 LISTING_TITLE = re.compile(
     r"^(?:tag|category|author|archives?|topic|kategorie|schlagwort|catégorie|categoría) ?:|\barchives?(?:$|:| [-–|])"
@@ -31,10 +31,12 @@ ERROR_TITLE = re.compile(
     r"^\W*(?:(?:http|error|fehler|erreur|ошибка) )?(?:40[0134]|410|50[0234])(?:\W*$| ?[-–:|]| (?:error|not|forb|page))"
     r"|^\W*(?:error|oops|not found|forbidden|access denied|gone|just a moment|service unavailable)\W*$"
     r"|^\W*(?:internal server error|nothing (?:was )?found|something went wrong|no results)"
-    r"|\b(?:page|article|story|content|file)\b.{0,30}(?:not found|(?:not|n.t) (?:be found|exist)|no longer (?:avail|exis))"
+    r"|\b(?:page|article|story|content|file)\b.{0,30}"
+    r"(?:not found|(?:not|n.t) (?:be found|exist)|no longer (?:avail|exis))"
     r"|(?:not|n.t) (?:seem to )?find (?:that|the|this) page"
     r"|seite.{0,20} nicht gefunden|page (?:introuvable|non trouvée)|página (?:no|não) encontrada|pagina non trovata"
-    r"|pagina niet gevonden|страница не найдена|nie znaleziono strony|sayfa bulunamadı|الصفحة غير موجودة"
+    r"|pagina niet gevonden|страница не найдена"
+    r"|nie znaleziono strony|sayfa bulunamadı|الصفحة غير موجودة"
     r"|页面不存在|页面未找到|找不到页面"
     r"|ページが見つかりません|페이지를 찾을 수 없",
     re.I,

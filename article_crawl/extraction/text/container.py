@@ -10,11 +10,16 @@ from article_crawl.extraction.tree.roles import Role
 _KEPT_SHARE = 0.88
 
 
-def find_container(outline: Outline, roles: dict[Element, Role], headline: Block | None) -> Element | None:
+def find_container(
+    outline: Outline, roles: dict[Element, Role], headline: Block | None, teasers: frozenset[Block]
+) -> Element | None:
     if not outline.blocks:
         return None
     foreign = _in_other_posts(outline, headline)
-    values = (_value(block, roles[block.element], headline, block.element in foreign) for block in outline.blocks)
+    values = (
+        _value(block, roles[block.element], headline, block in teasers or block.element in foreign)
+        for block in outline.blocks
+    )
     totals = [0.0, *accumulate(values)]
 
     def score(element: Element) -> float:
@@ -45,10 +50,10 @@ def _in_other_posts(outline: Outline, headline: Block | None) -> set[Element | N
     return foreign
 
 
-def _value(block: Block, role: Role, headline: Block | None, in_other_post: bool) -> float:
+def _value(block: Block, role: Role, headline: Block | None, is_foreign: bool) -> float:
     if role is Role.DETAIL or block is headline:
         return 0
-    if role is not Role.CONTENT or in_other_post:
+    if role is not Role.CONTENT or is_foreign:
         return -0.15 * min(block.size, 100)
     if is_prose(block):
         is_above_headline = headline is not None and block.index < headline.index

@@ -13,4 +13,6 @@ def is_prose(block: Block) -> bool:
         return False
     if block.size < 120 and _LEADING_LABEL.match(block.text):
         return False
-    return block.size >= 90 or (block.size >= 30 and bool(_SENTENCE_END.search(block.text[-4:])))
+    if block.size >= (60 if block.text.endswith(".") else 90):
+        return True
+    return block.size >= 30 and bool(_SENTENCE_END.search(block.text[-4:]))

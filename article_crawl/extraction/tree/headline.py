@@ -9,6 +9,7 @@ from article_crawl.extraction.tree.outline import Block, Outline
 _TITLE_NAME = re.compile(r"headline|title|titel|titre|titulo", re.I)
 _SITE_NAME = re.compile(r"logo|brand|(?:site|blog)[-_]?(?:title|name)|masthead", re.I)
 _HOME = re.compile(r"(?:https?://[^/]+)?/?(?:index\.\w+)?")
+_LEVEL_POINTS = {0: -0.7, 1: 1.1, 2: 0.2}  # level 0 is no heading at all
 _MAX_LENGTH = 300
 
 
@@ -23,14 +24,14 @@ def find_headline(outline: Outline, titles: Sequence[str], site_name: str | None
             continue
         own = set(words(block.text))
         likeness = max((len(own & title) / len(own | title) for title in title_words if title), default=0)
-        score = (2 * likeness if likeness > 0.3 else 0) + {0: -0.9, 1: 1.0, 2: 0.1}.get(element.heading, -0.1)
+        score = (1.6 * likeness if likeness > 0.25 else 0) + _LEVEL_POINTS.get(element.heading, 0)
         if score + 0.4 <= best_score:
             continue
         names = f"{element.names} {element.parent.names if element.parent else ''}"
         if _SITE_NAME.search(names) or block.text == site_name or _leads_home(block):
             score -= 1.5
         elif _TITLE_NAME.search(names):
-            score += 0.4
+            score += 0.4 if element.heading else 0.15
         if block.is_link:
             score -= 0.2
         if score > best_score:

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborNode
 from article_crawl.extraction.strings import size, squeeze
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_INLINE = frozenset(
+INLINE_TAGS = frozenset(
     {"a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "img"}
     | {"ins", "kbd", "mark", "meta", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub"}
     | {"sup", "time", "tt", "u", "var", "wbr"}
@@ -40,7 +40,7 @@ class Element:
 
     @property
     def is_inline(self) -> bool:
-        return self.tag in _INLINE
+        return self.tag in INLINE_TAGS
 
     def covers(self, block: "Block | None") -> bool:
         return block is not None and self.start <= block.index < self.end
@@ -100,7 +100,7 @@ class _Walker:
         return self._outline
 
     def _enter(self, node: LexborNode, tag: str) -> None:
-        if self._pieces and tag not in _INLINE:
+        if self._pieces and tag not in INLINE_TAGS:
             self._break_line(tag)
         attributes = node.attributes
         parent = self._open[-1] if self._open else None
@@ -118,7 +118,7 @@ class _Walker:
 
     def _leave(self) -> Element:
         element = self._open[-1]
-        if self._pieces and element.tag not in _INLINE:
+        if self._pieces and element.tag not in INLINE_TAGS:
             self._break_line(element.tag)
         self._open.pop()
         self._lowest_depth = min(self._lowest_depth, len(self._open))

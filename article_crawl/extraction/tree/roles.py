@@ -13,6 +13,10 @@ class Role(Enum):
     FURNITURE = auto()  # about the site or other pages: menus, sidebars, teasers
     COMMENTS = auto()
 
+    @property
+    def is_about_article(self) -> bool:
+        return self in (Role.CONTENT, Role.DETAIL)
+
 
 _FURNITURE_TAGS = frozenset({"nav", "aside", "dialog", "menu"})
 _DETAIL_TAGS = frozenset({"figcaption", "address", "label"})
@@ -22,15 +26,16 @@ _FURNITURE = re.compile(
     r"|recommend\w*|popular|trending|most read|read more|read next|more stories|promo|newsletter|subscribe|signup"
     r"|cookies?|consent|modal|popup|dialog|advert\w*|ads?|outbrain|taboola|pagination|pager|site footer|copyright)\b"
 )
+_STORY_BODY = re.compile(r"(?<!\S)(?:entry|article|post|story)[-_]{0,2}(?:content|body|text)(?!\S)", re.I)
 _FOOTER = re.compile(r"\bfooter\b")
 _DETAIL = re.compile(
-    r"\b(?:byline|authors?|autor|bio|date|dateline|timestamp|meta|postmeta\w*|caption|credits?|share\w*|sharing|social"
+    r"\b(?:byline|authors?|autor|bio|date|dateline|timestamp|meta|postmeta\w*|caption|credits?|share|sharedaddy|sharing|social"
     r"|tags|toolbar|sr only|visually hidden|screen reader|gallery)\b"
 )
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NON_LETTERS = re.compile(r"[^a-z]+")
 # Such classes describe the post or the layout ("tag-cookies", "has-sidebar"), not the element.
-_DESCRIPTIVE = re.compile(r"(?<!\S)(?:tag|category|has|with|no|is|format)-\S*|\S*[\[:]\S*")
+_DESCRIPTIVE = re.compile(r"(?:(?<!\S)|--)(?:tag|category|has|with|no|is|format)-\S*|\S*[\[:]\S*")
 
 
 @lru_cache(maxsize=8192)
@@ -41,6 +46,8 @@ def name_words(names: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _role_of_names(names: str) -> Role:
+    if _STORY_BODY.search(names):
+        return Role.CONTENT
     text = name_words(names)
     for pattern, role in (_COMMENTS, Role.COMMENTS), (_FURNITURE, Role.FURNITURE), (_DETAIL, Role.DETAIL):
         if pattern.search(text):
@@ -74,6 +81,8 @@ def _own_role(element: Element, in_post: bool) -> Role:
     if element.tag in _FURNITURE_TAGS:
         return Role.FURNITURE
     role = _role_of_names(element.names) if element.names else Role.CONTENT
+    if element.tag in ("article", "main") and role is Role.DETAIL:  # "post author-anna"
+        return Role.CONTENT
     if element.tag in ("header", "footer") and not in_post and role is not Role.COMMENTS:
         is_top_level = element.parent is not None and element.parent.tag == "body"
         if element.tag == "footer" or is_top_level:

@@ -1,0 +1,104 @@
+"""Finds the parts of a page that present other pages: teasers, and the full posts of a blog's index."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+
+from article_crawl.extraction.strings import size
+from article_crawl.extraction.tree.outline import Block, Element, Outline
+from article_crawl.extraction.tree.roles import Role, name_words
+
+_READ_ON = re.compile(
+    r"more|continue|read|mehr|weiter|suite|lire|leer|más|mais|leggi|lees|далее|подробнее|更多|全文|続き|[…»→]", re.I
+)
+_MIN_TITLE_SIZE = 15
+_MAX_TEASER_BLOCKS = 6
+
+
+class TeaserFinder:
+    def __init__(
+        self,
+        outline: Outline,
+        roles: dict[Element, Role],
+        headline: Block | None,
+        titles: list[str],
+        is_other_page: Callable[[str], bool],
+    ) -> None:
+        """`titles` are what the metadata calls this page; `is_other_page` judges an href."""
+        self._blocks = outline.blocks
+        self._elements = [element for element in outline.elements if roles[element].is_about_article]
+        self._roles = roles
+        self._headline = headline
+        self._titles = titles
+        self._is_other_page = is_other_page
+
+    def find(self) -> frozenset[Block]:
+        changes = [0] * (len(self._blocks) + 1)  # teasers nest, so count them rather than mark each one's blocks
+        for teaser in (*self._cards(), *self._under_linked_headings()):
+            changes[teaser.start] += 1
+            changes[teaser.stop] -= 1
+        return frozenset(block for block, depth in zip(self._blocks, accumulate(changes), strict=False) if depth)
+
+    def _cards(self) -> Iterator[range]:
+        """Siblings of one shape, most of which present another page."""
+        groups: defaultdict[tuple[Element | None, str, str], list[Element]] = defaultdict(list)
+        for element in self._elements:
+            if element.end - element.start > element.is_inline:
+                first_name = name_words(element.names).lstrip().partition(" ")[0]
+                groups[element.parent, element.tag, first_name].append(element)
+        for siblings in groups.values():
+            cards = list(filter(self._is_card, siblings)) if len(siblings) > 1 else []
+            fewest = 4 if siblings[0].tag == "p" else 2  # a story's paragraphs may well open with links
+            if len(cards) >= fewest and len(cards) * 2 > len(siblings):
+                yield from (range(card.start, card.end) for card in cards)
+
+    def _under_linked_headings(self) -> Iterator[range]:
+        """A linked heading and what follows it in its box, up to the next heading of its level."""
+        headline = self._headline
+        headings = [b for b in self._blocks if b.element.heading and self._roles[b.element].is_about_article]
+        linked = set(filter(self._is_linked_title, headings))
+        peers = Counter(block.element.heading for block in linked)
+        ends = dict.fromkeys(range(1, 7), len(self._blocks))
+        for block in reversed(headings):
+            level = block.element.heading
+            # Alone, a short linked heading is a section's or an author's name.
+            if block in linked and (peers[level] > 1 or (block.size > 20 and level <= 3)):
+                teaser = range(block.index, min(ends[level], _box_around(block).end))
+                if headline is None or headline is block or headline.index not in teaser:
+                    yield teaser
+            ends.update(dict.fromkeys(range(level, 7), block.index))
+
+    def _is_card(self, element: Element) -> bool:
+        if element.covers(self._headline):
+            return False
+        opening = self._blocks[element.start : min(element.start + 3, element.end)]
+        if heading := next((block for block in opening if block.element.heading), None):
+            is_dated_post = element.tag == "article" and element.node.css_first("time") is not None
+            return is_dated_post or self._is_linked_title(heading) or self._reads_on(self._blocks[element.end - 1])
+        is_short = element.end - element.start <= _MAX_TEASER_BLOCKS
+        return is_short and any(map(self._is_linked_title, opening))
+
+    def _is_linked_title(self, block: Block) -> bool:
+        """Whether the block opens with a link, long enough to be a title, to another page of the site."""
+        if not block.anchors or self._is_own_title(block):
+            return False
+        href, text = max(block.anchors, key=lambda anchor: len(anchor[1]))
+        is_title = block.is_link if block.element.heading else size(text) >= _MIN_TITLE_SIZE
+        return is_title and (block.is_link or block.text.startswith(text)) and self._is_other_page(href)
+
+    def _is_own_title(self, block: Block) -> bool:
+        return block is self._headline and any(block.text in t for t in self._titles)
+
+    def _reads_on(self, block: Block) -> bool:
+        if not block.anchors:
+            return False
+        href, text = block.anchors[-1]
+        return len(text) < 30 and bool(_READ_ON.search(text)) and self._is_other_page(href)
+
+
+def _box_around(heading: Block) -> Element:
+    box = heading.element
+    while box.parent and (box.end - box.start < 2 or box.tag == "header"):
+        box = box.parent
+    return box

@@ -1,0 +1,82 @@
+import pytest
+
+from article_crawl.extraction import read_page, scan_links
+from article_crawl.records import Link
+
+SITE = "https://news.example.com"
+URL = f"{SITE}/local/pier"
+
+
+@pytest.fixture(params=["tree", "scan"])
+def links(request):
+    if request.param == "scan":
+        return lambda html: scan_links(html.encode(), URL)
+    return lambda html: read_page(html.encode(), URL).links
+
+
+def test_every_kind_of_link_in_order(links):
+    html = """<link rel="stylesheet" href="/s.css"><link rel="NEXT" href="/2"><link rel=prev href=/0>
+        <meta http-equiv="Refresh" content="5; URL='/moved'"><meta http-equiv=refresh content=300>
+        <A HREF=bus>Bus</A><map><area href="/map" alt="Map"></map><iframe src="/embed"></iframe>
+        <a href="mailto:a@example.com">Mail</a><a href="javascript:go()">Go</a><a name=top>Top</a>"""
+    assert links(html) == (
+        Link(f"{SITE}/2", is_next=True),
+        Link(f"{SITE}/0"),
+        Link(f"{SITE}/moved"),
+        Link(f"{SITE}/local/bus", "Bus"),
+        Link(f"{SITE}/map", "Map"),
+        Link(f"{SITE}/embed"),
+    )
+
+
+def test_frames(links):
+    assert links('<frameset><frame src="/menu"></frameset>') == (Link(f"{SITE}/menu"),)
+
+
+def test_first_base_applies(links):
+    assert links('<base href="/a/"><base href="/b/"><a href="x">X</a>') == (Link(f"{SITE}/a/x", "X"),)
+
+
+def test_repeats_merge_and_keep_the_longest_text(links):
+    html = '<a href="/a" rel=next>More</a><a href="/a#top">Fish &amp;\n <b>chips</b></a><a href="/a">Go</a>'
+    assert links(html) == (Link(f"{SITE}/a", "Fish & chips", True),)
+
+
+def test_labels_stand_in_for_text(links):
+    html = '<a href=/1 title="One"> </a><a href=/2 aria-label="Two"></a><a href=/3><img alt="a > b"></a>'
+    assert [link.text for link in links(html)] == ["One", "Two", "a > b"]
+
+
+def test_words_of_a_card_stay_apart_and_styles_stay_out(links):
+    html = "<a href=/1><style>p{}</style><h2>Pier</h2><p>Work <b>be</b>gins</p></a>"
+    assert links(html)[0].text == "Pier Work begins"
+
+
+def test_query_parameters_are_not_entities(links):
+    assert links('<a href="/a?b=1&amp;copy=2&region=3">A</a>')[0].url == f"{SITE}/a?b=1&copy=2&region=3"
+
+
+def test_comments_and_scripts_hold_no_links(links):
+    html = '<!-- <a href="/1">1</a> --><script>"<a href=/2>"</script><noscript><a href="/3">3</a></noscript>'
+    assert links("<body>" + html) == (Link(f"{SITE}/3", "3"),)
+
+
+def test_limits(links):
+    found = links("".join(f"<a href=/{n}>{'x' * 300 * (n == 0)}</a>" for n in range(20_050)))
+    assert (len(found), len(found[0].text)) == (20_000, 200)
+
+
+def test_feeds_but_not_apis():
+    announced = [
+        ("application/rss+xml; charset=utf-8", "/rss"),
+        ("application/atom+xml", "/atom"),
+        ("application/feed+json", "/latest"),
+        ("application/json", "/feed.json"),
+        ("application/rss+xml", "/rss"),
+        ("application/json", "/wp-json/wp/v2/posts/1"),
+        ("application/json", "/api/stories/feeding-the-gulls"),
+        ("application/json+oembed", "/embed?url=feed"),
+        ("text/html", "/fr/"),
+    ]
+    html = "".join(f'<link rel="alternate" type="{kind}" href="{href}">' for kind, href in announced)
+    assert read_page(html, URL).feeds == tuple(SITE + path for path in ("/rss", "/atom", "/latest", "/feed.json"))

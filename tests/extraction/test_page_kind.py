@@ -1,0 +1,112 @@
+"""Articles against everything else. The pages are model-written and model-labelled."""
+
+from datetime import date
+
+import pytest
+
+from article_crawl.extraction import extract_article, read_page
+
+SITE = "https://news.example.com"
+PROSE = "The harbour board agreed to repair the old ferry pier after a long debate. Crews said the work was overdue. "
+DATE = '<time datetime="2024-06-14">14 June 2024</time>'
+OG_ARTICLE = '<meta property="og:type" content="article">'
+PUBLISHED = '<meta property="article:published_time" content="2024-06-14T08:00:00Z">'
+NEWS_ARTICLE = '<script type="application/ld+json">{"@type":"NewsArticle","datePublished":"2024-06-14"}</script>'
+STORY = f"<p>{PROSE * 2}</p>" * 5
+LINK = '<a href="/local/story-#">Council decides on plan number #</a>'
+
+
+def page(title, body, head=""):
+    menu = '<nav><a href="/">Home</a> <a href="/local">Local</a> <a href="/sport">Sport</a></nav>'
+    return f"<html><head><title>{title} | Example Post</title>{head}</head><body>{menu}{body}<footer>© Post</footer>"
+
+
+def repeat(template, times=6):
+    return "".join(template.replace("#", str(number)) for number in range(times))
+
+
+LISTS = {
+    "links": f"<ul>{repeat(f'<li>{LINK}</li>')}</ul>",
+    "dated links": f"<ul>{repeat(f'<li>{DATE} {LINK}</li>')}</ul>",
+    "link then summary": f"<ul>{repeat(f'<li>{LINK}: {PROSE * 2}</li>')}</ul>",
+    "long teasers": repeat(f"<div class=item><h3>{LINK}</h3>{DATE}<p>{PROSE * 5}</p></div>"),
+    "flat": repeat(f"<h2>{LINK}</h2><p>{DATE}</p><p>{PROSE * 3}</p>"),
+    "full posts": repeat(f"<article><header><h2>{LINK}</h2>{DATE}</header>{STORY}</article>"),
+    "full posts under h1": repeat(f"<article><h1>{LINK}</h1>{DATE}{STORY}</article>"),
+    "full posts without links": repeat(f"<article><h2>Plan number #</h2>{DATE}{STORY}</article>"),
+    "one post": repeat(f"<article><h2>{LINK}</h2>{DATE}{STORY}</article>", 1),
+    "read more": repeat(f'<div><h2>Plan number #</h2><p>{PROSE * 3}</p><a href="/s/#">Read more</a></div>'),
+    "whole card linked": repeat(f'<a href="/s/#"><h2>Plan number #</h2><p>{PROSE * 3}</p></a>'),
+    "no headings": repeat(f"<div><div>{LINK}</div><div>{PROSE * 3}</div></div>"),
+    "table": f"<table>{repeat(f'<tr><td>{LINK}</td><td>{PROSE}</td></tr>')}</table>",
+}
+
+
+@pytest.mark.parametrize("head", ["", OG_ARTICLE, OG_ARTICLE + PUBLISHED], ids=["bare", "og", "og and date"])
+@pytest.mark.parametrize("top", ["", "<h1>Local</h1>", f"<h1>Local</h1><p>{PROSE}</p>"], ids=["", "h1", "intro"])
+@pytest.mark.parametrize("kind", LISTS)
+def test_listing_at_an_address_that_tells_nothing(kind, top, head):
+    assert not extract_article(page("Local", f"<main>{top}{LISTS[kind]}</main>", head), f"{SITE}/local").is_article
+
+
+@pytest.mark.parametrize(
+    ("path", "title", "body"),
+    [
+        ("/", "Welcome", STORY),
+        ("/author/ines-varga", "Ines Varga", f"<p>{PROSE * 4}</p>{LISTS['long teasers']}"),
+        ("/tag/ferries", "Ferries", f"<p>{PROSE * 4}</p>{LISTS['links']}"),
+        ("/find?q=pier", "Search results for pier", f"<p>{PROSE}</p>"),
+        ("/calendar/2024/06/14", "14 June 2024", '<p>There is nothing planned for this day.</p><a href="15">Next</a>'),
+        ("/diary?day=2024-06-14", "Events on 14 June 2024", f"<p>{DATE}</p><p>Nothing is planned for this day.</p>"),
+        ("/whats-on", "June 2024", "<table>" + repeat('<tr><td><a href="?d=#">#</a></td><td>1</td></tr>') + "</table>"),
+        ("/local/ferry-pier", "Page not found", f"<p>{PROSE * 3}</p>"),
+        ("/local/ferry-pier", "Oops! That page can’t be found.", f"<p>{PROSE}</p>"),
+        ("/2024/06/14/pier", "Seite nicht gefunden", f"<p>{PROSE}</p>"),
+        ("/local/ferry-pier", "Sorry", "<p>The page you asked for does not exist. Try the search box instead.</p>"),
+        ("/privacy-policy", "Privacy", STORY),
+    ],
+)
+def test_other_pages(path, title, body):
+    html = page(title, f"<article><h1>{title}</h1>{body}</article>", OG_ARTICLE)
+    assert not extract_article(html, SITE + path).is_article
+
+
+@pytest.mark.parametrize("after", ["", *(kind for kind in LISTS if "full" not in kind and kind != "one post")])
+@pytest.mark.parametrize("text", [f"<p>{PROSE}</p>", STORY], ids=["brief", "story"])
+def test_plain_dated_article_whatever_follows_it(text, after):
+    more = f"<div><h2>More news</h2>{LISTS[after]}</div>" if after else ""
+    html = page("Pier to be repaired", f"<div><h1>Pier to be repaired</h1><p>14 June 2024</p>{text}</div>{more}")
+    article = extract_article(html, f"{SITE}/local/pier")
+    assert article.is_article
+    assert article.text.split() == text.replace("<p>", "").replace("</p>", "").split()
+
+
+@pytest.mark.parametrize(
+    ("path", "title", "body"),
+    [
+        ("/?p=12", "Pier to be repaired", STORY),
+        ("/category/local/pier-to-be-repaired", "Pier to be repaired", f"<p>{DATE}</p><p>{PROSE}</p>"),
+        ("/local/search", "Search for missing sailor ends", f"<p>{DATE}</p>{STORY}"),
+        ("/local/homes", "404 homes lose power", f"<p>{DATE}</p><p>{PROSE}</p>"),
+        ("/local/sailor", "Missing sailor not found", f"<p>{DATE}</p><p>{PROSE}</p>"),
+        ("/local/plans", "Two plans passed", DATE + repeat(f"<p>{LINK} after all. {PROSE}</p>", 2)),
+        ("/pier", "Pier shuts", f"{DATE}<p>The old ferry pier is shut for repairs until the middle of 2026.</p>"),
+        ("/a/1", "旧码头即将修复", "<p>2024年6月14日</p><p>港口委员会经过长时间讨论，决定修复旧码头。</p>"),
+        ("/a/2", "घाट की मरम्मत होगी", f"<p>{DATE}</p><p>बंदरगाह बोर्ड ने पुराने घाट की मरम्मत का फैसला किया है।</p>"),
+        ("/a/3", "부두 수리", "<p>2024.06.14</p><p>항만 위원회는 오래된 부두를 수리하기로 했다.</p>"),
+        ("/best", "Six shops", DATE + repeat(f'<h2><a href="https://shop#.example/">Shop #</a></h2><p>{PROSE}</p>')),
+    ],
+)
+def test_articles_that_look_like_something_else(path, title, body):
+    assert extract_article(page(title, f"<h1>{title}</h1>{body}"), SITE + path).is_article
+
+
+def test_live_blog_is_one_article():
+    head = NEWS_ARTICLE.replace("NewsArticle", "LiveBlogPosting")
+    html = page("Storm: live", f"<h1>Storm: live</h1>{LISTS['full posts without links']}", head)
+    assert extract_article(html, f"{SITE}/live/storm").is_article
+
+
+def test_undated_brief_counts_once_a_feed_lists_it():
+    html = page("Pier to be repaired", f"<h1>Pier to be repaired</h1><p>{PROSE}</p>")
+    assert read_page(html, f"{SITE}/local/pier", listed_at=date(2024, 6, 14)).article.is_article
