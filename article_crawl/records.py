@@ -1,6 +1,21 @@
-"""The small values that every layer shares."""
+"""The small values that every layer shares. The numbers of the enums are stored, so they never change."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import IntEnum, IntFlag
+from typing import Any
+
+Record = dict[str, Any]  # a page as users get it: JSON values under RECORD_KEYS
+RECORD_KEYS = (
+    *("url", "canonical_url", "site", "title", "authors", "published", "modified"),
+    *("published_method", "published_confidence", "published_evidence"),
+    *("section", "tags", "description", "language", "image", "text", "word_count", "links"),
+    *("paywalled", "is_article", "found_via", "first_seen", "fetched_at", "version"),
+)
+
+
+def iso_time(timestamp: float) -> str:
+    return datetime.fromtimestamp(timestamp, UTC).isoformat(timespec="seconds")
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,3 +25,139 @@ class Link:
     url: str
     text: str = ""
     is_next: bool = False  # rel="next"
+
+
+class Role(IntEnum):
+    """What a URL is fetched for. All but plain pages are read again after a finished crawl."""
+
+    PAGE = 0
+    SEED = 1
+    SITEMAP = 2
+    FEED = 3
+    ROBOTS = 4
+
+    @property
+    def is_page(self) -> bool:
+        return self <= Role.SEED
+
+
+class Route(IntFlag):
+    """How a URL was found. A redirect or a canonical link passes its own route on."""
+
+    LINK = 1
+    SEED = 2
+    SITEMAP = 4
+    FEED = 8
+    ROBOTS = 16
+    CONVENTION = 32  # /robots.txt and /sitemap.xml are tried on every site
+
+    @property
+    def labels(self) -> list[str]:
+        return [str(route.name).lower() for route in self]
+
+
+class Hint(IntFlag):
+    """What a link suggested about its target."""
+
+    ARTICLE = 1
+    NEXT_PAGE = 2
+
+
+class Outcome(IntEnum):
+    """What became of a URL. Every URL that the crawler has seen has exactly one."""
+
+    WAITING = 0
+
+    ARTICLE = 10
+    PAGE = 11
+    ALIAS = 12
+    COPY = 13
+    LISTING = 14
+    REDIRECT = 15
+    NOT_HTML = 16
+    ABSENT = 17
+
+    NOT_FOUND = 30
+    HTTP_ERROR = 31
+    NETWORK_ERROR = 32
+    TOO_LARGE = 33
+    BAD_LISTING = 34
+    EXTRACTION_FAILED = 35
+    CRASHED = 36
+    PRIVATE_ADDRESS = 37
+
+    DISALLOWED = 50
+    OFF_SITE = 51
+    EXCLUDED = 52
+    TOO_DEEP = 53
+    TRAP = 54
+    FILE = 55
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self]
+
+    @property
+    def is_failure(self) -> bool:
+        return Outcome.NOT_FOUND <= self < Outcome.DISALLOWED
+
+    @property
+    def is_skip(self) -> bool:
+        return self >= Outcome.DISALLOWED
+
+    @property
+    def has_document(self) -> bool:
+        return Outcome.ARTICLE <= self <= Outcome.COPY
+
+
+_MEANINGS = {
+    Outcome.WAITING: "waiting to be fetched",
+    Outcome.ARTICLE: "stored as an article",
+    Outcome.PAGE: "stored as a front page, listing or other page",
+    Outcome.ALIAS: "its canonical link names another URL of the same article",
+    Outcome.COPY: "the same article is stored under another URL",
+    Outcome.LISTING: "read as a robots.txt, sitemap or feed",
+    Outcome.REDIRECT: "redirects to another URL",
+    Outcome.NOT_HTML: "not a web page",
+    Outcome.ABSENT: "the site has no such robots.txt, sitemap or feed",
+    Outcome.NOT_FOUND: "the server has no such page",
+    Outcome.HTTP_ERROR: "the server answered with an error",
+    Outcome.NETWORK_ERROR: "the download failed",
+    Outcome.TOO_LARGE: "the response is over the size limit",
+    Outcome.BAD_LISTING: "the sitemap or feed was refused",
+    Outcome.EXTRACTION_FAILED: "the page could not be extracted",
+    Outcome.CRASHED: "given up because the crawler kept dying while it held this page",
+    Outcome.PRIVATE_ADDRESS: "a public site led to a private address",
+    Outcome.DISALLOWED: "robots.txt forbids it",
+    Outcome.OFF_SITE: "outside the crawled sites",
+    Outcome.EXCLUDED: "left out by the include or exclude pattern",
+    Outcome.TOO_DEEP: "more links away from a seed than the depth limit",
+    Outcome.TRAP: "part of a crawler trap",
+    Outcome.FILE: "an image, document or other file, by its name",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Why a URL gave no page."""
+
+    outcome: Outcome
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """What extraction made of a page, ready to store."""
+
+    is_article: bool
+    title: str | None
+    published: str | None  # ISO 8601
+    canonical_url: str | None
+    text: str
+    details: bytes  # the remaining record keys, as a JSON object
+    fingerprint: int  # of the title and text
+    sketch: tuple[int, ...]  # a sample of the text's phrases, to estimate overlap

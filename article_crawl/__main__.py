@@ -1,0 +1,3 @@
+from article_crawl.cli import main
+
+main()

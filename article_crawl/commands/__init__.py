@@ -1,0 +1,76 @@
+"""The `scrapy` commands. Each module is one, named after it. All are loaded on every start, so they import lazily."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from scrapy.commands import ScrapyCommand
+
+from article_crawl.errors import CrawlError, InputError
+
+if TYPE_CHECKING:
+    from article_crawl.config import Config
+    from article_crawl.store import Store
+
+INTERRUPTED = 130
+
+
+class PlainErrors:
+    """Turns expected failures into one sentence and an exit code. Not a command, so Scrapy does not list it."""
+
+    exitcode: int
+    requires_project = True
+    requires_crawler_process = False
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            for arg in args:
+                if arg.startswith("-"):
+                    raise InputError(f"There is no option {arg}; see --help.")
+            self.execute(args, opts)
+        except CrawlError as error:
+            self.fail(error)
+        except KeyboardInterrupt:
+            self.exitcode = INTERRUPTED
+        except BrokenPipeError:  # the reader, such as head, has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        raise NotImplementedError
+
+    def fail(self, error: CrawlError) -> None:
+        from article_crawl.reports.wording import printable
+
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        self.exitcode = 2 if isinstance(error, InputError) else 1
+
+
+def config_of(command: ScrapyCommand) -> "Config":
+    from article_crawl.config import Config
+
+    assert command.settings is not None
+    return Config.from_settings(command.settings)
+
+
+def reading_store(command: ScrapyCommand) -> "AbstractContextManager[Store]":
+    from article_crawl.store import open_for_reading
+
+    return open_for_reading(config_of(command).crawl_dir)
+
+
+def show(lines: Iterable[str]) -> None:
+    from article_crawl.reports.wording import printable
+
+    encoding = sys.stdout.encoding
+    for line in lines:
+        print(printable(line).encode(encoding, "replace").decode(encoding))
+    sys.stdout.flush()
+
+
+def only_argument(args: list[str], what: str) -> str:
+    if len(args) != 1:
+        raise InputError(f"Name one {what}; see --help.")
+    return args[0]

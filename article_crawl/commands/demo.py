@@ -1,0 +1,16 @@
+import argparse
+
+from scrapy.commands import ScrapyCommand
+
+from article_crawl.commands import PlainErrors, config_of, show
+
+
+class Command(PlainErrors, ScrapyCommand):
+    def short_desc(self) -> str:
+        return "Crawl a small generated news site, with no network"
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.demo.tour import tour
+
+        config_of(self)
+        tour(opts.set, show)

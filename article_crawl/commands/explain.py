@@ -1,0 +1,22 @@
+import argparse
+import time
+
+from scrapy.commands import ScrapyCommand
+
+from article_crawl.commands import PlainErrors, only_argument, reading_store, show
+
+
+class Command(PlainErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "URL"
+
+    def short_desc(self) -> str:
+        return "Say how a URL was found, and why it was or was not fetched"
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.reports.explain import explain
+        from article_crawl.urls import typed_url
+
+        url = typed_url(only_argument(args, "URL"))
+        with reading_store(self) as store:
+            show(f"{label:<11}{fact}" for label, fact in explain(store, url, time.time()))

@@ -1,0 +1,34 @@
+import argparse
+from pathlib import Path
+
+from scrapy.commands import ScrapyCommand
+
+from article_crawl.commands import PlainErrors, only_argument, reading_store, show
+
+
+class Command(PlainErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "articles.jsonl | articles.csv | sitemap.txt | sitemap.xml"
+
+    def short_desc(self) -> str:
+        return "Write the collection to a file"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--all-pages", action="store_true", help="include front pages and listings")
+        parser.add_argument(
+            "--base-url",
+            metavar="URL",
+            help="where the parts of a split sitemap.xml will be served (default: the site)",
+        )
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.reports.export import export
+        from article_crawl.reports.wording import counted
+        from article_crawl.urls import typed_url
+
+        target = Path(only_argument(args, "file to write")).expanduser()
+        base_url = typed_url(opts.base_url) if opts.base_url else None
+        with reading_store(self) as store:
+            done = export(store, target, all_pages=opts.all_pages, base_url=base_url)
+        show([f"Wrote {counted(done.count, done.noun)} to {', '.join(map(str, done.files))}."])

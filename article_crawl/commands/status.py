@@ -1,0 +1,26 @@
+import argparse
+import json
+import time
+
+from scrapy.commands import ScrapyCommand
+
+from article_crawl.commands import PlainErrors, reading_store, show
+
+
+class Command(PlainErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "[--json]"
+
+    def short_desc(self) -> str:
+        return "Count the collection's URLs by site and outcome"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--json", action="store_true", help="print JSON")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.reports.status import status, status_lines
+
+        with reading_store(self) as store:
+            report = status(store, time.time())
+        show([json.dumps(report, indent=2)] if opts.json else status_lines(report))

@@ -1,0 +1,151 @@
+"""The settings that the crawler reads, checked once and typed."""
+
+import ipaddress
+import json
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from article_crawl.errors import InputError
+from article_crawl.urls import hostname, site_name
+
+MEGABYTE = 1024 * 1024
+_SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+
+
+@dataclass(frozen=True, slots=True)
+class HostLimits:
+    delay: float
+    concurrency: int
+    bandwidth: float  # bytes a second; 0 is no cap
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    crawl_dir: Path
+    user_agent: str
+    concurrency: int
+    host_limits: HostLimits
+    slots: Mapping[str, HostLimits]
+    download_timeout: float
+    retries: int
+    host_backoff: float
+    host_pause: float
+    longest_wait: float
+    trap_budget: int
+    workers: int
+    extraction_timeout: float
+    extraction_memory: int
+    warc_enabled: bool
+    progress_interval: float
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        def number(name: str, least: float = 0) -> float:
+            return parse_number(name, settings[name], least)
+
+        def count(name: str, least: int = 0) -> int:
+            return parse_count(name, settings[name], least)
+
+        # Scrapy reads these itself, but would fail late and obscurely.
+        count("DOWNLOAD_MAXSIZE")
+        number("DNS_TIMEOUT", 0.001)
+        _check_networks(settings["ALLOWED_NETWORKS"])
+        limits = HostLimits(
+            number("DOWNLOAD_DELAY"), count("CONCURRENT_REQUESTS_PER_DOMAIN", 1), number("HOST_BANDWIDTH")
+        )
+        return cls(
+            crawl_dir=Path(_text("CRAWL_DIR", settings["CRAWL_DIR"])).expanduser().absolute(),
+            user_agent=_text("USER_AGENT", settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]),
+            concurrency=count("CONCURRENT_REQUESTS", 1),
+            host_limits=limits,
+            slots=_slots(settings["DOWNLOAD_SLOTS"], limits),
+            download_timeout=number("DOWNLOAD_TIMEOUT", 0.001),
+            retries=count("RETRY_TIMES"),
+            host_backoff=number("HOST_BACKOFF"),
+            host_pause=number("HOST_PAUSE", 0.1),
+            longest_wait=number("LONGEST_WAIT"),
+            trap_budget=count("TRAP_BUDGET", 1),
+            workers=count("EXTRACTION_WORKERS") or min(os.cpu_count() or 1, 8),
+            extraction_timeout=number("EXTRACTION_TIMEOUT", 0.001),
+            extraction_memory=count("EXTRACTION_MEMORY_MB", 100) * MEGABYTE,
+            warc_enabled=parse_switch("WARC_ENABLED", settings["WARC_ENABLED"]),
+            progress_interval=number("PROGRESS_INTERVAL"),
+        )
+
+    @property
+    def warc_dir(self) -> Path:
+        return self.crawl_dir / "warc"
+
+    def slot_of(self, host: str) -> str:
+        """The key of DOWNLOAD_SLOTS that covers a host, or else the host itself."""
+        if not self.slots:
+            return host
+        names = (host, site_name(host), hostname(host), site_name(hostname(host)))
+        return next((name for name in names if name in self.slots), host)
+
+    def limits_of(self, host: str) -> HostLimits:
+        return self.slots.get(self.slot_of(host), self.host_limits)
+
+
+def parse_number(name: str, value: Any, least: float = 0) -> float:
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not least <= number < math.inf:
+        raise InputError(f"{name} must be a number of at least {least:g}, not {value!r}.")
+    return number
+
+
+def parse_count(name: str, value: Any, least: int = 0) -> int:
+    try:
+        count = int(str(value))
+    except ValueError:
+        count = least - 1
+    if not least <= count < 2**63:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    return count
+
+
+def parse_switch(name: str, value: Any) -> bool:
+    spelling = str(value).strip().lower()
+    if spelling not in _SWITCHES:
+        raise InputError(f"{name} must be 1 or 0, not {value!r}.")
+    return _SWITCHES[spelling]
+
+
+def _text(name: str, value: Any) -> str:
+    text = str(value or "")
+    if not text.strip() or not text.isprintable():
+        raise InputError(f"{name} must be one line of text, not {value!r}.")
+    return text
+
+
+def _check_networks(value: Any) -> None:
+    for network in filter(None, value.split(",")) if isinstance(value, str) else value:
+        try:
+            ipaddress.ip_network(network.strip(), strict=False)
+        except ValueError:
+            raise InputError(f"ALLOWED_NETWORKS must list ranges such as 10.1.0.0/16, not {network!r}.") from None
+
+
+def _slots(value: Any, default: HostLimits) -> dict[str, HostLimits]:
+    try:
+        slots = {name: dict(slot) for name, slot in (json.loads(value) if isinstance(value, str) else value).items()}
+    except (AttributeError, TypeError, ValueError):
+        example = '{"example.com": {"delay": 5}}'
+        raise InputError(f"DOWNLOAD_SLOTS must be JSON such as {example}, not {value!r}.") from None
+    return {
+        name: HostLimits(
+            parse_number(f"The delay of {name} in DOWNLOAD_SLOTS", slot.get("delay", default.delay)),
+            parse_count(
+                f"The concurrency of {name} in DOWNLOAD_SLOTS", slot.get("concurrency", default.concurrency), 1
+            ),
+            parse_number(f"The bandwidth of {name} in DOWNLOAD_SLOTS", slot.get("bandwidth", default.bandwidth)),
+        )
+        for name, slot in slots.items()
+    }

@@ -1,0 +1,40 @@
+"""Walks a newcomer through a crawl of the generated site, by running the real commands."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from article_crawl.demo import NewsSite, Server
+from article_crawl.errors import CrawlError
+
+SHOWN_ARTICLES = 8
+
+
+def tour(settings: Sequence[str], show: Callable[[Iterable[str]], None]) -> None:
+    """`settings` are NAME=VALUE pairs for every command. All files go into a folder that is removed at the end."""
+    site = NewsSite()
+    with tempfile.TemporaryDirectory(prefix="article-crawl-demo-") as folder, Server(site) as server:
+        own = {"ARTICLE_CRAWL_CRAWL_DIR": "crawl-data", "ARTICLE_CRAWL_DOWNLOAD_DELAY": "0.02", "no_proxy": "*"}
+
+        def run(*words: str) -> None:
+            show(["", f"$ article-crawl {shlex.join(words)}"])
+            command = [sys.executable, "-m", "article_crawl", *words, *(f"--set={pair}" for pair in settings)]
+            if subprocess.run(command, cwd=folder, env=os.environ | own, check=False).returncode:
+                raise CrawlError(f"The demo stopped because its {words[0]} command failed.")
+
+        show([f"A generated news site with {len(site.stories)} articles is running at {server.url}/"])
+        run("crawl", "site", "-a", f"url={server.url}/")
+        run("export", "articles.jsonl")
+        lines = Path(folder, "articles.jsonl").read_bytes().splitlines()
+        articles = sorted(map(json.loads, lines), key=lambda article: article["published"] or "", reverse=True)
+        show(["", "The latest of them:"])
+        for article in articles[:SHOWN_ARTICLES]:
+            show([f"  {(article['published'] or '')[:10]:<10}  {article['title']}  ({', '.join(article['authors'])})"])
+        run("explain", next(article["url"] for article in reversed(articles) if article["found_via"] == "sitemap"))
+        run("status")
+        show(["", "Now try a real site: article-crawl crawl site -a url=https://example.com/ -O articles.jsonl"])

@@ -1,0 +1,1 @@
+"""Downloader middlewares, and download errors in plain words."""

@@ -1,0 +1,1 @@
+"""Decides what is fetched when: the Scrapy scheduler, and the Frontera backend behind it."""

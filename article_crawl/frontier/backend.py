@@ -1,0 +1,129 @@
+"""The Frontera backend. Each of its calls is one transaction."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, Self
+
+from frontera import Backend, FrontierManager, Request, Response
+
+from article_crawl.archive import repair
+from article_crawl.config import Config
+from article_crawl.frontier.admission import Admission, Find, Source
+from article_crawl.frontier.duplicates import Duplicates
+from article_crawl.frontier.ending import Ending
+from article_crawl.frontier.leasing import Leasing
+from article_crawl.frontier.messages import MESSAGE, Fetch, Lease
+from article_crawl.frontier.pacing import Pacing
+from article_crawl.frontier.robots import RobotsGate
+from article_crawl.frontier.seeding import Seeding
+from article_crawl.frontier.settlement import Settlement
+from article_crawl.frontier.territory import Territory
+from article_crawl.frontier.trap_ledger import TrapLedger
+from article_crawl.records import Outcome, Record, Route
+from article_crawl.store import open_for_writing
+from article_crawl.urls import normalize
+
+PAGES_PER_WORKER = 4  # downloaded and waiting for extraction
+
+
+class CrawlBackend(Backend):
+    component_name = "article_crawl backend"
+    # One store does the work of Frontera's three, so that a page and its links share a transaction.
+    queue = metadata = states = None
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self._cleanup = ExitStack()
+        self.store = store = self._cleanup.enter_context(open_for_writing(config.crawl_dir))
+        territory = Territory(store)
+        self._admission = admission = Admission(store, territory)
+        traps = TrapLedger(store, config.trap_budget)
+        robots = RobotsGate(store, config, territory, admission, time.time())
+        self.ending = Ending(store, Duplicates(store, territory, admission))
+        self._pacing = Pacing(store, config)
+        self._seeding = Seeding(store, config, territory, admission)
+        self._leasing = Leasing(store, config, admission, robots, self._pacing, traps, self.ending)
+        self._settlement = Settlement(store, config, admission, self._seeding, traps, self.ending)
+        self.next_due: float | None = 0.0  # nothing can be leased before this, unless a fetch ends
+        self.outbox: list[Record] = []  # committed articles that the feeds have yet to get
+
+    @classmethod
+    def from_manager(cls, manager: FrontierManager) -> Self:
+        return cls(manager.settings.get("CRAWL_CONFIG"))
+
+    def frontier_start(self) -> None:
+        repair(self.config.warc_dir)
+        with self._transaction():
+            self.store.sites.begin_run()
+            # We hold the folder's lock, so whoever took these leases is dead.
+            self._leasing.take_back(self.store.queue.end_all_leases(), time.time(), crashed=True)
+
+    def frontier_stop(self) -> None:
+        with self._cleanup:
+            is_finished = self.finished()
+            with self._transaction():
+                self._leasing.take_back(self.store.queue.end_all_leases(), time.time(), crashed=False)
+                if is_finished:
+                    self.store.sites.finish_run()
+
+    def add_seeds(self, seeds: list[Request]) -> None:
+        with self._transaction():
+            self._seeding.add([seed.meta[MESSAGE] for seed in seeds], time.time())
+
+    def get_next_requests(self, max_n_requests: int, **kwargs: Any) -> list[Request]:
+        now, room = time.time(), min(max_n_requests, self.room())
+        if room <= 0 or self.next_due is None or self.next_due > now:
+            return []
+        with self._transaction():
+            leases = self._leasing.lease(room, now)
+        return [Request(lease.url, meta={MESSAGE: lease}) for lease in leases]
+
+    def room(self) -> int:
+        """How many more leases may be out."""
+        most_unsettled = self.config.concurrency + PAGES_PER_WORKER * self.config.workers
+        return min(self.config.concurrency - self._pacing.downloads, most_unsettled - len(self._leasing.unsettled))
+
+    def is_unsettled(self, lease: Lease) -> bool:
+        return lease.id in self._leasing.unsettled
+
+    def downloaded(self, fetch: Fetch) -> None:
+        """Frees the host, so that its next download overlaps this page's extraction."""
+        with self._transaction():
+            self._pacing.finished(fetch)
+
+    def page_crawled(self, response: Response) -> None:
+        self._settle(response.meta[MESSAGE])
+
+    def request_error(self, page: Request, error: str) -> None:
+        self._settle(page.meta[MESSAGE])
+
+    def links_extracted(self, request: Request, links: list[Request]) -> None:
+        """For links that other code finds. Those of the pipelines come with their page."""
+        with self._transaction():
+            if page := self.store.pages.at(normalize(request.url) or request.url):
+                finds = [Find(url) for link in links if (url := normalize(link.url))]
+                self._admission.add_pages(finds, Source(page, Route.LINK, page.depth + 1), time.time())
+
+    def finished(self) -> bool:
+        """True also when only paused hosts are left: a run does not sit out a long pause."""
+        if self._leasing.unsettled or self.outbox:
+            return False
+        patience = max(self.config.longest_wait, self.config.host_limits.delay)
+        return self.next_due is None or self.next_due > time.time() + patience
+
+    def _settle(self, fetch: Fetch) -> None:
+        with self._transaction():
+            self._pacing.finished(fetch)
+            self._settlement.settle(fetch)
+        self._leasing.unsettled.pop(fetch.lease.id, None)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self.store.transaction():
+            yield
+            pages = [page for page in self.ending.new_articles if self.store.pages.get(page).outcome is Outcome.ARTICLE]
+            articles = [self.store.documents.record(page) for page in dict.fromkeys(pages)]
+            self.ending.new_articles.clear()
+            self.next_due = self._leasing.next_due()
+        self.outbox += articles

@@ -1,0 +1,99 @@
+"""Keeps each article once, however many URLs serve it.
+
+A canonical link is believed only after its target has turned out to be the same story, so a wrong one loses nothing.
+"""
+
+import re
+
+from article_crawl.frontier.admission import Admission, Find, Source
+from article_crawl.frontier.territory import Territory
+from article_crawl.policy import traps
+from article_crawl.policy.similarity import is_same_story
+from article_crawl.records import Outcome
+from article_crawl.store import Store
+from article_crawl.store.documents import Stored
+from article_crawl.store.pages import Page
+from article_crawl.urls import path_hash, split_url
+
+_HOME = re.compile(r"/(?:(?:index|default)\.\w+)?")
+_POINTS_ON = (Outcome.REDIRECT, Outcome.ALIAS, Outcome.COPY)
+
+
+class Duplicates:
+    """Its methods return the pages that have become articles that the collection did not have."""
+
+    def __init__(self, store: Store, territory: Territory, admission: Admission) -> None:
+        self._store = store
+        self._territory = territory
+        self._admission = admission
+
+    def classify(self, page: Page, now: float) -> list[int]:
+        """Gives a page that has a document its outcome."""
+        stored = self._store.documents.get(page.id)
+        assert stored is not None
+        original = self._original(page, stored, now)
+        if not stored.is_article:
+            self._mark(page.id, Outcome.PAGE)
+        elif original is not None:
+            self._mark(page.id, Outcome.ALIAS, original)
+        elif (twin := self._store.documents.twin_article(page.id, page.site, stored)) is None:
+            self._mark(page.id, Outcome.ARTICLE)
+            return [] if page.outcome is Outcome.ARTICLE else [page.id]
+        else:
+            # The same URL wins in whatever order the two were fetched.
+            keep, drop = sorted((page.id, twin), key=self._preference)
+            self._mark(keep, Outcome.ARTICLE)
+            for copy in (drop, *self._store.fetches.pointing_at(drop, Outcome.COPY)):
+                if copy != keep:
+                    self._mark(copy, Outcome.COPY, keep)
+        return []
+
+    def release(self, page: int, now: float) -> list[int]:
+        """Looks again at the duplicates of a page whose outcome is new."""
+        fetches = self._store.fetches
+        dependents = fetches.pointing_at(page, Outcome.ALIAS) + fetches.pointing_at(page, Outcome.COPY)
+        return [article for each in dependents for article in self.classify(self._store.pages.get(each), now)]
+
+    def _original(self, page: Page, stored: Stored, now: float) -> int | None:
+        """The article that a page's canonical link leads to, or the URL that must be fetched to know."""
+        if stored.canonical_url is None:
+            return None
+        _, host_name, path = split_url(stored.canonical_url)
+        host, site = self._territory.place(host_name)
+        if site is None or site.id != page.site or (host == page.host and path_hash(path) == path_hash(page.path)):
+            return None
+        if _HOME.fullmatch(path) and not _HOME.fullmatch(page.path):
+            self._store.documents.forget_canonical(page.id)
+            return None
+        if not stored.is_article:
+            return None
+        source = Source(page, page.first_route, page.depth, is_stand_in=True)
+        self._admission.add_pages([Find(stored.canonical_url)], source, now)
+        target = self._end_of_chain(self._store.pages.at(stored.canonical_url), page)
+        if target is None or target.outcome is Outcome.WAITING:
+            return target.id if target else None
+        other = self._store.documents.get(target.id) if target.outcome.has_document else None
+        if other and other.is_article and is_same_story(stored.title, stored.text, other.title, other.text):
+            return target.id
+        if other:
+            self._store.documents.forget_canonical(page.id)
+        return None
+
+    def _end_of_chain(self, target: Page | None, start: Page) -> Page | None:
+        for _ in range(traps.MOST_REDIRECTS):
+            if target is None or target.id == start.id:
+                break
+            if target.outcome not in _POINTS_ON:
+                return target
+            following = self._store.fetches.get(target.id).target
+            target = self._store.pages.get(following) if following else None
+        return None
+
+    def _preference(self, page_id: int) -> tuple[bool, bool, int, str]:
+        page, stored = self._store.pages.get(page_id), self._store.documents.get(page_id)
+        is_canonical = stored is not None and stored.canonical_url == page.url
+        return not is_canonical, "?" in page.path, len(page.path), page.url
+
+    def _mark(self, page: int, outcome: Outcome, target: int | None = None) -> None:
+        self._store.pages.update(page, outcome=outcome)
+        self._store.fetches.save(page, target=target)

@@ -1,0 +1,172 @@
+"""Chooses the next URLs to fetch."""
+
+from article_crawl.config import Config
+from article_crawl.frontier.admission import Admission, start_rank
+from article_crawl.frontier.ending import Ending
+from article_crawl.frontier.messages import Lease, Trust
+from article_crawl.frontier.pacing import Pacing
+from article_crawl.frontier.robots import POLL_SECONDS, NotYet, RobotsGate
+from article_crawl.frontier.trap_ledger import TrapLedger
+from article_crawl.policy import priority
+from article_crawl.records import Outcome, Problem, Role, Route
+from article_crawl.store import Store
+from article_crawl.store.fetches import LastFetch
+from article_crawl.store.hosts import Host
+from article_crawl.store.pages import Page
+from article_crawl.store.queue import Lane, LeaseRow
+from article_crawl.store.sites import Site
+from article_crawl.urls import join_url
+
+STEPS_AT_A_TIME = 500  # skipping a huge trap must not hold up the downloads
+CRASHES_TO_SUSPECT = 2
+CRASHES_TO_RETIRE = 5
+START_CRASHES_TO_RETIRE = 20  # seeds and sitemaps are in flight whenever a run is killed early
+
+
+class Leasing:
+    def __init__(
+        self,
+        store: Store,
+        config: Config,
+        admission: Admission,
+        robots: RobotsGate,
+        pacing: Pacing,
+        traps: TrapLedger,
+        ending: Ending,
+    ) -> None:
+        self._store = store
+        self._config = config
+        self._admission = admission
+        self._robots = robots
+        self._pacing = pacing
+        self._traps = traps
+        self._ending = ending
+        self.unsettled: dict[int, Lease] = {}
+
+    def lease(self, wanted: int, now: float) -> list[Lease]:
+        for due in self._store.fetches.take_due_retries(now):
+            page = self._store.pages.get(due)
+            self._admission.requeue(page, start_rank(page.role), now)
+        leases: list[Lease] = []
+        steps = 0
+        while steps < STEPS_AT_A_TIME and (lanes := self._store.queue.ready_lanes(now, wanted - len(leases))):
+            steps += len(lanes)
+            leases += filter(None, [self._serve(lane, now) for lane in lanes])
+        return leases
+
+    def next_due(self) -> float | None:
+        times = (self._store.queue.next_ready(), self._store.fetches.next_retry())
+        return min((time for time in times if time is not None), default=None)
+
+    def take_back(self, leases: list[LeaseRow], now: float, *, crashed: bool) -> None:
+        """Requeues pages whose run ended before it settled them."""
+        for lease in leases:
+            page = self._store.pages.get(lease.page)
+            latest_end = min(now, lease.leased_at + self._config.download_timeout)
+            last_request = max(latest_end, self._store.hosts.get(page.host).last_request)
+            self._store.hosts.update(page.host, last_request=last_request)
+            crashes = self._store.fetches.get(page.id).crashes + crashed
+            self._store.fetches.save(page.id, crashes=crashes)
+            if crashes >= (START_CRASHES_TO_RETIRE if page.role else CRASHES_TO_RETIRE):
+                self._ending.without_document(page, Outcome.CRASHED, now, detail=f"in flight during {crashes} crashes")
+            else:
+                self._admission.requeue(page, priority.LAST if _is_suspect(page, crashes) else lease.priority, now)
+
+    def _serve(self, lane: Lane, now: float) -> Lease | None:
+        """Leases the lane's first page, skips it, or puts the lane off."""
+        queue = self._store.queue
+        host, head = self._store.hosts.get(lane.host), queue.head(lane.id)
+        if head is None or self._pacing.is_busy(host):
+            queue.put_off(lane.id, None)
+            return None
+        page, last = self._store.pages.get(head), self._store.fetches.get(head)
+        site = self._store.sites.get(lane.site)
+        is_secure = page.is_secure or bool(host.is_secure and page.role is not Role.ROBOTS)
+        if last.exact_url:
+            is_secure = last.exact_url.startswith("https:")
+        url = last.exact_url or join_url(is_secure, host.name, page.path)
+        verdict = (
+            self._check_scope(page, site, now)
+            or self._check_robots(page, url, is_secure, host, site, now)
+            or self._check_turn(page, last, now)
+            or self._check_traps(page, last, now)
+        )
+        if isinstance(verdict, Problem):
+            self._ending.without_document(page, verdict.outcome, now, detail=verdict.detail or None)
+        elif isinstance(verdict, NotYet):
+            queue.put_off(lane.id, verdict.until, verdict.hold)
+        else:
+            lease = Lease(
+                id=queue.lease(page.id, now),
+                page=page.id,
+                site=site.id,
+                host=host.id,
+                url=url,
+                role=page.role,
+                slot=self._config.slot_of(host.name),
+                trust=_trust(host, site),
+                started_at=now,
+                listed_at=page.listed_at,
+                is_retry=last.attempts > 0,
+                is_guess=page.routes is Route.CONVENTION,
+                is_suspect=_is_suspect(page, last.crashes),
+            )
+            self.unsettled[lease.id] = lease
+            self._pacing.started(lease)
+            queue.put_off(lane.id, now)
+            return lease
+        return None
+
+    def _check_scope(self, page: Page, site: Site, now: float) -> Problem | NotYet | None:
+        if not page.role.is_page:
+            return None
+        if refusal := self._admission.refusal(page):  # the scope may have narrowed since it was queued
+            return Problem(refusal, "")
+        limit = site.scope.max_pages
+        if limit is None or page.outcome.has_document:
+            return None
+        stored = sum(count for outcome, count in self._store.tallies.of_site(site.id).items() if outcome.has_document)
+        if stored >= limit:
+            return NotYet(None, f"its site has reached the limit of {limit} pages")
+        coming = sum(lease.site == site.id and lease.role.is_page for lease in self.unsettled.values())
+        return NotYet(now + POLL_SECONDS) if stored + coming >= limit else None
+
+    def _check_robots(
+        self, page: Page, url: str, is_secure: bool, host: Host, site: Site, now: float
+    ) -> Problem | NotYet | None:
+        if page.role is Role.ROBOTS:
+            return None
+        rules = self._robots.rules(host, is_secure, site.id, now)
+        if not isinstance(rules, NotYet):
+            return None if rules.allows(url) else Problem(Outcome.DISALLOWED, "")
+        # A stray https link must not hold up a host that works over http.
+        is_stray = is_secure and host.is_secure == 0
+        if rules.problem and (is_stray or rules.problem.outcome is Outcome.PRIVATE_ADDRESS):
+            return rules.problem
+        return rules
+
+    def _check_turn(self, page: Page, last: LastFetch, now: float) -> NotYet | None:
+        turn, hold = self._pacing.next_turn(self._store.hosts.get(page.host))  # robots.txt may just have set a delay
+        if turn > now:
+            return NotYet(turn, hold)
+        # Suspects go one at a time, so that only the guilty one is retired.
+        if _is_suspect(page, last.crashes) and any(lease.is_suspect for lease in self.unsettled.values()):
+            return NotYet(now + POLL_SECONDS)
+        return None
+
+    def _check_traps(self, page: Page, last: LastFetch, now: float) -> Problem | NotYet | None:
+        if (reason := self._traps.charge(page, last, now)) is None:
+            return None
+        if any(lease.host == page.host for lease in self.unsettled.values()):  # they may still earn it credit
+            return NotYet(now + POLL_SECONDS)
+        return Problem(Outcome.TRAP, reason)
+
+
+def _is_suspect(page: Page, crashes: int) -> bool:
+    return page.role is Role.PAGE and crashes >= CRASHES_TO_SUSPECT
+
+
+def _trust(host: Host, site: Site) -> Trust:
+    if host.is_typed and site.is_private is not False and host.site == site.id:
+        return "typed"
+    return "private" if site.is_private else "public"

@@ -1,0 +1,175 @@
+"""The Scrapy scheduler: a thin bridge between the engine and Frontera's FrontierManager."""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import Coroutine, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Protocol, Self, cast
+
+import frontera
+from scrapy import Request, signals
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+from twisted.python.failure import Failure
+
+from article_crawl.config import Config
+from article_crawl.errors import CrawlError
+from article_crawl.frontier.backend import CrawlBackend
+from article_crawl.frontier.messages import MESSAGE, Fetch, Lease, Seed
+from article_crawl.records import Outcome, Problem, Record
+from article_crawl.reports.summary import summarize
+
+logger = logging.getLogger(__name__)
+
+crawl_ended = object()  # a Scrapy signal, sent with `summary`
+_WAKE = "wake_engine"
+
+
+class FrontierSpider(Protocol):
+    frontier: frontera.FrontierManager
+
+    def request_for(self, lease: Lease) -> Request: ...
+
+
+def open_frontier(settings: BaseSettings, seeds: Sequence[Seed]) -> frontera.FrontierManager:
+    logging.getLogger("manager").setLevel(logging.WARNING)  # Frontera logs several lines for every call
+    frontier_settings = frontera.Settings(settings["FRONTERA_SETTINGS"])
+    frontier_settings.set("CRAWL_CONFIG", Config.from_settings(settings))
+    frontier = frontera.FrontierManager.from_settings(frontier_settings)
+    frontier.add_seeds([frontera.Request(seed.url, meta={MESSAGE: seed}) for seed in seeds])
+    return frontier
+
+
+def scheduler_of(crawler: Crawler) -> "FrontierScheduler":
+    return cast(FrontierScheduler, crawler.engine.scheduler)
+
+
+class FrontierScheduler(BaseScheduler):
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._spider = cast(FrontierSpider, crawler.spider)
+        self._frontier = self._spider.frontier
+        self.backend: CrawlBackend = self._frontier.backend
+        self._requests: deque[Request] = deque()
+        self._alarm: asyncio.TimerHandle | None = None
+        self._tasks: set[asyncio.Future[None]] = set()
+        self._error: CrawlError | None = None
+        self._started_at = time.time()
+        crawler.signals.connect(self._on_spider_error, signals.spider_error)
+        crawler.signals.connect(self._on_item_error, signals.item_error)
+        crawler.signals.connect(self._on_item_dropped, signals.item_dropped)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def close(self, reason: str) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+        ending = self.backend.ending
+        summary = summarize(self.backend.store, reason, self._started_at, time.time(), ending.outcomes, ending.failures)
+        try:
+            self._frontier.stop()
+        except CrawlError as error:
+            self._error = self._error or error
+        if self._error:
+            summary = replace(summary, error=str(self._error))
+        self._crawler.signals.send_catch_log(crawl_ended, summary=summary)
+
+    def has_pending_requests(self) -> bool:
+        return bool(self._requests or self._tasks) or not self._frontier.finished
+
+    def enqueue_request(self, request: Request) -> bool:
+        if "lease" in request.meta:  # a downloader middleware sends it round again
+            self._requests.append(request)
+        elif _WAKE not in request.meta:
+            logger.warning("%s was dropped: the frontier decides what is fetched, so add it as a seed.", request.url)
+            return False
+        return True
+
+    def next_request(self) -> Request | None:
+        if not self._requests and not self._error:
+            with self._stopping_on_error():
+                leases = [request.meta[MESSAGE] for request in self._frontier.get_next_requests()]
+                self._requests.extend(map(self._spider.request_for, leases))
+                self._hand_on_articles()
+                self._set_alarm()
+        return self._requests.popleft() if self._requests else None
+
+    def downloaded(self, fetch: Fetch) -> None:
+        with self._stopping_on_error():
+            self.backend.downloaded(fetch)
+            self._wake_engine()
+
+    def settle(self, fetch: Fetch) -> Record | None:
+        """Commits a fetch. Returns the article that it added, if any."""
+        request = frontera.Request(fetch.lease.url, meta={MESSAGE: fetch})
+        if fetch.status is None:
+            self._frontier.request_error(request, fetch.problem.detail if fetch.problem else "")
+        else:
+            self._frontier.page_crawled(frontera.Response(fetch.lease.url, fetch.status, request=request))
+        article = self.backend.outbox.pop(0) if self.backend.outbox else None
+        self._hand_on_articles()
+        return article
+
+    def _hand_on_articles(self) -> None:
+        """A page can become an article with no fetch of its own, as when its canonical URL turns out to be dead."""
+        while self.backend.outbox:
+            self._in_background(
+                self._crawler.engine.scraper.start_itemproc_async(self.backend.outbox.pop(0), response=None)
+            )
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: self._wake_engine())
+
+    def _set_alarm(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+        # With no room for more, the end of a fetch wakes the engine.
+        if self.backend.next_due is not None and self.backend.room() > 0:
+            self._alarm = asyncio.get_running_loop().call_later(self.backend.next_due - time.time(), self._wake_engine)
+
+    def _wake_engine(self) -> None:
+        """An engine that was given nothing sleeps for 5 s, unless a request arrives."""
+        if self._crawler.engine.scheduler is self:
+            self._crawler.engine.crawl(Request("data:,", meta={_WAKE: True}))
+
+    def _on_spider_error(self, failure: Failure, response: Any) -> None:
+        if (request := getattr(response, "request", None)) and "lease" in request.meta:
+            self._on_item_error(Fetch(request.meta["lease"], time.time()), failure)
+
+    def _on_item_error(self, item: Any, failure: Failure) -> None:
+        if isinstance(item, Fetch):
+            self._give_up(item, Problem(Outcome.EXTRACTION_FAILED, repr(failure.value)[:200]))
+
+    def _on_item_dropped(self, item: Any, exception: BaseException) -> None:
+        if isinstance(item, Fetch) and self.backend.is_unsettled(item.lease) and not self._error:
+            self._give_up(item, Problem(Outcome.EXCLUDED, f"an item pipeline dropped it: {exception}"[:200]))
+
+    def _give_up(self, fetch: Fetch, problem: Problem) -> None:
+        with self._stopping_on_error():
+            self.settle(replace(fetch, problem=problem, status=None))
+
+    def stop(self, error: CrawlError) -> None:
+        """Ends the crawl. What is not settled yet goes back into the queue."""
+        if self._error is None:
+            self._error = error
+            self._requests.clear()
+            self._in_background(self._crawler.engine.close_spider_async(reason="error"))
+
+    @contextmanager
+    def _stopping_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except CrawlError as error:
+            self.stop(error)
+        except Exception as error:  # Scrapy would only log it, and then wait for ever
+            logger.exception("The frontier failed.")
+            self.stop(CrawlError(f"The frontier failed with {error!r}."))

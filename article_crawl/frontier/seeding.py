@@ -1,0 +1,78 @@
+"""Brings sites into a run: their seeds, their scope, and what a finished crawl reads again."""
+
+from article_crawl.config import Config
+from article_crawl.frontier.admission import Admission, Source, start_rank
+from article_crawl.frontier.messages import Seed
+from article_crawl.frontier.territory import Territory
+from article_crawl.policy import politeness, priority
+from article_crawl.policy.scope import Scope, is_same_publisher
+from article_crawl.records import Outcome, Role, Route
+from article_crawl.store import Store
+from article_crawl.store.pages import Page
+from article_crawl.store.sites import Site
+from article_crawl.urls import join_url, site_name, split_url
+
+_OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.TOO_DEEP)
+
+
+class Seeding:
+    def __init__(self, store: Store, config: Config, territory: Territory, admission: Admission) -> None:
+        self._store = store
+        self._config = config
+        self._territory = territory
+        self._admission = admission
+
+    def add(self, seeds: list[Seed], now: float) -> None:
+        for seed in seeds:
+            is_secure, host_name, _ = split_url(seed.url)
+            site = self._join(site_name(host_name), seed.scope, now)
+            self._territory.claim(host_name, site, is_typed=True)
+            page = self._plant(seed.url, site, None, now)
+            if not page.outcome.has_document and page.outcome is not Outcome.REDIRECT:
+                self._store.pages.update(page.id, is_secure=is_secure)  # the user may be correcting the scheme
+        for failed in self._store.fetches.failed_for_now(self._config.retries + 1 + politeness.LATER_ATTEMPTS):
+            page = self._store.pages.get(failed)
+            self._admission.enqueue(page, start_rank(page.role) if page.role else priority.LAST, now)
+        self._store.queue.wake_run(now)
+
+    def follow_redirect(self, seed: Page, url: str, now: float) -> Page | None:
+        """The new seed, unless the redirect leaves the publisher: that is more often a consent wall than a move."""
+        site = self._store.sites.get(seed.site)
+        host_name = split_url(url)[1]
+        _, owner = self._territory.place(host_name)
+        if owner is None and is_same_publisher(site.name, host_name):
+            self._territory.claim(host_name, site, is_typed=False)
+            self._reconsider(self._territory.place(host_name)[0], now)
+            owner = site
+        if owner is None or (owner.id != site.id and not is_same_publisher(site.name, host_name)):
+            return None
+        self._store.sites.join_run(owner.id, is_rereading=False)
+        return self._plant(url, owner, Source(seed, Route.SEED, 0), now)
+
+    def _plant(self, url: str, site: Site, source: Source | None, now: float) -> Page:
+        page = self._admission.add_special(url, Role.SEED, site.id, Route.SEED, now, source=source)
+        is_secure, host_name, _ = split_url(url)
+        sitemap = join_url(is_secure, host_name, "/sitemap.xml")
+        guess = self._admission.add_special(sitemap, Role.SITEMAP, site.id, Route.CONVENTION, now, source=None)
+        if guess.outcome is Outcome.WAITING:
+            self._store.pages.update(guess.id, is_secure=is_secure)
+        return page
+
+    def _join(self, name: str, scope: Scope, now: float) -> Site:
+        before = self._store.sites.named(name)
+        site = self._store.sites.save(name, scope)
+        self._territory.place.cache_clear()
+        is_rereading = before is not None and before.is_finished
+        self._store.sites.join_run(site.id, is_rereading)
+        if before is None or before.scope != scope:
+            for host in self._territory.hosts_of(site):
+                self._reconsider(host.id, now)
+        if is_rereading:
+            for page in self._store.pages.starting_points(site.id):
+                if page.outcome is not Outcome.CRASHED and not page.is_pending:
+                    self._admission.enqueue(page, start_rank(page.role), now)
+        return site
+
+    def _reconsider(self, host: int, now: float) -> None:
+        for page in self._store.pages.of_host(host, _OUT_OF_SCOPE):
+            self._admission.reconsider(page, now)

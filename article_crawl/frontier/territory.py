@@ -1,0 +1,42 @@
+"""Which site a host belongs to."""
+
+from functools import lru_cache
+
+from article_crawl.policy.scope import enclosing_names
+from article_crawl.store import Store
+from article_crawl.store.hosts import Host
+from article_crawl.store.sites import Site
+from article_crawl.urls import site_name
+
+
+class Territory:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.place = lru_cache(maxsize=10_000)(self._place)
+        store.database.after_rollback.append(self.place.cache_clear)
+
+    def claim(self, host_name: str, site: Site, *, is_typed: bool) -> None:
+        """Makes a host part of a site whatever its name. A host that the user typed stays with its own site."""
+        host = self._store.hosts.ensure(host_name)
+        if is_typed or not host.is_typed:
+            self._store.hosts.update(host.id, site=site.id, is_typed=is_typed)
+        self.place.cache_clear()
+
+    def hosts_of(self, site: Site) -> list[Host]:
+        hosts = self._store.hosts
+        related = [hosts.named(site.name), hosts.named(f"www.{site.name}"), *hosts.with_lanes_of(site.id)]
+        if site.scope.subdomains:
+            related += hosts.below(site.name)
+        return list({host.id: host for host in related if host}.values())
+
+    def _place(self, host_name: str) -> tuple[int, Site | None]:
+        """The host's id and its site."""
+        host = self._store.hosts.ensure(host_name)
+        if host.site is not None:
+            return host.id, self._store.sites.get(host.site)
+        if site := self._store.sites.named(site_name(host_name)):
+            return host.id, site
+        for name in enclosing_names(host_name):
+            if (site := self._store.sites.named(name)) and site.scope.subdomains:
+                return host.id, site
+        return host.id, None

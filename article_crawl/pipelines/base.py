@@ -1,0 +1,33 @@
+"""What the pipelines share."""
+
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+
+from article_crawl.config import Config
+from article_crawl.errors import CrawlError
+from article_crawl.frontier.messages import Fetch
+from article_crawl.frontier.scheduler import scheduler_of
+
+
+class FetchPipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+        self.config = Config.from_settings(crawler.settings)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_item(self, item: Any) -> Any:
+        if not isinstance(item, Fetch):
+            return item
+        try:
+            return await self.process_fetch(item)
+        except CrawlError as error:  # such as a full disk, which is not this page's fault
+            scheduler_of(self.crawler).stop(error)
+            raise DropItem(str(error), log_level="DEBUG") from error
+
+    async def process_fetch(self, fetch: Fetch) -> Any:
+        raise NotImplementedError

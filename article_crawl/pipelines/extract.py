@@ -1,0 +1,54 @@
+"""Reads each response in a worker process."""
+
+from dataclasses import replace
+
+from scrapy.crawler import Crawler
+
+from article_crawl import reading
+from article_crawl.discovery import sniff
+from article_crawl.frontier.messages import Fetch
+from article_crawl.pipelines.base import FetchPipeline
+from article_crawl.reading import Download, Reading
+from article_crawl.records import Outcome, Problem, Role
+from article_crawl.workers import WorkerFailure, WorkerPool
+
+LISTING_DEADLINES = 12  # a sitemap may be fifty megabytes
+
+
+class ExtractPipeline(FetchPipeline):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        config = self.config
+        self._pool = WorkerPool(config.workers, config.extraction_timeout, config.extraction_memory, [reading.__name__])
+
+    async def close_spider(self) -> None:
+        await self._pool.close()
+
+    async def process_fetch(self, fetch: Fetch) -> Fetch:
+        if not fetch.is_success or fetch.is_truncated or fetch.lease.role is Role.ROBOTS:
+            return fetch
+        content_type = fetch.header(b"content-type")
+        download = Download(fetch.body, fetch.lease.url, content_type, fetch.finished_at, fetch.lease.listed_at)
+        kind = sniff(fetch.body, content_type)
+        if kind == "html":
+            return replace(fetch, reading=await self._read_html(download))
+        if kind == "listing" or not fetch.lease.role.is_page:
+            return replace(fetch, reading=await self._read_listing(download))
+        return fetch
+
+    async def _read_html(self, download: Download) -> Reading:
+        try:
+            return await self._pool.run(reading.read_html, download)
+        except WorkerFailure as failure:
+            problem = Problem(Outcome.EXTRACTION_FAILED, str(failure))
+        try:
+            return Reading(links=await self._pool.run(reading.read_links_only, download), problem=problem)
+        except WorkerFailure:
+            return Reading(problem=problem)
+
+    async def _read_listing(self, download: Download) -> Reading:
+        deadline = LISTING_DEADLINES * self.config.extraction_timeout
+        try:
+            return await self._pool.run(reading.read_sitemap_or_feed, download, deadline=deadline)
+        except WorkerFailure as failure:
+            return Reading(problem=Problem(Outcome.BAD_LISTING, str(failure)))

@@ -1,0 +1,1 @@
+"""Pure decisions: scope, order, traps and politeness."""

@@ -1,0 +1,58 @@
+"""Regular expressions that users write, which must never hang the crawler."""
+
+import logging
+
+import regex
+
+from article_crawl.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+LONGEST_PATTERN = 10_000
+LARGEST_EXPANSION = 100_000
+MATCH_SECONDS = 0.25
+TIMEOUTS_ALLOWED = 3
+_COUNTED_REPEAT = regex.compile(r"(\)?)\{(\d+)")
+
+
+def compile_pattern(source: str, what: str, flags: int = 0) -> regex.Pattern[str]:
+    """`what` names the pattern in the error, such as "The include pattern"."""
+    if len(source) > LONGEST_PATTERN or _expansion(source) > LARGEST_EXPANSION:
+        raise InputError(f"{what} is too long, or its repeat counts are too large.")
+    try:
+        return regex.compile(source, flags)
+    except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
+        raise InputError(f"{what} {source!r} is not a valid regular expression: {error}.") from None
+
+
+def _expansion(source: str) -> int:
+    """An upper bound on the copies that compiling makes: it unrolls `{n}`, and repeated groups may nest."""
+    widest, nested = 1, 1
+    for after_group, digits in _COUNTED_REPEAT.findall(source):
+        count = max(int(digits[:12]), 1)
+        if after_group:
+            nested *= count
+        else:
+            widest = max(widest, count)
+    return widest * nested
+
+
+class UrlPattern:
+    """A URL that takes too long does not match, and a pattern that keeps doing that matches nothing."""
+
+    def __init__(self, source: str, what: str) -> None:
+        self.source = source
+        self._what = what
+        self._compiled = compile_pattern(source, what)
+        self._timeouts = 0
+
+    def found_in(self, url: str) -> bool:
+        if self._timeouts >= TIMEOUTS_ALLOWED:
+            return False
+        try:
+            return self._compiled.search(url, timeout=MATCH_SECONDS) is not None
+        except TimeoutError:
+            self._timeouts += 1
+            effect = "now matches nothing" if self._timeouts == TIMEOUTS_ALLOWED else "does not match it"
+            logger.warning("%s %r is too slow on %s, and %s.", self._what, self.source, url, effect)
+            return False

@@ -1,0 +1,53 @@
+"""The order of a host's queue: a lower number is fetched sooner."""
+
+from enum import IntEnum
+
+from article_crawl.policy import shapes
+from article_crawl.records import Hint
+
+_MINUTES = 2**27  # of dates within a band: from 1900 into the 22nd century
+_YEAR_1900 = -2_208_988_800
+_DAY = 86400
+
+
+class Band(IntEnum):
+    ROBOTS = 0
+    START = 1  # seeds, feeds, top sitemaps and retries
+    ARTICLE = 2  # and the sitemaps of an index, so that a huge index does not hold up the first article
+    PAGE = 3
+    NEXT_PAGE = 4
+    VARIANT = 5  # sorted, filtered or otherwise likely to repeat another page
+
+
+ROBOTS = Band.ROBOTS * _MINUTES
+START = Band.START * _MINUTES
+LAST = 2**62
+
+
+def of_sitemap(modified: float | None, now: float) -> int:
+    return _newest_first(Band.ARTICLE, now - _DAY if modified is None else modified, now)
+
+
+def of_listed_page(path: str, listed_at: float | None, now: float) -> int:
+    dated = shapes.date_in(path) if listed_at is None else listed_at
+    return _newest_first(Band.ARTICLE, _YEAR_1900 if dated is None else dated, now)
+
+
+def of_link(path: str, hints: Hint, depth: int, now: float) -> int:
+    if Hint.ARTICLE in hints:
+        dated = shapes.date_in(path)
+        # The nearer to the front page, the newer an undated article is likely to be.
+        return _newest_first(Band.ARTICLE, now - depth * _DAY if dated is None else dated, now)
+    if Hint.NEXT_PAGE in hints:
+        return Band.NEXT_PAGE * _MINUTES + depth
+    return (Band.VARIANT if "?" in path else Band.PAGE) * _MINUTES + depth
+
+
+def level_by_level(priority: int, depth: int) -> int:
+    """Under a depth limit, nearer pages go first, so that each page is reached by its shortest way."""
+    return priority + depth * len(Band) * _MINUTES
+
+
+def _newest_first(band: Band, moment: float, now: float) -> int:
+    minutes = int(max(min(moment, now) - _YEAR_1900, 0) // 60)
+    return (band + 1) * _MINUTES - 1 - minutes

@@ -1,0 +1,67 @@
+"""Which pages of a site are wanted."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import unquote
+
+from article_crawl.policy.patterns import UrlPattern
+from article_crawl.policy.traps import is_endless
+from article_crawl.records import Outcome
+from article_crawl.urls import hostname, site_name
+
+_FILE = re.compile(
+    r"[^?]*\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|og[gv]|wav|flac|webm|mov|avi|wmv|mkv|pdf|epub"
+    r"|docx?|xlsx?|pptx?|od[tsp]|zip|rar|7z|tar|tgz|bz2|xz|exe|dmg|apk|iso|ics|woff2?|ttf)(?:\?|$)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    include: str | None = None
+    exclude: str | None = None
+    depth: int | None = None
+    max_pages: int | None = None
+    subdomains: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("include", "exclude"):
+            if source := getattr(self, name):
+                _pattern(source, name)
+
+    def refusal(self, url: str, path: str, depth: int) -> Outcome | None:
+        """Why a page on one of the site's hosts is not wanted, if it is not."""
+        if _FILE.match(path):
+            return Outcome.FILE
+        if is_endless(path):
+            return Outcome.TRAP
+        if self.exclude and _matches(_pattern(self.exclude, "exclude"), url):
+            return Outcome.EXCLUDED
+        if self.include and not _matches(_pattern(self.include, "include"), url):
+            return Outcome.EXCLUDED
+        if self.depth is not None and depth > self.depth:
+            return Outcome.TOO_DEEP
+        return None
+
+
+def enclosing_names(host: str) -> list[str]:
+    """The names of the sites that could take a host as their subdomain, nearest first."""
+    labels = site_name(host).split(".")
+    return [".".join(labels[start:]) for start in range(1, len(labels))]
+
+
+def is_same_publisher(site: str, host: str) -> bool:
+    """Whether a seed may move its site to this host by a redirect: the same name on any port, or a subdomain."""
+    name, target = hostname(site), site_name(hostname(host))
+    return target == name or target.endswith("." + name)
+
+
+@lru_cache(maxsize=256)
+def _pattern(source: str, name: str) -> UrlPattern:
+    return UrlPattern(source, f"The {name} pattern")
+
+
+def _matches(pattern: UrlPattern, url: str) -> bool:
+    # People write a path as the browser shows it, which is without percent escapes.
+    return pattern.found_in(url) or ("%" in url and pattern.found_in(unquote(url)))

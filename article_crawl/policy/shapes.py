@@ -1,0 +1,71 @@
+"""What the shape of a URL path suggests about its page."""
+
+import re
+from datetime import UTC, datetime
+
+from article_crawl.records import Hint
+
+_DIGITS = re.compile(r"\d+")
+_YEAR = r"(?<!\d)((?:18|19|20)\d\d)"
+_MONTH = r"(1[0-2]|0?[1-9])"
+_DAY = r"(3[01]|[12]\d|0?[1-9])"
+_DATE = re.compile(rf"{_YEAR}[-/_]{_MONTH}(?:[-/_]{_DAY})?(?!\d)")
+_CALENDAR_DATE = rf"{_YEAR}(?:[-/_]{_MONTH}(?:[-/_]{_DAY})?|(?:0[1-9]|1[0-2])(?:[0-3]\d)?)"
+_CALENDAR = re.compile(
+    rf"[/=]{_CALENDAR_DATE}/?(?:index)?(?:\.[a-z]+)?(?:[?&]|$)|[?&](?:year|month|day|week|date)=\d", re.IGNORECASE
+)
+_CALENDAR_YEAR = re.compile(_YEAR)
+_LISTING = re.compile(r"/(?:tags?|categor(?:y|ies)|topics?|authors?|search|page/\d+)(?:[/?]|$)|[?&](?:paged?|s|q)=")
+_ARTICLE_ID = re.compile(r"[?&](?:p|id|aid|sid|(?:article|story|news|post|item)_?(?:id)?)=\d", re.IGNORECASE)
+_LONG_NUMBER = re.compile(r"\d{5}")
+HEADLINE_WORDS = 5
+HEADLINE_IDEOGRAPHS = 10
+
+
+def template(path: str) -> str:
+    """The path without its query and its numbers."""
+    return _DIGITS.sub("0", path.partition("?")[0])
+
+
+def count_query_keys(path: str) -> int:
+    return path.count("&") + 1 if "?" in path else 0
+
+
+def is_calendar(path: str) -> bool:
+    """Whether the path names a day or month and nothing within it."""
+    return _CALENDAR.search(path) is not None and not _ARTICLE_ID.search(path)
+
+
+def is_future(path: str, now: float) -> bool:
+    if moment := date_in(path):
+        return moment > now
+    year = _CALENDAR_YEAR.search(path)
+    return year is not None and int(year[1]) > datetime.fromtimestamp(now, UTC).year
+
+
+def date_in(path: str) -> float | None:
+    if not (found := _DATE.search(path)):
+        return None
+    return datetime(int(found[1]), int(found[2]), 1, tzinfo=UTC).timestamp() + (int(found[3] or 1) - 1) * 86400
+
+
+def hints_for(path: str, anchor: str, is_next: bool, parent_path: str) -> Hint:
+    hints = Hint(0)
+    calendar = is_calendar(path)
+    if not calendar and _looks_like_article(path, anchor):
+        hints |= Hint.ARTICLE
+    if calendar or is_next or _DIGITS.sub("0", path) == _DIGITS.sub("0", parent_path):
+        hints |= Hint.NEXT_PAGE
+    return hints
+
+
+def _looks_like_article(path: str, anchor: str) -> bool:
+    if _LISTING.search(path):
+        return False
+    if _ARTICLE_ID.search(path) or anchor.count(" ") + 1 >= HEADLINE_WORDS:
+        return True
+    if len(anchor) >= HEADLINE_IDEOGRAPHS and anchor[len(anchor) // 2] >= "\u0e00":  # scripts without spaces
+        return True
+    directories = path.partition("?")[0]
+    slug = directories.rstrip("/").rpartition("/")[2]
+    return slug.count("-") + slug.count("_") >= 3 or bool(_LONG_NUMBER.search(slug) or _DATE.search(directories))

@@ -1,0 +1,84 @@
+"""Tells endless URL spaces from deep but real ones.
+
+No URL's shape proves a trap, so pages are judged by what they yield. URLs that could go on for ever form families.
+Each fetch costs its family one credit, and a *fruitful* page, one that has or leads to new content, earns two.
+A family that has spent its budget is closed, except for the next pages and articles of fruitful pages.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from article_crawl.policy import shapes
+from article_crawl.policy.similarity import overlap
+from article_crawl.records import Document, Hint
+
+LONGEST_PATH = 2000
+MOST_SEGMENTS = 24
+MOST_REPEATS = 2
+MOST_QUERY_REPEATS = 5
+MOST_REDIRECTS = 10
+DEEPEST_SITEMAP = 5
+ADRIFT = 2  # barren pages in a row on the way to a page
+CREDITED_ANCESTORS = 2
+REMEMBERED_PHRASES = 512
+FEWEST_PHRASES = 12
+
+_QUERY_KEY = re.compile(r"[?&]([^=&]*)")
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    name: str
+    is_suspect: bool  # only suspects spend the budget
+
+
+def is_endless(path: str) -> bool:
+    """Whether a path has grown by feeding on itself, as relative links in a catch-all page make it."""
+    if len(path) > LONGEST_PATH:
+        return True
+    segments = [segment for segment in path.partition("?")[0].split("/") if segment]
+    if len(segments) > MOST_SEGMENTS or "////" in path:
+        return True
+    if len(segments) - len(set(segments)) >= MOST_REPEATS:
+        # Short numbers repeat innocently, as in /11/11/11/.
+        named = Counter(segment for segment in segments if len(segment) > 2 or not segment.isdigit())
+        if max(named.values(), default=0) > MOST_REPEATS:
+            return True
+    return path.count("&") >= MOST_QUERY_REPEATS and (
+        max(Counter(_QUERY_KEY.findall(path)).values()) > MOST_QUERY_REPEATS
+    )
+
+
+def family_of(path: str, hints: Hint, parent_path: str, drift: int, now: float) -> Family:
+    """`drift` counts the barren pages in a row that led here."""
+    shape = shapes.template(path)
+    directory = shape[: shape.find("/", 1) + 1] or "/"
+    if shapes.is_calendar(path):
+        # Kept apart, so that the empty future does not use up the budget of the archive.
+        return Family(f"{'future' if shapes.is_future(path, now) else 'past'} dates under {directory}", True)
+    kind = "article-like pages" if Hint.ARTICLE in hints else "pages"
+    if drift < ADRIFT and (shape == shapes.template(parent_path) or shapes.count_query_keys(path) > 1):
+        return Family(f"{kind} like {shape.replace('0', 'N')}{'?…' if '?' in path else ''}", True)
+    return Family(f"{kind} under {directory}", drift >= ADRIFT)
+
+
+def is_plainly_new(document: Document, path: str, hints: Hint, parent_path: str, new_links: int) -> bool:
+    """Whether a page whose text no other page has counts as content without a look at its wording."""
+    if shapes.is_calendar(path) or _is_variant(path, hints, parent_path):
+        return False
+    stands_apart = shapes.template(path) != shapes.template(parent_path)
+    if document.is_article:
+        return stands_apart or document.published is not None
+    return stands_apart and new_links == 0 and "?" not in path
+
+
+def has_new_wording(document: Document, path: str, hints: Hint, parent_path: str, seen: tuple[int, ...]) -> bool:
+    """`seen` holds phrases of the family's latest pages. Sorting and filtering only reshuffle old text."""
+    if _is_variant(path, hints, parent_path) or (shapes.count_query_keys(path) > 1 and not document.is_article):
+        return False
+    return len(document.sketch) >= FEWEST_PHRASES and overlap(document.sketch, seen) < 0.5
+
+
+def _is_variant(path: str, hints: Hint, parent_path: str) -> bool:
+    return not hints and "?" in path and path.partition("?")[0] == parent_path.partition("?")[0]

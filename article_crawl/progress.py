@@ -1,0 +1,99 @@
+"""Shows how a crawl is going: a live display at a terminal, and plain lines elsewhere."""
+
+import asyncio
+import logging
+import sys
+import time
+from typing import Self
+
+from rich.console import Console
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.utils.log import get_scrapy_root_handler
+
+from article_crawl.config import Config
+from article_crawl.frontier.scheduler import crawl_ended, scheduler_of
+from article_crawl.records import Outcome
+from article_crawl.reports import wording
+from article_crawl.reports.summary import Summary
+
+LIVE_INTERVAL = 0.25
+
+
+class Progress:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._config = Config.from_settings(crawler.settings)
+        self._live: Live | None = None
+        self._ticker: asyncio.Task[None] | None = None
+        self._started_at = time.monotonic()
+        crawler.signals.connect(self._start, signals.spider_opened)
+        crawler.signals.connect(self._finish, crawl_ended)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("LOG_ENABLED"):
+            raise NotConfigured
+        return cls(crawler)
+
+    def _start(self) -> None:
+        _say(f"Crawling into {self._config.crawl_dir}")
+        if not self._config.progress_interval:
+            return
+        console = Console(file=sys.stderr)
+        if sys.stderr.isatty() and not console.is_dumb_terminal:
+            # The cursor stays visible, as a killed process could not bring it back.
+            self._live = Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False)
+            self._live.start()
+            console.show_cursor()
+            _log_to_current_stderr()
+        self._ticker = asyncio.ensure_future(self._tick())
+
+    async def _tick(self) -> None:
+        while True:
+            await asyncio.sleep(LIVE_INTERVAL if self._live else self._config.progress_interval)
+            counts = scheduler_of(self._crawler).backend.store.tallies.of_run()
+            requests, seconds = self._count("downloader/request_count"), time.monotonic() - self._started_at
+            failed = sum(count for outcome, count in counts.items() if outcome.is_failure)
+            line = (
+                f"{wording.counted(counts[Outcome.ARTICLE], 'article')}, {counts[Outcome.WAITING]:,} waiting,"
+                f" {failed:,} failed | {wording.counted(requests, 'request')} in {wording.duration(seconds)}"
+                f" ({requests / seconds:.1f}/s)"
+            )
+            if not self._crawler.crawling:
+                line += " | stopping after the open requests; Ctrl-C again stops at once"
+            if self._live:
+                wanted = sum(count for outcome, count in counts.items() if not outcome.is_skip)
+                row = Table.grid(padding=(0, 2))
+                row.add_row(ProgressBar(wanted, wanted - counts[Outcome.WAITING], width=16), Text(line))
+                self._live.update(row, refresh=True)
+            else:
+                _say(f"{time.strftime('%H:%M:%S')}  {line}")
+
+    def _finish(self, summary: Summary) -> None:
+        if self._ticker:
+            self._ticker.cancel()
+        if self._live:
+            self._live.stop()
+            _log_to_current_stderr()
+        if not summary.error or summary.collection[Outcome.ARTICLE]:
+            _say("\n".join(summary.lines(self._count("downloader/request_count"), self._count("item_scraped_count"))))
+
+    def _count(self, name: str) -> int:
+        return int(self._crawler.stats.get_value(name, 0))
+
+
+def _say(text: str) -> None:
+    print(wording.printable(text), file=sys.stderr, flush=True)
+
+
+def _log_to_current_stderr() -> None:
+    """The live display swaps sys.stderr for a stream that prints above it."""
+    handler = get_scrapy_root_handler()
+    if type(handler) is logging.StreamHandler:
+        handler.setStream(sys.stderr)

@@ -1,0 +1,99 @@
+"""How a URL was found, and why it was or was not fetched."""
+
+from article_crawl.records import Outcome, Role, Route
+from article_crawl.reports import wording
+from article_crawl.store import Store
+from article_crawl.store.pages import Page
+from article_crawl.store.queue import OUT
+from article_crawl.urls import site_name, split_url
+
+LONGEST_TRAIL = 10
+_FOUND = {
+    Route.LINK: "by a link on",
+    Route.SITEMAP: "in the sitemap",
+    Route.FEED: "in the feed",
+    Route.ROBOTS: "in",
+    Route.SEED: "as a seed",
+    Route.CONVENTION: "by trying the usual address",
+}
+
+
+def explain(store: Store, url: str, now: float) -> list[tuple[str, str]]:
+    """Labelled facts, in the order to show them. `url` is normalized."""
+    page = store.pages.at(url) or store.pages.at(url, Role.ROBOTS)
+    if page is None:
+        return [("URL", url), ("Outcome", _never_seen(store, url))]
+    last = store.fetches.get(page.id)
+    facts = [("URL", page.url), ("Outcome", f"{page.outcome.label}: {page.outcome.meaning}")]
+    if detail := last.detail or _scope_detail(store, page):
+        facts.append(("Detail", detail))
+    if last.target is not None:
+        target = store.pages.get(last.target)
+        facts.append(("Leads to", f"{target.url} ({target.outcome.label})"))
+    if page.is_pending:
+        facts.append(("Queue", _place_in_queue(store, page, last.retry_at, now)))
+    facts.append(("Found", f"{wording.local_time(page.found_at)}, {_how_found(store, page)}"))
+    facts += [("", step) for step in _trail(store, page)]
+    facts.append(("Routes", ", ".join(page.routes.labels)))
+    if last.fetched_at is not None:
+        answer = f"HTTP {last.status}" if last.status else "no answer"
+        facts.append(("Fetched", f"{wording.local_time(last.fetched_at)}, {answer}"))
+    if last.warc_file:
+        facts.append(("Archive", f"{last.warc_file} at byte {last.warc_offset}"))
+    if page.outcome.has_document:
+        record = store.documents.record(page.id)
+        facts.append(("Title", record["title"] or "none"))
+        evidence = f" ({record['published_method']}: {record['published_evidence']})" if record["published"] else ""
+        facts.append(("Published", f"{record['published'] or 'no date'}{evidence}"))
+    return facts
+
+
+def _never_seen(store: Store, url: str) -> str:
+    name = site_name(split_url(url)[1])
+    site = store.sites.named(name)
+    if site is None:
+        return f"never seen, and {name} is not one of the crawled sites"
+    waiting = store.tallies.of_site(site.id)[Outcome.WAITING]
+    rest = f"; {wording.counted(waiting, 'URL')} of its site still waiting may lead to it" if waiting else ""
+    return f"never seen: no page, sitemap or feed that was read leads to it{rest}"
+
+
+def _scope_detail(store: Store, page: Page) -> str | None:
+    scope = store.sites.get(page.site).scope
+    if page.outcome is Outcome.TOO_DEEP:
+        return f"it is at depth {page.depth}, and the limit is {scope.depth}"
+    if page.outcome is Outcome.EXCLUDED:
+        return ", ".join(f"{name}={pattern}" for name in ("include", "exclude") if (pattern := getattr(scope, name)))
+    if page.outcome is Outcome.TRAP:
+        return "its address repeats itself, or is too long"
+    return None
+
+
+def _place_in_queue(store: Store, page: Page, retry_at: float | None, now: float) -> str:
+    if retry_at is not None:
+        return f"to be tried again from {wording.local_time(retry_at)}"
+    if page.priority == OUT:
+        return "being fetched, or was when the crawl was killed"
+    hold = next((hold for hold in store.queue.holds(now) if hold.lane == page.lane), None)
+    return wording.held(hold) if hold else "its turn has not come yet"
+
+
+def _how_found(store: Store, page: Page) -> str:
+    if page.parent is None:
+        return _FOUND[page.first_route]
+    parent = store.pages.get(page.parent)
+    if store.fetches.get(parent.id).target == page.id:
+        way = "by a redirect from" if parent.outcome is Outcome.REDIRECT else "as the original of"
+    else:
+        way = _FOUND[page.first_route] if page.first_route in ~(Route.SEED | Route.CONVENTION) else "from"
+    return f"{way} {parent.url}"
+
+
+def _trail(store: Store, page: Page) -> list[str]:
+    steps: list[str] = []
+    while page.parent is not None:
+        if len(steps) == LONGEST_TRAIL:
+            return [*steps, "and so on"]
+        page = store.pages.get(page.parent)
+        steps.append(f"which was found {_how_found(store, page)}")
+    return steps

@@ -1,0 +1,52 @@
+"""Counts by site and outcome."""
+
+from collections import Counter
+from typing import Any
+
+from article_crawl.records import Outcome, iso_time
+from article_crawl.reports import wording
+from article_crawl.store import Store
+
+LATEST_FAILURES = 10
+
+
+def status(store: Store, now: float) -> dict[str, Any]:
+    counts = store.tallies.by_site_name()
+    return {
+        "sites": [{"site": name, **_counts(outcomes)} for name, outcomes in counts.items()],
+        "total": _counts(sum(counts.values(), Counter[Outcome]())),
+        "holds": [
+            {"host": hold.host, "reason": hold.reason, "until": iso_time(hold.until) if hold.until else None}
+            for hold in store.queue.holds(now)
+        ],
+        "latest_failures": [
+            {"url": page.url, "outcome": page.outcome.label, "detail": detail}
+            for page, detail in store.pages.failures(LATEST_FAILURES)
+        ],
+    }
+
+
+def status_lines(report: dict[str, Any]) -> list[str]:
+    lines = []
+    totals = [{"site": "All sites", **report["total"]}] if len(report["sites"]) > 1 else []
+    for site in report["sites"] + totals:
+        lines.append(f"{site['site']}: {wording.counted(site['urls'], 'URL')}")
+        for label, count in site["outcomes"].items():
+            lines.append(f"  {count:>10,}  {label:<18} {Outcome[label.upper()].meaning}")
+        lines.append("")
+    if report["holds"]:
+        lines.append("On hold:")
+        for hold in report["holds"]:
+            lines.append(f"  {hold['host']}{' until ' + hold['until'] if hold['until'] else ''}: {hold['reason']}")
+    if report["latest_failures"]:
+        lines.append("Latest failures:")
+        lines += [f"  {failure['url']}: {failure['detail']}" for failure in report["latest_failures"]]
+    return lines or ["The crawl is empty."]
+
+
+def _counts(outcomes: Counter[Outcome]) -> dict[str, Any]:
+    return {
+        "urls": outcomes.total(),
+        "articles": outcomes[Outcome.ARTICLE],
+        "outcomes": {outcome.label: count for outcome, count in sorted(outcomes.items())},
+    }

@@ -1,0 +1,108 @@
+"""What a run did, and why it stopped."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from article_crawl.policy.traps import MOST_REDIRECTS
+from article_crawl.records import Outcome, Problem, Role
+from article_crawl.reports import wording
+from article_crawl.store import Store
+from article_crawl.store.pages import Page
+from article_crawl.store.queue import Hold
+
+SHOWN = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    reason: str  # Scrapy's close reason
+    seconds: float
+    this_run: Counter[Outcome]
+    collection: Counter[Outcome]  # of this run's sites
+    failures: list[tuple[str, Problem]]
+    holds: list[Hold]
+    missed_seeds: list[str]  # each with its cause
+    error: str | None
+
+    def lines(self, fetches: int, new_articles: int) -> list[str]:
+        """Without the error, which the caller shows in its own way."""
+        collection = self.collection
+        failed = Counter({outcome: count for outcome, count in collection.items() if outcome.is_failure})
+        skipped = Counter({outcome: count for outcome, count in collection.items() if outcome.is_skip})
+        duplicates = collection[Outcome.ALIAS] + collection[Outcome.COPY]
+        lines = [
+            f"{self._ending()}",
+            f"  This run    {wording.counted(new_articles, 'new article')} from {wording.counted(fetches, 'request')}"
+            f" in {wording.duration(self.seconds)}",
+            f"  Collection  {wording.counted(collection[Outcome.ARTICLE], 'article')},"
+            f" {wording.counted(collection[Outcome.PAGE], 'other page')}, {wording.counted(duplicates, 'duplicate')},"
+            f" {collection[Outcome.WAITING]:,} waiting",
+        ]
+        if skipped:
+            lines.append(f"  Skipped     {wording.by_outcome(skipped)}")
+        if failed:
+            lines.append(f"  Failed      {wording.by_outcome(failed)}")
+        lines += [f"              {url}: {problem.detail}" for url, problem in self.failures]
+        lines += _some("  No start    ", self.missed_seeds)
+        lines += _some("  Waiting     ", [wording.held(hold) for hold in self.holds])
+        return lines
+
+    def _ending(self) -> str:
+        if self.error:
+            return "Stopped by an error."
+        if self.reason != "finished":
+            cause = "on request" if self.reason == "shutdown" else f"by {self.reason}"
+            return f"Stopped {cause}. The same command resumes."
+        if self.holds:
+            return "Stopped: all that is left is on hold. The same command resumes."
+        return "Finished: nothing is left to fetch."
+
+
+def summarize(
+    store: Store,
+    reason: str,
+    started: float,
+    now: float,
+    outcomes: Counter[Outcome],
+    failures: list[tuple[str, Problem]],
+) -> Summary:
+    holds = store.queue.holds(now, of_run=True)
+    missed: list[str] = []
+    error = None
+    if reason == "finished":
+        seeds = [
+            page
+            for site in store.sites.of_run()
+            for page in store.pages.starting_points(site.id)
+            if page.role is Role.SEED and not _is_redirect_target(store, page)
+        ]
+        reasons = {hold.lane: hold.reason for hold in holds}
+        missed = [f"{seed.url}: {cause}" for seed in seeds if (cause := _cause_of_miss(store, seed, reasons))]
+        if missed and len(missed) == len(seeds) and not any(outcome.has_document for outcome in +outcomes):
+            more = f" (and {len(missed) - 1} more)" if len(missed) > 1 else ""
+            error = f"No seed could be crawled; {missed[0]}{more}."
+    return Summary(reason, now - started, outcomes, store.tallies.of_run(), failures, holds, missed, error)
+
+
+def _is_redirect_target(store: Store, seed: Page) -> bool:
+    return seed.parent is not None and store.pages.get(seed.parent).outcome is Outcome.REDIRECT
+
+
+def _cause_of_miss(store: Store, page: Page, holds: dict[int, str]) -> str | None:
+    for _ in range(MOST_REDIRECTS):
+        last = store.fetches.get(page.id)
+        if page.is_pending:
+            return holds.get(page.lane or 0, last.detail or "it is still waiting")
+        if page.outcome is not Outcome.REDIRECT or last.target is None:
+            break
+        page = store.pages.get(last.target)
+        if page.outcome is Outcome.OFF_SITE:
+            return f"it redirects to another site, so start from {page.url} if that is the one you want"
+    if page.outcome.has_document or page.outcome is Outcome.LISTING:
+        return last.detail  # set if reading it again failed
+    return f"{page.outcome.meaning} ({last.detail})" if last.detail else page.outcome.meaning
+
+
+def _some(label: str, items: list[str]) -> list[str]:
+    shown = items[:SHOWN] + ([f"and {len(items) - SHOWN:,} more"] if len(items) > SHOWN else [])
+    return [f"{' ' * len(label) if index else label}{item}" for index, item in enumerate(shown)]

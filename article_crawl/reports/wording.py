@@ -1,0 +1,39 @@
+"""Small phrases that the reports share."""
+
+from collections import Counter
+from datetime import datetime
+
+from article_crawl.records import Outcome
+from article_crawl.store.queue import Hold
+
+_CONTROLS = dict.fromkeys([*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0)], "\ufffd")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    if seconds < 5400:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h" if seconds < 172_800 else f"{seconds / 86400:.1f} days"
+
+
+def local_time(timestamp: float) -> str:
+    return datetime.fromtimestamp(timestamp).astimezone().strftime("%Y-%m-%d %H:%M:%S %Z")
+
+
+def by_outcome(counts: Counter[Outcome]) -> str:
+    return ", ".join(f"{count:,} {outcome.label}" for outcome, count in counts.most_common())
+
+
+def held(hold: Hold) -> str:
+    until = f" until {local_time(hold.until)}" if hold.until else ""
+    return f"{hold.host} is on hold{until}: {hold.reason}"
+
+
+def printable(text: str) -> str:
+    """Crawled text must not be able to send commands to the terminal."""
+    return text.translate(_CONTROLS)

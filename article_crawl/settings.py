@@ -1,0 +1,72 @@
+"""Scrapy settings. docs/settings.md explains the ones meant for users."""
+
+import os
+
+from article_crawl import __version__
+
+CRAWL_DIR = "crawl-data"
+WARC_ENABLED = True
+
+USER_AGENT = f"article_crawl/{__version__} (news research crawler)"
+CONCURRENT_REQUESTS = 20
+CONCURRENT_REQUESTS_PER_DOMAIN = 1
+DOWNLOAD_DELAY = 1
+HOST_BANDWIDTH = 0
+HOST_BACKOFF = 0.5
+HOST_PAUSE = 900
+LONGEST_WAIT = 300
+TRAP_BUDGET = 40
+
+DOWNLOAD_TIMEOUT = 30
+DNS_TIMEOUT = 10
+DOWNLOAD_MAXSIZE = 10 * 1024 * 1024
+DOWNLOAD_VERIFY_CERTIFICATES = True
+ALLOWED_NETWORKS: list[str] = []
+
+EXTRACTION_WORKERS = 0
+EXTRACTION_TIMEOUT = 5
+EXTRACTION_MEMORY_MB = 1024
+
+PROGRESS_INTERVAL = 10
+LOG_LEVEL = "WARNING"
+
+BOT_NAME = "article_crawl"
+SPIDER_MODULES = ["article_crawl.spiders"]
+COMMANDS_MODULE = "article_crawl.commands"
+SCHEDULER = "article_crawl.frontier.scheduler.FrontierScheduler"
+FRONTERA_SETTINGS = "frontier_settings.default"
+ITEM_PIPELINES = {
+    "article_crawl.pipelines.extract.ExtractPipeline": 100,
+    "article_crawl.pipelines.archive.ArchivePipeline": 200,
+    "article_crawl.pipelines.commit.CommitPipeline": 300,
+}
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "article_crawl.download.limits.DownloadLimits": 580,
+    "article_crawl.download.guard.AddressGuard": 760,  # after the proxy middleware
+}
+DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
+EXTENSIONS = {
+    "scrapy.extensions.logstats.LogStats": None,
+    "article_crawl.progress.Progress": 0,
+}
+FEED_EXPORTERS = {"csv": "article_crawl.pipelines.exporters.CsvExporter"}
+FEED_EXPORT_ENCODING = "utf-8"
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
+
+# The frontier makes these decisions, and Scrapy's own components would go behind its back.
+ROBOTSTXT_OBEY = False
+REDIRECT_ENABLED = False
+METAREFRESH_ENABLED = False
+RETRY_ENABLED = False
+HTTPERROR_ALLOW_ALL = True
+DOWNLOAD_DELAY_JITTER = 0
+
+COOKIES_ENABLED = False  # a jar grows with the crawl, and makes a page depend on what was fetched before it
+REFERER_ENABLED = False
+DOWNLOAD_WARNSIZE = 0
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+_PREFIX = "ARTICLE_CRAWL_"
+globals().update({name.removeprefix(_PREFIX): value for name, value in os.environ.items() if name.startswith(_PREFIX)})

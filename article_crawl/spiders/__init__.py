@@ -1,0 +1,1 @@
+"""Spiders choose seeds, scope and how to download. They parse nothing."""

@@ -1,0 +1,76 @@
+"""What all spiders share: one request for each lease, and one Fetch for each request."""
+
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from typing import Any, ClassVar, Self
+
+from frontera import FrontierManager
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Headers as ScrapyHeaders
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from article_crawl.download.failures import problem_of
+from article_crawl.errors import InputError
+from article_crawl.frontier.messages import Fetch, Headers, Lease, Seed
+from article_crawl.frontier.scheduler import open_frontier, scheduler_of
+from article_crawl.records import Role
+
+
+class LeasingSpider(Spider):
+    arguments: ClassVar[tuple[str, ...]] = ()
+    frontier: FrontierManager
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        for name in kwargs:
+            # Subclasses declare their own arguments as attributes, and scrapyd's begin with an underscore.
+            if name not in cls.arguments and not hasattr(cls, name) and not name.startswith("_"):
+                raise InputError(
+                    f"The {cls.name} spider has no argument {name!r}; it takes {', '.join(cls.arguments)}."
+                )
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        # Opened before the engine is, so that bad input or a locked folder cannot empty the file named by -O.
+        spider.frontier = open_frontier(crawler.settings, spider.seeds())
+        return spider
+
+    def seeds(self) -> Sequence[Seed]:
+        raise NotImplementedError
+
+    async def start(self) -> AsyncIterator[Request]:
+        requests: tuple[Request, ...] = ()  # they all come from the frontier
+        for request in requests:
+            yield request
+
+    def request_for(self, lease: Lease) -> Request:
+        meta = {"lease": lease, "download_slot": lease.slot, "trust": lease.trust}
+        meta["is_sitemap"] = lease.role is Role.SITEMAP or ".xml" in lease.url
+        return Request(lease.url, self._answered, errback=self._failed, meta=meta, dont_filter=True)
+
+    def _answered(self, response: Response) -> Iterator[Fetch]:
+        assert response.request is not None
+        yield self._fetch(
+            response.request,
+            status=response.status,
+            headers=_flatten(response.headers),
+            body=response.body,
+            request_headers=_flatten(response.request.headers),
+            ip_address=str(response.ip_address) if response.ip_address else None,
+            is_truncated="download_stopped" in response.flags,
+        )
+
+    def _failed(self, failure: Failure) -> Iterator[Fetch]:
+        request: Request = failure.request  # type: ignore[attr-defined]
+        assert failure.value is not None
+        yield self._fetch(request, problem=problem_of(failure.value, request))
+
+    def _fetch(self, request: Request, **result: Any) -> Fetch:
+        is_private = request.meta.get("address_is_private")
+        fetch = Fetch(request.meta["lease"], time.time(), address_is_private=is_private, **result)
+        scheduler_of(self.crawler).downloaded(fetch)
+        return fetch
+
+
+def _flatten(headers: ScrapyHeaders) -> Headers:
+    return tuple((name, value) for name, values in headers.items() for value in values)

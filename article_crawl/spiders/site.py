@@ -1,0 +1,41 @@
+"""Collects whole sites."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from article_crawl.config import parse_count, parse_switch
+from article_crawl.errors import InputError
+from article_crawl.frontier.messages import Seed
+from article_crawl.policy.scope import Scope
+from article_crawl.spiders.base import LeasingSpider
+from article_crawl.tables import read_url_table
+from article_crawl.urls import typed_url
+
+
+class SiteSpider(LeasingSpider):
+    name = "site"
+    arguments = ("url", "scope", "include", "exclude", "depth", "max_pages", "subdomains")
+
+    url: str | None = None
+    scope: str | None = None
+    include: str | None = None
+    exclude: str | None = None
+    depth: int | str | None = None
+    max_pages: int | str | None = None
+    subdomains: bool | str = False
+
+    def seeds(self) -> Sequence[Seed]:
+        scope = Scope(
+            include=self.include or None,
+            exclude=self.exclude or None,
+            depth=None if self.depth is None else parse_count("depth", self.depth),
+            max_pages=None if self.max_pages is None else parse_count("max_pages", self.max_pages, 1),
+            subdomains=parse_switch("subdomains", self.subdomains),
+        )
+        urls = [] if self.url is None else [typed_url(self.url)]
+        if self.scope is not None:
+            rows = read_url_table(Path(self.scope).expanduser(), self.logger.warning)
+            urls += [row.url for row in rows if row.url]
+        if not urls:
+            raise InputError("Name a site with -a url=URL, or a list of sites with -a scope=FILE.")
+        return [Seed(url, scope) for url in dict.fromkeys(urls)]

@@ -1,0 +1,76 @@
+"""The latest fetch of each page."""
+
+from typing import Any, NamedTuple
+
+from article_crawl.records import Outcome
+from article_crawl.store.database import Database, placeholders
+
+
+class LastFetch(NamedTuple):
+    fetched_at: float | None = None
+    status: int | None = None
+    detail: str | None = None
+    target: int | None = None
+    exact_url: str | None = None
+    attempts: int = 0
+    crashes: int = 0
+    retry_at: float | None = None
+    family: int | None = None
+    is_suspect: int = 0
+    is_fruitful: int = 0
+    drift: int = 0
+    warc_file: str | None = None
+    warc_offset: int | None = None
+
+
+_COLUMNS = ", ".join(LastFetch._fields)
+
+
+class Fetches:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, page: int) -> LastFetch:
+        return LastFetch(*self._database.row(f"SELECT {_COLUMNS} FROM fetches WHERE page = ?", page) or ())
+
+    def save(self, page: int, **values: Any) -> None:
+        self._database.run(
+            f"INSERT INTO fetches (page, {', '.join(values)}) VALUES (?, {placeholders(len(values))})"
+            f" ON CONFLICT (page) DO UPDATE SET {', '.join(f'{column} = excluded.{column}' for column in values)}",
+            *(page, *values.values()),
+        )
+
+    def take_due_retries(self, now: float) -> list[int]:
+        rows = self._database.rows("UPDATE fetches SET retry_at = NULL WHERE retry_at <= ? RETURNING page", now)
+        return [page for (page,) in rows]
+
+    def next_retry(self) -> float | None:
+        retry_at: float | None = self._database.value(
+            "SELECT retry_at FROM fetches CROSS JOIN pages ON id = page"
+            " WHERE retry_at IS NOT NULL AND site IN (SELECT site FROM run_sites) ORDER BY retry_at LIMIT 1"
+        )
+        return retry_at
+
+    def failed_for_now(self, most_attempts: int) -> list[int]:
+        """Pages of this run's finished sites whose failure may have passed."""
+        rows = self._database.rows(
+            "SELECT page FROM fetches CROSS JOIN pages ON id = page WHERE attempts > 0 AND attempts < ?"
+            " AND priority IS NULL AND site IN (SELECT site FROM run_sites WHERE is_rereading)",
+            most_attempts,
+        )
+        return [page for (page,) in rows]
+
+    def pointing_at(self, target: int, outcome: Outcome) -> list[int]:
+        rows = self._database.rows(
+            "SELECT page FROM fetches CROSS JOIN pages ON id = page WHERE target = ? AND outcome = ? ORDER BY page",
+            *(target, outcome),
+        )
+        return [page for (page,) in rows]
+
+    def robots_body(self, page: int) -> bytes:
+        return bytes(self._database.value("SELECT body FROM robots WHERE page = ?", page) or b"")
+
+    def save_robots_body(self, page: int, body: bytes) -> None:
+        self._database.run(
+            "INSERT INTO robots VALUES (?, ?) ON CONFLICT (page) DO UPDATE SET body = excluded.body", page, body
+        )

@@ -1,0 +1,52 @@
+"""Hosts, and what politeness remembers of each."""
+
+from typing import Any, NamedTuple
+
+from article_crawl.store.database import Database, assignments
+
+
+class Host(NamedTuple):
+    id: int
+    name: str
+    site: int | None
+    is_typed: int
+    is_secure: int | None
+    robots_hash: int | None
+    crawl_delay: float
+    last_request: float
+    rest_until: float
+    rest_reason: str | None
+    failures: int
+
+
+_COLUMNS = ", ".join(Host._fields)
+
+
+class Hosts:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, host: int) -> Host:
+        return Host(*self._database.rows(f"SELECT {_COLUMNS} FROM hosts WHERE id = ?", host)[0])
+
+    def named(self, name: str) -> Host | None:
+        row = self._database.row(f"SELECT {_COLUMNS} FROM hosts WHERE name = ?", name)
+        return Host(*row) if row else None
+
+    def ensure(self, name: str) -> Host:
+        return self.named(name) or Host(
+            *self._database.rows(f"INSERT INTO hosts (name) VALUES (?) RETURNING {_COLUMNS}", name)[0]
+        )
+
+    def update(self, host: int, **values: Any) -> None:
+        self._database.run(f"UPDATE hosts SET {assignments(values)} WHERE id = ?", *values.values(), host)
+
+    def below(self, domain: str) -> list[Host]:
+        rows = self._database.rows(
+            f"SELECT {_COLUMNS} FROM hosts WHERE substr(name, length(name) - ?) = ?", len(domain), "." + domain
+        )
+        return [Host(*row) for row in rows]
+
+    def with_lanes_of(self, site: int) -> list[Host]:
+        query = f"SELECT {_COLUMNS} FROM hosts WHERE id IN (SELECT host FROM lanes WHERE site = ?)"
+        return [Host(*row) for row in self._database.rows(query, site)]

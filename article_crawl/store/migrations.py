@@ -1,0 +1,44 @@
+"""Brings a database to the current format."""
+
+from collections.abc import Callable
+from importlib.resources import files
+
+from article_crawl.errors import StorageError
+from article_crawl.store.database import Database
+
+
+def _create(database: Database) -> None:
+    database.run_script(files("article_crawl.store").joinpath("schema.sql").read_text(encoding="utf-8"))
+    database.run("CREATE TABLE format (version INTEGER NOT NULL)")
+    database.run("INSERT INTO format VALUES (0)")
+
+
+# Step N turns format N - 1 into format N. A released step never changes: add another.
+STEPS: list[Callable[[Database], None]] = [_create]
+
+
+def is_current(database: Database) -> bool:
+    """Raises if this version cannot use the database at all."""
+    return _version(database) == len(STEPS)
+
+
+def migrate(database: Database) -> None:
+    """All steps or none."""
+    with database.transaction():
+        for step in STEPS[_version(database) :]:
+            step(database)
+        database.run("UPDATE format SET version = ?", len(STEPS))
+
+
+def _version(database: Database) -> int:
+    with database.explained_errors():
+        tables = database.table_names()
+        if tables and "format" not in tables:
+            raise StorageError(f"{database.path} is not an article_crawl database.")
+        version: int = database.value("SELECT version FROM format") if tables else 0
+    if version > len(STEPS):
+        raise StorageError(
+            f"{database.path} was written by a newer version (format {version}, and this one reads up to"
+            f" {len(STEPS)}); upgrade article_crawl."
+        )
+    return version

@@ -1,0 +1,174 @@
+"""Every URL that was seen, how it was found and what became of it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from article_crawl.records import Hint, Outcome, Role, Route
+from article_crawl.store.database import Database, Row, assignments, placeholders
+from article_crawl.store.tallies import Tallies
+from article_crawl.url_codec import decode_path, encode_path
+from article_crawl.urls import join_url, path_hash, split_url
+
+BATCH = 500
+
+
+class Page(NamedTuple):
+    id: int
+    host: int
+    host_name: str
+    is_secure: bool
+    path: str
+    site: int
+    role: Role
+    outcome: Outcome
+    first_route: Route
+    routes: Route
+    parent: int | None
+    depth: int
+    hints: Hint
+    found_at: int
+    listed_at: str | None
+    lane: int | None
+    priority: int | None
+
+    @property
+    def url(self) -> str:
+        return join_url(self.is_secure, self.host_name, self.path)
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether it is queued, leased or resting before a retry."""
+        return self.priority is not None
+
+
+class NewPage(NamedTuple):
+    host: int
+    hash: int
+    is_secure: bool
+    path: str
+    site: int
+    role: Role
+    outcome: Outcome
+    first_route: Route
+    routes: Route
+    parent: int | None
+    depth: int
+    hints: Hint
+    found_at: int
+    listed_at: str | None
+    lane: int | None
+    priority: int | None
+
+
+class Seen(NamedTuple):
+    """Just enough of a page to tell that another link to it changes nothing."""
+
+    id: int
+    outcome: int
+    routes: int
+    depth: int
+
+
+_SELECT = (
+    "SELECT p.id, p.host, h.name, p.is_secure, path, p.site, role, outcome, first_route, routes, parent, depth, hints,"
+    " found_at, listed_at, lane, priority FROM pages p JOIN hosts h ON h.id = p.host"
+)
+_INSERT = f"INSERT INTO pages ({', '.join(NewPage._fields)}) VALUES ({placeholders(len(NewPage._fields))})"
+
+
+def identity(is_secure: bool, path: str, role: Role) -> int:
+    """http and https are one page, but each has its own robots.txt (RFC 9309, 2.3), which may redirect to a page."""
+    return path_hash(f"robots {is_secure:d} {path}" if role is Role.ROBOTS else path)
+
+
+class Pages:
+    def __init__(self, database: Database, tallies: Tallies) -> None:
+        self._database = database
+        self._tallies = tallies
+
+    def get(self, page: int) -> Page:
+        return _page(self._database.rows(f"{_SELECT} WHERE p.id = ?", page)[0])
+
+    def at(self, url: str, role: Role = Role.PAGE) -> Page | None:
+        is_secure, host, path = split_url(url)
+        row = self._database.row(f"{_SELECT} WHERE h.name = ? AND hash = ?", host, identity(is_secure, path, role))
+        return _page(row) if row else None
+
+    def seen(self, host: int, hashes: Sequence[int]) -> dict[int, Seen]:
+        found = {}
+        for start in range(0, len(hashes), BATCH):
+            batch = hashes[start : start + BATCH]
+            for key, *row in self._database.rows(
+                "SELECT hash, id, outcome, routes, depth FROM pages"
+                f" WHERE host = ? AND hash IN ({placeholders(len(batch))})",
+                host,
+                *batch,
+            ):
+                found[key] = Seen(*row)
+        return found
+
+    def insert(self, pages: Sequence[NewPage]) -> None:
+        self._database.run_many(_INSERT, [(*page[:3], encode_path(page.path), *page[4:]) for page in pages])
+        for page in pages:
+            self._tallies.add(page.site, page.outcome, 1)
+
+    def update(self, page: int, **values: Any) -> None:
+        if "outcome" in values or "site" in values:
+            site, outcome = self._database.rows("SELECT site, outcome FROM pages WHERE id = ?", page)[0]
+            self._tallies.add(site, outcome, -1)
+            after = {"site": site, "outcome": outcome} | values
+            self._tallies.add(after["site"], after["outcome"], 1)
+        self._database.run(f"UPDATE pages SET {assignments(values)} WHERE id = ?", *values.values(), page)
+
+    def of_host(self, host: int, outcomes: Sequence[Outcome]) -> Iterator[Page]:
+        """In batches, so that the caller may change them on the way."""
+        query = (
+            f"{_SELECT} WHERE p.host = ? AND hash > ? AND outcome IN ({placeholders(len(outcomes))})"
+            f" ORDER BY hash LIMIT {BATCH}"
+        )
+        after = -(2**63)
+        while pages := [_page(row) for row in self._database.rows(query, host, after, *outcomes)]:
+            yield from pages
+            after = identity(pages[-1].is_secure, pages[-1].path, pages[-1].role)
+
+    def starting_points(self, site: int) -> Iterator[Page]:
+        """A site's seeds, sitemaps, feeds and robots.txt files."""
+        for (page,) in self._database.rows("SELECT id FROM pages WHERE site = ? AND role > 0 ORDER BY id", site):
+            yield self.get(page)
+
+    def failures(self, limit: int) -> list[tuple[Page, str | None]]:
+        """The latest pages that failed, each with its cause."""
+        rows = self._database.rows(
+            "SELECT page, detail FROM fetches CROSS JOIN pages ON id = page"
+            " WHERE detail IS NOT NULL AND outcome >= ? AND outcome < ? ORDER BY fetched_at DESC LIMIT ?",
+            *(Outcome.NOT_FOUND, Outcome.DISALLOWED, limit),
+        )
+        return [(self.get(page), detail) for page, detail in rows]
+
+    def note_listing(self, pages: Sequence[int], family: int) -> bool:
+        """Records that a family links to these pages. True if one is an article that it had not linked to before."""
+        bit = 1 << family % 63
+        changed = 0
+        for start in range(0, len(pages), BATCH):
+            batch = pages[start : start + BATCH]
+            changed += self._database.run(
+                f"UPDATE pages SET listed_by = listed_by | ? WHERE id IN ({placeholders(len(batch))})"
+                " AND listed_by & ? = 0 AND (outcome = ? OR (outcome = ? AND routes & ? != 0))",
+                *(bit, *batch, bit, Outcome.ARTICLE, Outcome.WAITING, Route.SITEMAP | Route.FEED),
+            )
+        return changed > 0
+
+    def live_urls(self) -> Iterator[str]:
+        """Every HTML page that answered, except those that name another URL as their own."""
+        for is_secure, host, path in self._database.stream(
+            "SELECT p.is_secure, name, path FROM pages p JOIN hosts h ON h.id = p.host"
+            " WHERE outcome IN (?, ?, ?, ?) AND role <= ? ORDER BY p.id",
+            *(Outcome.ARTICLE, Outcome.PAGE, Outcome.COPY, Outcome.EXTRACTION_FAILED, Role.SEED),
+        ):
+            yield join_url(is_secure, host, decode_path(path))
+
+
+def _page(row: Row) -> Page:
+    page, host, name, is_secure, path, site, role, outcome, first_route, routes, parent, depth, hints, *rest = row
+    identified = (page, host, name, bool(is_secure), decode_path(path), site, Role(role), Outcome(outcome))
+    return Page(*identified, Route(first_route), Route(routes), parent, depth, Hint(hints), *rest)

@@ -1,0 +1,96 @@
+"""Lanes of waiting pages, and the leases on pages being fetched."""
+
+from typing import NamedTuple
+
+from article_crawl.store.database import Database
+
+OUT = -1  # the priority of a page that is leased, or resting before a retry
+_HAS_PAGES = "EXISTS (SELECT 1 FROM pages WHERE lane = lanes.id AND priority >= 0)"
+_OF_RUN = "site IN (SELECT site FROM run_sites)"
+
+
+class Lane(NamedTuple):
+    id: int
+    host: int
+    site: int
+
+
+class Hold(NamedTuple):
+    lane: int
+    host: str
+    reason: str
+    until: float | None
+
+
+class LeaseRow(NamedTuple):
+    page: int
+    priority: int
+    leased_at: float
+
+
+class Queue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def open_lane(self, host: int, site: int, now: float) -> int:
+        """The lane that a page is about to be put in."""
+        lane: int = self._database.value(
+            "INSERT INTO lanes (host, site, ready) VALUES (?, ?, ?)"
+            " ON CONFLICT (host, site) DO UPDATE SET ready = coalesce(lanes.ready, excluded.ready) RETURNING id",
+            *(host, site, now),
+        )
+        return lane
+
+    def ready_lanes(self, now: float, limit: int) -> list[Lane]:
+        """Those that have waited longest come first, so hosts take turns."""
+        rows = self._database.rows(
+            f"SELECT id, host, site FROM lanes WHERE ready <= ? AND +{_OF_RUN} ORDER BY ready LIMIT ?", now, limit
+        )
+        return [Lane(*row) for row in rows]
+
+    def next_ready(self) -> float | None:
+        ready: float | None = self._database.value(
+            f"SELECT ready FROM lanes WHERE ready IS NOT NULL AND +{_OF_RUN} ORDER BY ready LIMIT 1"
+        )
+        return ready
+
+    def put_off(self, lane: int, until: float | None, hold: str | None = None) -> None:
+        """None puts it off until its host is free again or it gets a page."""
+        self._database.run("UPDATE lanes SET ready = ?, hold = ? WHERE id = ?", until, hold, lane)
+
+    def wake_host(self, host: int, at: float, hold: str | None) -> None:
+        self._database.run(f"UPDATE lanes SET ready = ?, hold = ? WHERE host = ? AND {_HAS_PAGES}", at, hold, host)
+
+    def wake_run(self, now: float) -> None:
+        self._database.run(f"UPDATE lanes SET ready = ?, hold = NULL WHERE {_OF_RUN} AND {_HAS_PAGES}", now)
+
+    def head(self, lane: int) -> int | None:
+        page: int | None = self._database.value(
+            "SELECT id FROM pages WHERE lane = ? AND priority >= 0 ORDER BY priority, id LIMIT 1", lane
+        )
+        return page
+
+    def holds(self, now: float, *, of_run: bool = False) -> list[Hold]:
+        rows = self._database.rows(
+            "SELECT lanes.id, (SELECT name FROM hosts WHERE id = host), hold, ready FROM lanes WHERE hold IS NOT NULL"
+            f" AND coalesce(ready > ?, TRUE) AND {_OF_RUN if of_run else 'TRUE'} AND {_HAS_PAGES} ORDER BY lanes.id",
+            now,
+        )
+        return [Hold(*row) for row in rows]
+
+    def lease(self, page: int, now: float) -> int:
+        lease: int = self._database.value(
+            "INSERT INTO leases (page, priority, leased_at) SELECT id, priority, ? FROM pages WHERE id = ?"
+            " RETURNING id",
+            *(now, page),
+        )
+        self._database.run("UPDATE pages SET priority = ? WHERE id = ?", OUT, page)
+        return lease
+
+    def end_lease(self, lease: int) -> LeaseRow | None:
+        """None if the lease is stale."""
+        row = self._database.row("DELETE FROM leases WHERE id = ? RETURNING page, priority, leased_at", lease)
+        return LeaseRow(*row) if row else None
+
+    def end_all_leases(self) -> list[LeaseRow]:
+        return [LeaseRow(*row) for row in self._database.rows("DELETE FROM leases RETURNING page, priority, leased_at")]

@@ -1,0 +1,127 @@
+-- Format 1. Times are seconds since 1970; enums are in records.py.
+
+CREATE TABLE sites (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    scope TEXT NOT NULL,                    -- JSON
+    is_private INTEGER,                     -- decided once, by the address of the first seed contacted
+    is_finished INTEGER NOT NULL DEFAULT 0  -- the last run ended by itself, so the next rereads the start pages
+);
+
+CREATE TABLE hosts (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,              -- with the port, unless that is the default
+    site INTEGER,                           -- set for the hosts of seeds; others belong to a site by their name
+    is_typed INTEGER NOT NULL DEFAULT 0,
+    is_secure INTEGER,                      -- whether https has given a page; null until any page came
+    robots_hash INTEGER,                    -- of the robots.txt that its disallowed pages were judged by
+    crawl_delay REAL NOT NULL DEFAULT 0,
+    last_request REAL NOT NULL DEFAULT 0,
+    rest_until REAL NOT NULL DEFAULT 0,
+    rest_reason TEXT,
+    failures INTEGER NOT NULL DEFAULT 0     -- in a row
+);
+
+-- The queue of one site on one host.
+CREATE TABLE lanes (
+    id INTEGER PRIMARY KEY,
+    host INTEGER NOT NULL,
+    site INTEGER NOT NULL,
+    ready REAL,                             -- when to look at it next; null while it is empty or its host is busy
+    hold TEXT,                              -- why it stands still, when users would want to know
+    UNIQUE (host, site)
+);
+CREATE INDEX lanes_by_site ON lanes (site);
+CREATE INDEX lanes_by_ready ON lanes (ready) WHERE ready IS NOT NULL;
+
+-- Every URL ever seen. Most of them only wait or were skipped, so all that a fetch adds is in other tables.
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY,
+    host INTEGER NOT NULL,
+    hash INTEGER NOT NULL,                  -- of the path; http and https are one page
+    is_secure INTEGER NOT NULL,
+    path BLOB NOT NULL,                     -- see url_codec.py
+    site INTEGER NOT NULL,                  -- for a URL outside all sites, the site that it was found on
+    role INTEGER NOT NULL,
+    outcome INTEGER NOT NULL,
+    first_route INTEGER NOT NULL,
+    routes INTEGER NOT NULL,
+    parent INTEGER,
+    depth INTEGER NOT NULL,
+    hints INTEGER NOT NULL,
+    found_at INTEGER NOT NULL,
+    listed_at TEXT,                         -- the publication date that a feed or news sitemap gave, ISO 8601
+    lane INTEGER,
+    priority INTEGER,                       -- null: not wanted now; -1: leased or resting before a retry
+    listed_by INTEGER NOT NULL DEFAULT 0,   -- a bit for each family of pages that has linked here
+    UNIQUE (host, hash)
+);
+CREATE INDEX pages_in_queue ON pages (lane, priority) WHERE priority >= 0;
+CREATE INDEX pages_to_reread ON pages (site) WHERE role > 0;
+
+-- The latest fetch of a page.
+CREATE TABLE fetches (
+    page INTEGER PRIMARY KEY,
+    fetched_at REAL,
+    status INTEGER,
+    detail TEXT,
+    target INTEGER,                         -- of a redirect, alias or copy
+    exact_url TEXT,                         -- a redirect asked for this spelling of the same URL
+    attempts INTEGER NOT NULL DEFAULT 0,    -- failed ones, since the last answer
+    crashes INTEGER NOT NULL DEFAULT 0,     -- leases that died with their process, since the last answer
+    retry_at REAL,
+    family INTEGER,
+    is_suspect INTEGER NOT NULL DEFAULT 0,
+    is_fruitful INTEGER NOT NULL DEFAULT 0,
+    drift INTEGER NOT NULL DEFAULT 0,
+    warc_file TEXT,
+    warc_offset INTEGER
+);
+CREATE INDEX fetches_by_target ON fetches (target) WHERE target IS NOT NULL;
+CREATE INDEX fetches_to_retry ON fetches (retry_at) WHERE retry_at IS NOT NULL;
+CREATE INDEX fetches_failed ON fetches (page) WHERE attempts > 0;
+
+CREATE TABLE leases (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,   -- never reused, so that a stale lease cannot pass for a new one
+    page INTEGER NOT NULL UNIQUE,
+    priority INTEGER NOT NULL,
+    leased_at REAL NOT NULL
+);
+
+CREATE TABLE documents (
+    page INTEGER PRIMARY KEY,
+    site INTEGER NOT NULL,
+    is_article INTEGER NOT NULL,
+    fingerprint INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    fetched_at REAL NOT NULL,
+    published TEXT,
+    title TEXT,
+    canonical_url TEXT,
+    details TEXT NOT NULL,                  -- JSON
+    text TEXT NOT NULL
+);
+CREATE INDEX documents_by_fingerprint ON documents (fingerprint, site);
+
+CREATE TABLE robots (
+    page INTEGER PRIMARY KEY,
+    body BLOB NOT NULL
+);
+
+-- See policy/traps.py.
+CREATE TABLE families (
+    id INTEGER PRIMARY KEY,
+    host INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    spent INTEGER NOT NULL DEFAULT 0,
+    phrases BLOB,
+    UNIQUE (host, name)
+);
+
+-- Kept with every change of an outcome, so that no report has to count the pages.
+CREATE TABLE tallies (
+    site INTEGER NOT NULL,
+    outcome INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (site, outcome)
+);

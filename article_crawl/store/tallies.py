@@ -1,0 +1,46 @@
+"""Counts of URLs by site and outcome."""
+
+from collections import Counter, defaultdict
+
+from article_crawl.records import Outcome
+from article_crawl.store.database import Database
+
+
+class Tallies:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._changes: Counter[tuple[int, int]] = Counter()
+        database.before_commit.append(self._flush)
+        database.after_rollback.append(self._changes.clear)
+
+    def add(self, site: int, outcome: Outcome, count: int) -> None:
+        self._changes[site, outcome] += count
+
+    def of_site(self, site: int) -> Counter[Outcome]:
+        self._flush()
+        rows = self._database.rows("SELECT outcome, count FROM tallies WHERE site = ? AND count > 0", site)
+        return Counter({Outcome(outcome): count for outcome, count in rows})
+
+    def of_run(self) -> Counter[Outcome]:
+        """Summed over the sites of this run."""
+        rows = self._database.rows(
+            "SELECT outcome, sum(count) FROM tallies JOIN run_sites USING (site) GROUP BY outcome"
+        )
+        return +Counter({Outcome(outcome): count for outcome, count in rows})
+
+    def by_site_name(self) -> dict[str, Counter[Outcome]]:
+        counts: dict[str, Counter[Outcome]] = defaultdict(Counter)
+        for name, outcome, count in self._database.rows(
+            "SELECT name, outcome, count FROM tallies JOIN sites ON id = site WHERE count > 0 ORDER BY name, outcome"
+        ):
+            counts[name][Outcome(outcome)] = count
+        return dict(counts)
+
+    def _flush(self) -> None:
+        if self._changes:
+            self._database.run_many(
+                "INSERT INTO tallies VALUES (?, ?, ?)"
+                " ON CONFLICT (site, outcome) DO UPDATE SET count = tallies.count + excluded.count",
+                sorted((*key, change) for key, change in self._changes.items() if change),
+            )
+            self._changes.clear()

@@ -1,0 +1,1 @@
+"""Frontera settings modules: values only."""

@@ -1,0 +1,7 @@
+"""The frontier of every spider. The Scrapy setting FRONTERA_SETTINGS names this module."""
+
+BACKEND = "article_crawl.frontier.backend.CrawlBackend"
+MIDDLEWARES: list[str] = []  # the backend has its own URL identity, so fingerprints would be wasted work
+AUTO_START = True
+MAX_REQUESTS = 0
+MAX_NEXT_REQUESTS = 64
