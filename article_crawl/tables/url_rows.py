@@ -1,0 +1,62 @@
+"""URL lists and scope files."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from article_crawl.errors import InputError
+from article_crawl.tables.rows import Row, read_table
+from article_crawl.urls import typed_url
+
+# Best first: beside a URL column, Source holds the outlet's name.
+_URL_COLUMNS = ("url", "source", "urls", "source url", "source_url", "sources", "link", "links", "website")
+# Any word or number is a valid host, but in a table it is a name, a title or a total.
+_starts_like_url = re.compile(
+    r"""["'<“]?(?:[a-z]+:/|(?://)?(?:localhost|[^\s/]*\.[^\W\d][\w-]+\.?|\d+(?:\.\d+){3}|\[[0-9a-f:]+\]"""
+    r"""|[a-z][\w-]*(?=:\d))(?:[:/?#"'>”]|$))""",
+    re.IGNORECASE,
+).match
+_SECOND_URL = re.compile(r"[\s,;|]https?://", re.IGNORECASE)
+_MAX_CELL_LENGTH = 8192
+
+
+@dataclass(frozen=True, slots=True)
+class UrlRow:
+    line: int
+    url: str | None  # normalized; None for a bad row
+    cells: dict[str, str]  # by case-folded header; a plain list has the one column "url"
+
+
+def read_url_table(path: str | Path, on_problem: Callable[[str], None]) -> Iterator[UrlRow]:
+    """Yield each row of a list of URLs, or of a table with a URL or Source column.
+
+    A bad row is passed to `on_problem` as a sentence and yielded without a URL. Iterating raises InputError
+    if the file cannot be read or turns out to hold no URL.
+    """
+    found_any = False
+    for row in read_table(path, _URL_COLUMNS, headerless=("url",)):
+        try:
+            url = _url_of(row)
+            found_any = True
+        except InputError as error:
+            url = None
+            on_problem(f"{path}, line {row.line}: {error}")
+        yield UrlRow(row.line, url, row.cells)
+    if not found_any:
+        raise InputError(f"{path} holds no URL; write one URL a line, or a table with a Source or URL column.")
+
+
+def _url_of(row: Row) -> str:
+    if row.problem:
+        raise InputError(row.problem)
+    text = next((row.cells[column] for column in _URL_COLUMNS if row.cells.get(column)), "").strip("\u200b\u200e\u200f")
+    if not text:
+        raise InputError("The row has no URL.")
+    if len(text) > _MAX_CELL_LENGTH:
+        raise InputError(f"The URL is longer than {_MAX_CELL_LENGTH:,} characters.")
+    if not _starts_like_url(text):
+        raise InputError(f"{text[:100]!r} is not a URL.")
+    if _SECOND_URL.search(text.partition("?")[0]):
+        raise InputError("The row has several URLs; give each its own line.")
+    return typed_url(text)
