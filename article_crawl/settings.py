@@ -64,6 +64,8 @@ DOWNLOAD_DELAY_JITTER = 0
 
 COOKIES_ENABLED = False  # a jar grows with the crawl, and makes a page depend on what was fetched before it
 REFERER_ENABLED = False
+CONCURRENT_ITEMS = 1  # a response gives one item, and Scrapy starts this many tasks for each
+WARN_ON_GENERATOR_RETURN_VALUE = False
 DOWNLOAD_WARNSIZE = 0
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False

@@ -1,15 +1,33 @@
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 
+from article_crawl.demo import Server
 from tests.support import loopback
+from tests.support.user import User
 
 loopback.install()
-os.environ["PYTHONPATH"] = str(Path(__file__).parent / "support" / "startup")
+TESTS = Path(__file__).parent
+os.environ["PYTHONPATH"] = os.pathsep.join([str(TESTS / "support" / "startup"), str(TESTS.parent)])
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # hundreds of processes would each compile the package
 for name in list(os.environ):
     if name.startswith("ARTICLE_CRAWL_") or name.lower().endswith("_proxy"):
         del os.environ[name]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def user(tmp_path):
+    with User(tmp_path) as user:
+        yield user
+
+
+@pytest.fixture
+def serve():
+    with ExitStack() as servers:
+        yield lambda app, **options: servers.enter_context(Server(app, **options))

@@ -21,6 +21,8 @@ logger = logging.getLogger(__name__)
 class Command(PlainErrors, BaseRunSpiderCommand):
     """Scrapy's own command, except that failures get one sentence and a non-zero exit code."""
 
+    _error: str | None = None
+
     def syntax(self) -> str:
         return "site -a url=URL | -a scope=FILE [-O articles.jsonl]"
 
@@ -50,10 +52,11 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         process.start()
         if task.done():
             task.result()
+        if self._error:
+            raise CrawlError(self._error)
 
     def _on_end(self, summary: "Summary") -> None:
-        if summary.error:
-            self.fail(CrawlError(summary.error))
+        self._error = summary.error
 
 
 def _check_feeds(settings: Settings) -> None:

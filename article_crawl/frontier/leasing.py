@@ -113,7 +113,7 @@ class Leasing:
             )
             self.unsettled[lease.id] = lease
             self._pacing.started(lease)
-            queue.put_off(lane.id, now)
+            queue.put_off(lane.id, None if self._pacing.is_busy(host) else now)
             return lease
         return None
 

@@ -168,7 +168,7 @@ class Settlement:
 
     def _take_links(self, page: Page, last: LastFetch, reading: Reading, now: float) -> Admitted:
         source = Source(page, Route.LINK, page.depth + 1)
-        if not last.is_suspect:
+        if not last.reward:  # every page of a trap may announce a feed of its own
             for feed in reading.feeds:
                 self._admission.add_special(
                     feed, Role.FEED, page.site, Route.LINK, now, source=Source(page, Route.LINK, 0)

@@ -21,22 +21,24 @@ class TrapLedger:
             return None
         parent = self._store.fetches.get(page.parent)
         drift = 0 if parent.is_fruitful or parent.family is None else parent.drift + 1
-        family = traps.family_of(page.path, page.hints, self._store.pages.get(page.parent).path, drift, now)
+        trail = [self._store.pages.get(page.parent)]
+        if drift and trail[0].parent:
+            trail.append(self._store.pages.get(trail[0].parent))
+        family = traps.family_of(page.path, page.hints, [earlier.path for earlier in trail], drift, now)
         family_id, spent = self._store.families.ensure(page.host, family.name)
-        if family.is_suspect:
-            if spent >= self._budget and not (parent.is_fruitful and page.hints):
+        if family.reward:
+            if spent >= self._budget and not traps.is_exempt(page.path, page.hints, drift):
                 return f"{spent} fetches of {family.name} brought nothing new"
             self._store.families.spend(family_id, 1)
-        self._store.fetches.save(page.id, family=family_id, is_suspect=family.is_suspect, drift=drift)
+        self._store.fetches.save(page.id, family=family_id, reward=family.reward, drift=drift)
         return None
 
     def review(self, page: Page, last: LastFetch, document: Document | None, links: Admitted) -> None:
         """Credits a fetched page if it proved fruitful. `document` is None for a redirect."""
         if last.family is None or page.parent is None:
             return
-        leads_on = (document is None or Hint.NEXT_PAGE in page.hints) and self._store.pages.note_listing(
-            links.pages, last.family
-        )
+        is_list = document is None or Hint.NEXT_PAGE in page.hints
+        leads_on = is_list and self._store.pages.note_listing(links.pages, traps.list_bit(page.path))
         if leads_on or (document and self._has_new_content(page, page.parent, last.family, document, links)):
             self._credit(page)
 
@@ -57,6 +59,6 @@ class TrapLedger:
             if last.is_fruitful or last.family is None or page.parent is None:
                 return
             self._store.fetches.save(page.id, is_fruitful=True)
-            if last.is_suspect:
-                self._store.families.spend(last.family, -2)
+            if last.reward:
+                self._store.families.spend(last.family, -last.reward)
             page = self._store.pages.get(page.parent)

@@ -17,7 +17,7 @@ _CALENDAR = re.compile(
 _CALENDAR_YEAR = re.compile(_YEAR)
 _LISTING = re.compile(r"/(?:tags?|categor(?:y|ies)|topics?|authors?|search|page/\d+)(?:[/?]|$)|[?&](?:paged?|s|q)=")
 _ARTICLE_ID = re.compile(r"[?&](?:p|id|aid|sid|(?:article|story|news|post|item)_?(?:id)?)=\d", re.IGNORECASE)
-_LONG_NUMBER = re.compile(r"\d{5}")
+_LONG_NUMBER = re.compile(r"(?<![a-z0-9])[a-z]*\d{5,}(?![a-z0-9])", re.IGNORECASE)  # not a run within a random token
 HEADLINE_WORDS = 5
 HEADLINE_IDEOGRAPHS = 10
 

@@ -1,12 +1,14 @@
 """Tells endless URL spaces from deep but real ones.
 
 No URL's shape proves a trap, so pages are judged by what they yield. URLs that could go on for ever form families.
-Each fetch costs its family one credit, and a *fruitful* page, one that has or leads to new content, earns two.
+Each fetch costs its family one credit, which a *fruitful* page, one that has or leads to new content, earns back.
 A family that has spent its budget is closed, except for the next pages and articles of fruitful pages.
 """
 
 import re
+import zlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from article_crawl.policy import shapes
@@ -20,6 +22,8 @@ MOST_QUERY_REPEATS = 5
 MOST_REDIRECTS = 10
 DEEPEST_SITEMAP = 5
 ADRIFT = 2  # barren pages in a row on the way to a page
+PAGINATION_GAP = 3
+PAGINATION_KEYS = 2
 CREDITED_ANCESTORS = 2
 REMEMBERED_PHRASES = 512
 FEWEST_PHRASES = 12
@@ -30,7 +34,8 @@ _QUERY_KEY = re.compile(r"[?&]([^=&]*)")
 @dataclass(frozen=True, slots=True)
 class Family:
     name: str
-    is_suspect: bool  # only suspects spend the budget
+    # What a fruitful page earns. Archives and articles earn more than they cost, which carries them over gaps.
+    reward: int  # 0 for pages that are under no suspicion, and cost nothing
 
 
 def is_endless(path: str) -> bool:
@@ -50,27 +55,46 @@ def is_endless(path: str) -> bool:
     )
 
 
-def family_of(path: str, hints: Hint, parent_path: str, drift: int, now: float) -> Family:
-    """`drift` counts the barren pages in a row that led here."""
-    shape = shapes.template(path)
-    directory = shape[: shape.find("/", 1) + 1] or "/"
+def family_of(path: str, hints: Hint, trail: Sequence[str], drift: int, now: float) -> Family:
+    """`trail` holds the paths of the parent and grandparent. `drift` counts the barren pages in a row that led here."""
+    shape, directory = shapes.template(path), _directory(path)
     if shapes.is_calendar(path):
         # Kept apart, so that the empty future does not use up the budget of the archive.
-        return Family(f"{'future' if shapes.is_future(path, now) else 'past'} dates under {directory}", True)
-    kind = "article-like pages" if Hint.ARTICLE in hints else "pages"
-    if drift < ADRIFT and (shape == shapes.template(parent_path) or shapes.count_query_keys(path) > 1):
-        return Family(f"{kind} like {shape.replace('0', 'N')}{'?…' if '?' in path else ''}", True)
-    return Family(f"{kind} under {directory}", drift >= ADRIFT)
+        return Family(f"{'future' if shapes.is_future(path, now) else 'past'} dates under {directory}", 2)
+    kind, reward = ("article-like pages", 2) if Hint.ARTICLE in hints else ("pages", 1)
+    if drift < ADRIFT and (shape == shapes.template(trail[0]) or shapes.count_query_keys(path) > 1):
+        return Family(f"{kind} like {shape.replace('0', 'N')}{'?…' if '?' in path else ''}", reward)
+    # Filters in the path multiply so fast that one barren page within their directory must be enough.
+    is_inbred = drift > 0 and directory != "/" and all(_directory(earlier) == directory for earlier in trail)
+    return Family(f"{kind} under {directory}", reward if is_inbred or drift >= ADRIFT else 0)
+
+
+def _directory(path: str) -> str:
+    shape = shapes.template(path)
+    return shape[: shape.find("/", 1) + 1] or "/"
+
+
+def is_exempt(path: str, hints: Hint, drift: int) -> bool:
+    """Whether a page is fetched although its family is closed. Plain pagination may pass a few barren pages."""
+    if drift == 0:
+        return bool(hints)
+    is_plain = shapes.count_query_keys(path) <= PAGINATION_KEYS and not shapes.is_calendar(path)
+    return Hint.NEXT_PAGE in hints and is_plain and drift <= PAGINATION_GAP
+
+
+def list_bit(path: str) -> int:
+    """Tells lists apart, roughly, but not one list's pages, sortings and filters."""
+    return 1 << zlib.crc32(shapes.template(path).encode()) % 63
 
 
 def is_plainly_new(document: Document, path: str, hints: Hint, parent_path: str, new_links: int) -> bool:
     """Whether a page whose text no other page has counts as content without a look at its wording."""
     if shapes.is_calendar(path) or _is_variant(path, hints, parent_path):
         return False
-    stands_apart = shapes.template(path) != shapes.template(parent_path)
-    if document.is_article:
-        return stands_apart or document.published is not None
-    return stands_apart and new_links == 0 and "?" not in path
+    if document.is_article and document.published is not None:
+        return True
+    is_dead_end = new_links == 0 and shapes.template(path) != shapes.template(parent_path)
+    return is_dead_end and ("?" not in path or Hint.ARTICLE in hints)
 
 
 def has_new_wording(document: Document, path: str, hints: Hint, parent_path: str, seen: tuple[int, ...]) -> bool:

@@ -33,6 +33,7 @@ class Database:
         with self.explained_errors():
             self.run("PRAGMA journal_mode = WAL")  # readers never wait for the crawl
             self.run("PRAGMA synchronous = NORMAL")  # a power cut may undo the last commits, but never half of one
+            self.run("PRAGMA temp_store = MEMORY")  # RETURNING opens a temporary table
             self.run("PRAGMA cache_size = -32000")
             self.run("PRAGMA journal_size_limit = 16000000")
 

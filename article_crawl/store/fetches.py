@@ -16,7 +16,7 @@ class LastFetch(NamedTuple):
     crashes: int = 0
     retry_at: float | None = None
     family: int | None = None
-    is_suspect: int = 0
+    reward: int = 0
     is_fruitful: int = 0
     drift: int = 0
     warc_file: str | None = None
@@ -41,7 +41,9 @@ class Fetches:
         )
 
     def take_due_retries(self, now: float) -> list[int]:
-        rows = self._database.rows("UPDATE fetches SET retry_at = NULL WHERE retry_at <= ? RETURNING page", now)
+        rows = self._database.rows("SELECT page FROM fetches WHERE retry_at <= ?", now)
+        if rows:
+            self._database.run("UPDATE fetches SET retry_at = NULL WHERE retry_at <= ?", now)
         return [page for (page,) in rows]
 
     def next_retry(self) -> float | None:

@@ -145,18 +145,20 @@ class Pages:
         )
         return [(self.get(page), detail) for page, detail in rows]
 
-    def note_listing(self, pages: Sequence[int], family: int) -> bool:
-        """Records that a family links to these pages. True if one is an article that it had not linked to before."""
-        bit = 1 << family % 63
-        changed = 0
+    def note_listing(self, pages: Sequence[int], list_bit: int) -> bool:
+        """Records that a list links to these pages. True if one is an article that it had not linked to before."""
+        has_news = False
         for start in range(0, len(pages), BATCH):
             batch = pages[start : start + BATCH]
-            changed += self._database.run(
+            for outcome, routes, hints in self._database.rows(
                 f"UPDATE pages SET listed_by = listed_by | ? WHERE id IN ({placeholders(len(batch))})"
-                " AND listed_by & ? = 0 AND (outcome = ? OR (outcome = ? AND routes & ? != 0))",
-                *(bit, *batch, bit, Outcome.ARTICLE, Outcome.WAITING, Route.SITEMAP | Route.FEED),
-            )
-        return changed > 0
+                " AND listed_by & ? = 0 AND outcome IN (?, ?) RETURNING outcome, routes, hints",
+                *(list_bit, *batch, list_bit, Outcome.ARTICLE, Outcome.WAITING),
+            ):
+                # A calendar's own pages may pass for articles, and must not vouch for each other.
+                is_story = outcome == Outcome.ARTICLE and hints != Hint.NEXT_PAGE
+                has_news |= is_story or bool(routes & (Route.SITEMAP | Route.FEED))
+        return has_news
 
     def live_urls(self) -> Iterator[str]:
         """Every HTML page that answered, except those that name another URL as their own."""

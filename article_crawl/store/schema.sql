@@ -53,7 +53,7 @@ CREATE TABLE pages (
     listed_at TEXT,                         -- the publication date that a feed or news sitemap gave, ISO 8601
     lane INTEGER,
     priority INTEGER,                       -- null: not wanted now; -1: leased or resting before a retry
-    listed_by INTEGER NOT NULL DEFAULT 0,   -- a bit for each family of pages that has linked here
+    listed_by INTEGER NOT NULL DEFAULT 0,   -- a bit for each kind of list that has linked here
     UNIQUE (host, hash)
 );
 CREATE INDEX pages_in_queue ON pages (lane, priority) WHERE priority >= 0;
@@ -71,7 +71,7 @@ CREATE TABLE fetches (
     crashes INTEGER NOT NULL DEFAULT 0,     -- leases that died with their process, since the last answer
     retry_at REAL,
     family INTEGER,
-    is_suspect INTEGER NOT NULL DEFAULT 0,
+    reward INTEGER NOT NULL DEFAULT 0,      -- the credits that its family gets if it proves fruitful
     is_fruitful INTEGER NOT NULL DEFAULT 0,
     drift INTEGER NOT NULL DEFAULT 0,
     warc_file TEXT,

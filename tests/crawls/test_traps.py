@@ -1,0 +1,142 @@
+import hashlib
+import re
+from datetime import date, timedelta
+from urllib.parse import parse_qsl, urlencode
+
+import pytest
+
+from tests.support.sites import NOT_FOUND, article, page, paths, redirect, routes, sitemap, stories
+
+BLURB = "Our guide lists concerts, markets and meetings across the whole valley, and anyone may send in a notice. " * 4
+FILTERS = {"sort": ["new", "old", "top"], "colour": ["red", "green", "blue"], "size": [1, 2, 3], "town": "abcd"}
+
+
+def teaser(number):
+    return f"/story/{number}", stories()[number].title
+
+
+def month_calendar(path):
+    year, month, *day = map(int, re.findall(r"\d+", path))
+    first = date(year, month, 1)
+    near = [first - timedelta(1), first + timedelta(31)]
+    days = [] if day else [f"/trap/{first:%Y/%m}/{number:02}" for number in range(1, 29)]
+    links = [(f"/trap/{each:%Y/%m}", "Show the events of another month") for each in near]
+    return page(*links, *days, teaser(0), title=f"Events in {first:%B %Y} {day}", text=BLURB)
+
+
+def query_calendar(path):
+    day = date.fromisoformat(path[-10:])
+    links = [f"/trap?date={day + timedelta(step)}" for step in (-7, -1, 1, 7)]
+    return page(*links, title=f"{day:%A %d %B %Y}", text=f"There are no events on {day:%A, %B %d}. {BLURB}")
+
+
+def counter(path):
+    number = int(re.findall(r"\d+", path)[0])
+    return page(f"/trap/page/{number + 1}", teaser(0), teaser(1), title=f"Page {number}", text=BLURB)
+
+
+def query_filters(path):
+    chosen = dict(parse_qsl(path.partition("?")[2]))
+    links = [f"/trap?{urlencode(chosen | {key: value})}" for key, values in FILTERS.items() for value in values]
+    shown = sorted(range(5), key=lambda number: hashlib.sha1(f"{path}{number}".encode()).digest())
+    return page(*links, *map(teaser, shown), title=f"Results for {chosen}")
+
+
+def path_filters(path):
+    links = [f"{path}{key}-{value}/" for key, values in FILTERS.items() for value in values if key not in path]
+    return page(*links, text=BLURB)
+
+
+def maze(path):
+    rooms = [hashlib.sha1(f"{path}{door}".encode()).hexdigest()[:10] for door in range(4)]
+    return page(*(f"/trap/{room}" for room in rooms), title=path, text=BLURB)
+
+
+TRAPS = {
+    "month calendar": ("/trap/2024/05", month_calendar),
+    "calendar in the query": (f"/trap?date={date.today()}", query_calendar),
+    "empty pagination": ("/trap/page/1", counter),
+    "filters in the query": ("/trap", query_filters),
+    "filters in the path": ("/trap/", path_filters),
+    "relative links": ("/trap/", lambda path: page("news/", "sport/", "more/")),
+    "maze": ("/trap/start", maze),
+    "endless redirects": ("/trap/1", lambda path: redirect(f"/trap/{int(path[6:]) + 1}")),
+}
+
+
+def with_stories(home, other):
+    def app(request):
+        found = re.fullmatch(r"/story/(\d+)", request.path)
+        return article(int(found[1])) if found else other(request.path)
+
+    return routes({"/": home, "/robots.txt": NOT_FOUND}, app)
+
+
+@pytest.mark.parametrize("name", TRAPS)
+def test_a_trap_costs_about_a_hundred_fetches_at_most(user, serve, name):
+    entrance, trap = TRAPS[name]
+    home = page(entrance, *map(teaser, range(5)))
+    server = serve(with_stories(home, lambda path: trap(path) if path.startswith("/trap") else NOT_FOUND))
+    user.crawl(server.url, settings={"CLOSESPIDER_PAGECOUNT": 400})
+    assert 5 < sum(path.startswith("/trap") for path in paths(server)) <= 100
+    assert {f"{server.url}/story/{number}" for number in range(5)} <= set(user.article_urls())
+    user.assert_every_url_is_accounted_for()
+
+
+PAGINATIONS = {
+    "path": lambda number: f"/news/page/{number}",
+    "query": lambda number: f"/news?section=local&page={number}",
+    "cursor": lambda number: f"/news?after={hashlib.sha1(bytes([number])).hexdigest()}",
+    "days": lambda number: f"/archive/{date(2020, 1, 1) - timedelta(number):%Y/%m/%d}",
+}
+
+
+@pytest.mark.parametrize("listed", [0, 140], ids=["no sitemap", "most are in the sitemap"])
+@pytest.mark.parametrize("style", PAGINATIONS)
+def test_pagination_that_yields_articles_is_followed_to_its_end(user, serve, style, listed):
+    address, depth = PAGINATIONS[style], 150
+    numbers = {address(number): number for number in range(depth)}
+
+    def listing(path):
+        if path == "/sitemap.xml":
+            return sitemap(f"{server.url}/story/{number}" for number in range(listed))
+        if path not in numbers:
+            return NOT_FOUND
+        return page(f"/story/{numbers[path]}", address(numbers[path] + 1))
+
+    server = serve(with_stories(page(address(0)), listing))
+    user.crawl(server.url)
+    assert len(user.articles()) == depth
+
+
+def test_filters_do_not_use_up_the_budget_of_real_pagination(user, serve):
+    def listing(path):
+        query = dict(parse_qsl(path.partition("?")[2]))
+        number = int(query.get("page", 0))
+        if not path.startswith("/news") or number >= 120:
+            return NOT_FOUND
+        filters = [f"/news?{urlencode(query | {key: value})}" for key, values in FILTERS.items() for value in values]
+        return page(f"/story/{number}", *filters, f"/news?{urlencode(query | {'page': number + 1})}")
+
+    server = serve(with_stories(page("/news?page=0"), listing))
+    user.crawl(server.url, settings={"CLOSESPIDER_PAGECOUNT": 1500})
+    assert len(user.articles()) == 120
+    assert len(server.log) <= 2 * 120 + 110
+
+
+def test_long_runs_of_small_numbered_pages_are_no_trap(user, serve):
+    def app(path):
+        if found := re.fullmatch(r"/list/(\d+)", path):
+            number = int(found[1])
+            return page(f"/item/{number}", f"/list/{number + 1}") if number < 120 else NOT_FOUND
+        return page(title=path) if re.fullmatch(r"/(item|photo)/\d+", path) else NOT_FOUND
+
+    server = serve(with_stories(page("/list/0", *(f"/photo/{number}" for number in range(120))), app))
+    user.crawl(server.url)
+    assert sum(path.startswith(("/item/", "/photo/")) for path in paths(server)) == 240
+
+
+def test_articles_chained_only_to_each_other_are_all_found(user, serve):
+    table = {f"/?p={number}": article(number, f"/?p={number + 1}") for number in range(120)}
+    user.crawl(serve(routes({"/": page("/?p=0"), **table})).url)
+    assert len(user.articles()) == 120

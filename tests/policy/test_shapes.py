@@ -1,0 +1,47 @@
+import pytest
+
+from article_crawl.policy import priority, shapes, traps
+from article_crawl.records import Hint
+
+NOW = 1_750_000_000
+
+
+@pytest.mark.parametrize(
+    ("path", "anchor", "hints"),
+    [
+        ("/2024/05/14/pier", "", Hint.ARTICLE),
+        ("/local/pier-to-be-repaired", "", Hint.ARTICLE),
+        ("/article123456.html", "", Hint.ARTICLE),
+        ("/?p=7", "", Hint.ARTICLE),
+        ("/x", "Ferry pier to be repaired", Hint.ARTICLE),
+        ("/x", "旧码头即将修复委员会谈计划", Hint.ARTICLE),
+        ("/tag/war-in-the-north", "", Hint(0)),
+        ("/f3a912345b", "", Hint(0)),
+        ("/news/page/3", "", Hint.NEXT_PAGE),
+        ("/2024/05/", "All the stories from May 2024", Hint.NEXT_PAGE),
+        ("/events?month=5&year=2031", "", Hint.NEXT_PAGE),
+    ],
+)
+def test_hints(path, anchor, hints):
+    assert shapes.hints_for(path, anchor, False, "/news/page/2") == hints
+
+
+def test_newer_articles_go_before_older_ones_and_all_before_other_pages():
+    paths = ["/2025/06/01/a", "/2020/02/31/b", "/1851/09/18/c", "/sport", "/news/page/3", "/sport?sort=old"]
+    ranks = [priority.of_link(path, shapes.hints_for(path, "", False, "/news/page/2"), 1, NOW) for path in paths]
+    assert ranks == sorted(set(ranks))
+    assert ranks[0] > priority.START
+
+
+@pytest.mark.parametrize(
+    ("path", "endless"),
+    [
+        ("/a/b/a/b/a/b/", True),
+        ("/x?" + "&".join(["sort=up"] * 6), True),
+        ("/" + "x" * 2001, True),
+        ("/11/11/11/armistice", False),
+        ("/news/world/news/story", False),
+    ],
+)
+def test_paths_that_feed_on_themselves(path, endless):
+    assert traps.is_endless(path) is endless

@@ -1,0 +1,36 @@
+"""Pipelines that misbehave on marked pages."""
+
+import ctypes
+import time
+
+from article_crawl import reading
+
+
+def read_html_badly(download):
+    if b"FAULT:segfault" in download.body:
+        ctypes.string_at(0)
+    if b"FAULT:sleep" in download.body:
+        time.sleep(600)
+    if b"FAULT:memory" in download.body:
+        bytearray(8 * 2**30)
+    return REAL_READ_HTML(download)
+
+
+REAL_READ_HTML = reading.read_html
+
+
+class FaultyWorkers:
+    def open_spider(self):
+        reading.read_html = read_html_badly
+
+
+class FaultyPipeline:
+    def process_item(self, item):
+        body = getattr(item, "body", b"")
+        if b"FAULT:drop" in body:
+            from scrapy.exceptions import DropItem  # workers import this module too, and should start quickly
+
+            raise DropItem("not today")
+        if b"FAULT:raise" in body:
+            raise RuntimeError("a bug")
+        return item

@@ -1,0 +1,86 @@
+"""Runs the real command line in a folder of its own."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+from article_crawl.store import DATABASE_NAME, open_for_reading
+
+QUICK = {"DOWNLOAD_DELAY": "0", "HOST_BACKOFF": "0.01"}
+
+
+class User:
+    def __init__(self, folder):
+        folder.mkdir(exist_ok=True)
+        self.folder = folder
+        self.crawl_dir = folder / "crawl-data"
+        self.environment = {f"ARTICLE_CRAWL_{name}": value for name, value in QUICK.items()}
+        self._started = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for process in self._started:
+            process.kill()
+            process.communicate()
+
+    def start(self, *words, settings=None, **options):
+        pairs = [word for name, value in (settings or {}).items() for word in ("-s", f"{name}={value}")]
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        command = [sys.executable, "-m", "article_crawl", *map(str, words), *pairs]
+        self._started.append(subprocess.Popen(command, cwd=self.folder, env=os.environ | self.environment, **options))
+        return self._started[-1]
+
+    def run(self, *words, code=0, **options):
+        """Returns all that the command printed."""
+        process = self.start(*words, **options)
+        output = "".join(process.communicate())
+        assert process.returncode == code, output
+        assert "Traceback" not in output, output
+        assert "DeprecationWarning" not in output, output
+        return output
+
+    def crawl(self, url, *words, code=0, settings=None, **arguments):
+        return self.run(*site_command(url, **arguments), *words, code=code, settings=settings)
+
+    def store(self):
+        return open_for_reading(self.crawl_dir)
+
+    def articles(self):
+        with self.store() as store:
+            return list(store.documents.records())
+
+    def article_urls(self):
+        return sorted(article["url"] for article in self.articles())
+
+    def outcome(self, url):
+        with self.store() as store:
+            page = store.pages.at(url)
+            return page and page.outcome.label
+
+    def read_lines(self, name):
+        return [json.loads(line) for line in (self.folder / name).read_bytes().splitlines()]
+
+    def assert_every_url_is_accounted_for(self):
+        with closing(sqlite3.connect(self.crawl_dir / DATABASE_NAME)) as database:
+            counted = database.execute("SELECT site, outcome, count(*) FROM pages GROUP BY 1, 2").fetchall()
+            assert counted == database.execute("SELECT * FROM tallies WHERE count != 0 ORDER BY 1, 2").fetchall()
+            assert not database.execute("SELECT * FROM pages WHERE outcome = 0 OR priority IS NOT NULL").fetchall()
+            assert not database.execute("SELECT * FROM leases").fetchall()
+
+
+def site_command(url, **arguments):
+    pairs = ({"url": url} if url else {}) | arguments
+    return ["crawl", "site", *(word for name, value in pairs.items() for word in ("-a", f"{name}={value}"))]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.002)
