@@ -139,8 +139,8 @@ class Leasing:
         rules = self._robots.rules(host, is_secure, site.id, now)
         if not isinstance(rules, NotYet):
             return None if rules.allows(url) else Problem(Outcome.DISALLOWED, "")
-        # A stray https link must not hold up a host that works over http.
-        is_stray = is_secure and host.is_secure == 0
+        # Neither a stray https link on a host that works over http, nor a dead feed service, is worth waiting for.
+        is_stray = (is_secure and host.is_secure == 0) or (not page.role.is_page and host.site is None)
         if rules.problem and (is_stray or rules.problem.outcome is Outcome.PRIVATE_ADDRESS):
             return rules.problem
         return rules

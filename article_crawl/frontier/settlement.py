@@ -11,12 +11,13 @@ from article_crawl.frontier.messages import Fetch
 from article_crawl.frontier.seeding import Seeding
 from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.policy import politeness, priority, traps
+from article_crawl.policy.scope import is_same_publisher
 from article_crawl.reading import Reading
 from article_crawl.records import Document, Outcome, Problem, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page, identity
-from article_crawl.urls import normalize, split_url
+from article_crawl.urls import normalize, site_name, split_url
 
 ROBOTS_BYTES = 512 * 1024
 SELF_REDIRECTS = 3
@@ -169,10 +170,7 @@ class Settlement:
     def _take_links(self, page: Page, last: LastFetch, reading: Reading, now: float) -> Admitted:
         source = Source(page, Route.LINK, page.depth + 1)
         if not last.reward:  # every page of a trap may announce a feed of its own
-            for feed in reading.feeds:
-                self._admission.add_special(
-                    feed, Role.FEED, page.site, Route.LINK, now, source=Source(page, Route.LINK, 0)
-                )
+            self._take_feeds(page, reading.feeds, now)
         # One or two links that change only the query are how a cursor pages through a list; many are filters.
         variant = page.url.partition("?")[0] + "?"
         is_paged = sum(link.url.startswith(variant) for link in reading.links) <= FEW_VARIANTS
@@ -181,6 +179,15 @@ class Settlement:
             for link in reading.links
         )
         return self._admission.add_pages(finds, source, now)
+
+    def _take_feeds(self, page: Page, feeds: tuple[str, ...], now: float) -> None:
+        for feed in feeds:
+            # Only a seed's word leads to a feed service. Other pages announce their sources' feeds too.
+            if page.role is Role.SEED or is_same_publisher(site_name(page.host_name), split_url(feed)[1]):
+                source = Source(page, Route.LINK, 0)
+                self._admission.add_special(feed, Role.FEED, page.site, Route.LINK, now, source=source)
+            else:
+                self._admission.add_pages([Find(feed)], Source(page, Route.LINK, page.depth + 1), now)
 
     def _take_listing(self, page: Page, listing: Listing, now: float) -> None:
         role, route = (Role.FEED, Route.FEED) if listing.kind == "feed" else (Role.SITEMAP, Route.SITEMAP)

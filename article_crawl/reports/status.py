@@ -7,7 +7,7 @@ from article_crawl.records import Outcome, iso_time
 from article_crawl.reports import wording
 from article_crawl.store import Store
 
-LATEST_FAILURES = 10
+SHOWN = 10
 
 
 def status(store: Store, now: float) -> dict[str, Any]:
@@ -21,7 +21,7 @@ def status(store: Store, now: float) -> dict[str, Any]:
         ],
         "latest_failures": [
             {"url": page.url, "outcome": page.outcome.label, "detail": detail}
-            for page, detail in store.pages.failures(LATEST_FAILURES)
+            for page, detail in store.pages.failures(SHOWN)
         ],
     }
 
@@ -36,8 +36,10 @@ def status_lines(report: dict[str, Any]) -> list[str]:
         lines.append("")
     if report["holds"]:
         lines.append("On hold:")
-        for hold in report["holds"]:
+        for hold in report["holds"][:SHOWN]:
             lines.append(f"  {hold['host']}{' until ' + hold['until'] if hold['until'] else ''}: {hold['reason']}")
+        if len(report["holds"]) > SHOWN:
+            lines.append(f"  and {len(report['holds']) - SHOWN:,} more; --json lists all")
     if report["latest_failures"]:
         lines.append("Latest failures:")
         lines += [f"  {failure['url']}: {failure['detail']}" for failure in report["latest_failures"]]

@@ -141,3 +141,12 @@ def test_a_public_seed_cannot_turn_private_later(user, serve):
         name_hosts(user, paper_test=address)
         user.crawl(f"paper.test:{private.port}", code=code, settings={"ALLOWED_NETWORKS": "127.0.0.2/32"})
     assert not private.log
+
+
+def test_only_a_seed_leads_to_a_feed_on_another_host_and_a_dead_one_holds_nothing_up(user, serve):
+    def announcing(host):
+        return f'<link rel="alternate" type="application/rss+xml" href="http://{host}.test/rss">'
+
+    server = serve(routes({"/": page("/a", head=announcing("service")), "/a": page(head=announcing("source"))}))
+    assert "Finished" in user.crawl(server.url)
+    assert [user.outcome(f"http://{host}.test/rss") for host in ("service", "source")] == ["network_error", "off_site"]
