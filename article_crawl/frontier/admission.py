@@ -43,6 +43,10 @@ class Admitted:
     newly_queued: int = 0
     newly_routed: int = 0  # known before, but not by this route
 
+    @property
+    def news(self) -> int:
+        return self.newly_queued + self.newly_routed
+
 
 class Admission:
     def __init__(self, store: Store, territory: Territory) -> None:

@@ -116,6 +116,7 @@ class CrawlBackend(Backend):
         with self._transaction():
             self._pacing.finished(fetch)
             self._settlement.settle(fetch)
+            self._leasing.settled(fetch.lease)
         self._leasing.unsettled.pop(fetch.lease.id, None)
 
     @contextmanager

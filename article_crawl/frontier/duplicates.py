@@ -8,8 +8,8 @@ import re
 from article_crawl.frontier.admission import Admission, Find, Source
 from article_crawl.frontier.territory import Territory
 from article_crawl.policy import traps
-from article_crawl.policy.similarity import is_same_story
-from article_crawl.records import Outcome
+from article_crawl.policy.similarity import is_near_copy, is_same_story
+from article_crawl.records import Document, Outcome
 from article_crawl.store import Store
 from article_crawl.store.documents import Stored
 from article_crawl.store.pages import Page
@@ -20,7 +20,7 @@ _POINTS_ON = (Outcome.REDIRECT, Outcome.ALIAS, Outcome.COPY)
 
 
 class Duplicates:
-    """Its methods return the pages that have become articles that the collection did not have."""
+    """`classify` and `release` return the pages that have become articles that the collection did not have."""
 
     def __init__(self, store: Store, territory: Territory, admission: Admission) -> None:
         self._store = store
@@ -36,7 +36,7 @@ class Duplicates:
             self._mark(page.id, Outcome.PAGE)
         elif original is not None:
             self._mark(page.id, Outcome.ALIAS, original)
-        elif (twin := self._store.documents.twin_article(page.id, page.site, stored)) is None:
+        elif (twin := self._twin(page, stored)) is None:
             self._mark(page.id, Outcome.ARTICLE)
             return [] if page.outcome is Outcome.ARTICLE else [page.id]
         else:
@@ -53,6 +53,21 @@ class Duplicates:
         fetches = self._store.fetches
         dependents = fetches.pointing_at(page, Outcome.ALIAS) + fetches.pointing_at(page, Outcome.COPY)
         return [article for each in dependents for article in self.classify(self._store.pages.get(each), now)]
+
+    def is_repeat(self, page: Page, document: Document) -> bool:
+        """Whether another page of the site says what this one does."""
+        documents = self._store.documents
+        return documents.has_twin(page.id, page.site, document.fingerprint) or bool(
+            self._near_copy(page, document.text)
+        )
+
+    def _twin(self, page: Page, stored: Stored) -> int | None:
+        return self._store.documents.twin_article(page.id, page.site, stored) or self._near_copy(page, stored.text)
+
+    def _near_copy(self, page: Page, text: str) -> int | None:
+        return next(
+            (each for each, other in self._store.documents.namesakes(page.id) if is_near_copy(text, other)), None
+        )
 
     def _original(self, page: Page, stored: Stored, now: float) -> int | None:
         """The article that a page's canonical link leads to, or the URL that must be fetched to know."""
@@ -73,7 +88,7 @@ class Duplicates:
         if target is None or target.outcome is Outcome.WAITING:
             return target.id if target else None
         other = self._store.documents.get(target.id) if target.outcome.has_document else None
-        if other and other.is_article and is_same_story(stored.title, stored.text, other.title, other.text):
+        if other and other.is_article and is_same_story(stored, other):
             return target.id
         if other:
             self._store.documents.forget_canonical(page.id)

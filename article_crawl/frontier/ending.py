@@ -13,14 +13,14 @@ SHOWN_FAILURES = 5
 class Ending:
     def __init__(self, store: Store, duplicates: Duplicates) -> None:
         self._store = store
-        self._duplicates = duplicates
+        self.duplicates = duplicates
         self.new_articles: list[int] = []  # until the backend hands them on
         self.outcomes: Counter[Outcome] = Counter()
         self.failures: list[tuple[str, Problem]] = []
         store.database.after_rollback.append(self.new_articles.clear)
 
     def with_document(self, page: Page, is_edited: bool, now: float) -> None:
-        self.new_articles += self._duplicates.classify(page, now)
+        self.new_articles += self.duplicates.classify(page, now)
         outcome = self._store.pages.get(page.id).outcome
         if is_edited and page.outcome is outcome is Outcome.ARTICLE:
             self.new_articles.append(page.id)
@@ -43,7 +43,7 @@ class Ending:
     def _finish(self, page: Page, outcome: Outcome, now: float) -> None:
         self._store.pages.update(page.id, priority=None)
         self.outcomes[outcome] += page.role.is_page or outcome is not Outcome.LISTING
-        self.new_articles += self._duplicates.release(page.id, now)
+        self.new_articles += self.duplicates.release(page.id, now)
 
     def _note_failure(self, page: Page, problem: Problem) -> None:
         """Keeps one example of as many kinds as fit, and then more of the same."""

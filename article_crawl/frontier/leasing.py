@@ -21,6 +21,7 @@ STEPS_AT_A_TIME = 500  # skipping a huge trap must not hold up the downloads
 CRASHES_TO_SUSPECT = 2
 CRASHES_TO_RETIRE = 5
 START_CRASHES_TO_RETIRE = 20  # seeds and sitemaps are in flight whenever a run is killed early
+_COUNTED = (Outcome.ARTICLE, Outcome.PAGE, Outcome.COPY)  # not aliases, or the limit could keep their originals out
 
 
 class Leasing:
@@ -53,6 +54,12 @@ class Leasing:
             steps += len(lanes)
             leases += filter(None, [self._serve(lane, now) for lane in lanes])
         return leases
+
+    def settled(self, lease: Lease) -> None:
+        """Wakes the lanes that were waiting for this result."""
+        host = self._store.hosts.get(lease.host)
+        if not self._pacing.is_busy(host):
+            self._store.queue.wake_host(host.id, *self._pacing.next_turn(host))
 
     def next_due(self) -> float | None:
         times = (self._store.queue.next_ready(), self._store.fetches.next_retry())
@@ -125,7 +132,7 @@ class Leasing:
         limit = site.scope.max_pages
         if limit is None or page.outcome.has_document:
             return None
-        stored = sum(count for outcome, count in self._store.tallies.of_site(site.id).items() if outcome.has_document)
+        stored = sum(count for outcome, count in self._store.tallies.of_site(site.id).items() if outcome in _COUNTED)
         if stored >= limit:
             return NotYet(None, f"its site has reached the limit of {limit} pages")
         coming = sum(lease.site == site.id and lease.role.is_page for lease in self.unsettled.values())
@@ -155,11 +162,22 @@ class Leasing:
         return None
 
     def _check_traps(self, page: Page, last: LastFetch, now: float) -> Problem | NotYet | None:
-        if (reason := self._traps.charge(page, last, now)) is None:
+        if (account := self._traps.account_of(page, last, now)) is None:
             return None
-        if any(lease.host == page.host for lease in self.unsettled.values()):  # they may still earn it credit
-            return NotYet(now + POLL_SECONDS)
-        return Problem(Outcome.TRAP, reason)
+        if account.used >= 0.5:
+            # The second half of a budget is spent last, one page at a time and deepest first, so that the family
+            # has every chance to earn credit.
+            if (page.priority or 0) < priority.LAST - page.depth:
+                self._admission.enqueue(page, priority.LAST - page.depth, now)
+                return NotYet(now)
+            if any(lease.host == page.host for lease in self.unsettled.values()):
+                return NotYet(None)
+        if account.used >= 1:
+            return Problem(
+                Outcome.TRAP, f"{self._config.trap_budget} fetches of {account.family.name} brought nothing new"
+            )
+        self._traps.charge(page, account)
+        return None
 
 
 def _is_suspect(page: Page, crashes: int) -> bool:

@@ -10,10 +10,10 @@ from article_crawl.frontier.ending import Ending
 from article_crawl.frontier.messages import Fetch
 from article_crawl.frontier.seeding import Seeding
 from article_crawl.frontier.trap_ledger import TrapLedger
-from article_crawl.policy import politeness, priority, traps
+from article_crawl.policy import politeness, priority, shapes, traps
 from article_crawl.policy.scope import is_same_publisher
 from article_crawl.reading import Reading
-from article_crawl.records import Document, Outcome, Problem, Role, Route
+from article_crawl.records import Document, Link, Outcome, Problem, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page, identity
@@ -22,6 +22,7 @@ from article_crawl.urls import normalize, site_name, split_url
 ROBOTS_BYTES = 512 * 1024
 SELF_REDIRECTS = 3
 FEW_VARIANTS = 2
+_LISTED = Route.SITEMAP | Route.FEED
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
@@ -77,8 +78,13 @@ class Settlement:
                 page.id, attempts=attempts, retry_at=retry_at, detail=problem.detail, exact_url=last.exact_url
             )
             return
-        if is_temporary or (fetch.status == 403 and problem.outcome is Outcome.HTTP_ERROR):  # a block may be lifted
-            self._store.fetches.save(page.id, attempts=attempts)
+        # A block may be lifted, and sitemaps list stories a moment before they go live.
+        is_blocked = fetch.status == 403 and problem.outcome is Outcome.HTTP_ERROR
+        is_early = (
+            fetch.status == 404 and page.outcome in (Outcome.WAITING, Outcome.NOT_FOUND) and page.routes & _LISTED
+        )
+        if is_temporary or is_blocked or is_early:
+            self._store.fetches.save(page.id, attempts=max(attempts, self._config.retries + 1))
         self._ending.without_document(page, problem.outcome, now, detail=problem.detail)
 
     def _redirect(self, page: Page, last: LastFetch, fetch: Fetch) -> None:
@@ -164,7 +170,8 @@ class Settlement:
     def _take_document(self, page: Page, last: LastFetch, document: Document, links: Admitted, now: float) -> None:
         before = self._store.documents.get(page.id)
         self._store.documents.save(page.id, page.site, document, now)
-        self._traps.review(page, last, document, links)
+        is_repeat = last.family is not None and self._ending.duplicates.is_repeat(page, document)
+        self._traps.review(page, last, document, links, is_repeat)
         self._ending.with_document(page, before is not None and before.fingerprint != document.fingerprint, now)
 
     def _take_links(self, page: Page, last: LastFetch, reading: Reading, now: float) -> Admitted:
@@ -178,7 +185,20 @@ class Settlement:
             Find(link.url, link.text, link.is_next or (is_paged and link.url.startswith(variant)))
             for link in reading.links
         )
-        return self._admission.add_pages(finds, source, now)
+        admitted = self._admission.add_pages(finds, source, now)
+        if page.outcome is Outcome.PAGE and admitted.news > self._store.pages.count_articles(admitted.pages):
+            self._read_on(page, reading.links, now)
+        return admitted
+
+    def _read_on(self, page: Page, links: tuple[Link, ...], now: float) -> None:
+        """When most of a list is new, more that is new may have been pushed on to its next page."""
+        wanted = shapes.page_number(page.path) + 1
+        for link in links:
+            if link.is_next or shapes.page_number(link.url) == wanted:
+                following = self._store.pages.at(link.url)
+                if following and following.outcome is Outcome.PAGE and following.site == page.site:
+                    self._admission.enqueue(following, priority.START, now)
+                    return
 
     def _take_feeds(self, page: Page, feeds: tuple[str, ...], now: float) -> None:
         for feed in feeds:
@@ -196,10 +216,12 @@ class Settlement:
             self._store.pages.update(page.id, role=role, depth=nesting)
         finds = (Find(entry.url, published=entry.published, modified=entry.modified) for entry in listing.entries)
         admitted = self._admission.add_pages(finds, Source(page, route, 1), now)
+        if admitted.news:
+            self._traps.credit(page)
         detail = None
         if role is Role.SITEMAP and nesting >= traps.DEEPEST_SITEMAP and listing.children:
             detail = f"its own sitemaps were left out, being nested more than {traps.DEEPEST_SITEMAP} deep"
-        elif role is Role.SITEMAP or admitted.newly_queued or admitted.newly_routed:  # a paged feed may never end
+        elif role is Role.SITEMAP or admitted.news:  # a paged feed may never end
             source = Source(page, route, nesting + (role is Role.SITEMAP))
             for child in listing.children:
                 rank = priority.of_sitemap(child.modified.timestamp() if child.modified else None, now)

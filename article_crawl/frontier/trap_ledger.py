@@ -1,8 +1,10 @@
 """Keeps the accounts that policy/traps.py describes."""
 
+from typing import NamedTuple
+
 from article_crawl.frontier.admission import Admitted
 from article_crawl.policy import traps
-from article_crawl.records import Document, Hint, Route
+from article_crawl.records import Document, Hint, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page
@@ -10,14 +12,26 @@ from article_crawl.store.pages import Page
 _VOUCHED_FOR = Route.SEED | Route.SITEMAP | Route.FEED
 
 
+class Account(NamedTuple):
+    id: int
+    family: traps.Family
+    drift: int
+    used: float  # the share of the budget that is gone, as far as it binds this page
+    founds: str | None = None  # a family that begins with this page
+
+
 class TrapLedger:
     def __init__(self, store: Store, budget: int) -> None:
         self._store = store
         self._budget = budget
 
-    def charge(self, page: Page, last: LastFetch, now: float) -> str | None:
-        """Books a page's first fetch. If its family is closed, books nothing and says why."""
-        if page.role or page.parent is None or page.routes & _VOUCHED_FOR or last.family is not None:
+    def account_of(self, page: Page, last: LastFetch, now: float) -> Account | None:
+        """What a page's first fetch is charged to, if anything."""
+        if page.parent is None or last.family is not None:
+            return None
+        if page.role is Role.SITEMAP and page.depth > 1:
+            return self._account(page, traps.NESTED_SITEMAPS, drift=0, is_exempt=False)
+        if page.role or page.routes & _VOUCHED_FOR:
             return None
         parent = self._store.fetches.get(page.parent)
         drift = 0 if parent.is_fruitful or parent.family is None else parent.drift + 1
@@ -25,35 +39,37 @@ class TrapLedger:
         if drift and trail[0].parent:
             trail.append(self._store.pages.get(trail[0].parent))
         family = traps.family_of(page.path, page.hints, [earlier.path for earlier in trail], drift, now)
-        family_id, spent = self._store.families.ensure(page.host, family.name)
-        if family.reward:
-            if spent >= self._budget and not traps.is_exempt(page.path, page.hints, drift):
-                return f"{spent} fetches of {family.name} brought nothing new"
-            self._store.families.spend(family_id, 1)
-        self._store.fetches.save(page.id, family=family_id, reward=family.reward, drift=drift)
-        return None
+        is_exempt = traps.is_exempt(page.path, page.hints, trail[0].path, drift, now)
+        if drift >= traps.ADRIFT and not self._store.families.exists(page.host, family.name):
+            return self._account(page, traps.NEW_DIRECTORIES, drift, is_exempt)._replace(founds=family.name)
+        return self._account(page, family, drift, is_exempt)
 
-    def review(self, page: Page, last: LastFetch, document: Document | None, links: Admitted) -> None:
+    def charge(self, page: Page, account: Account) -> None:
+        if account.family.reward:
+            self._store.families.spend(account.id, 1)
+        if account.founds:
+            self._store.families.ensure(page.host, account.founds)
+        self._store.fetches.save(page.id, family=account.id, reward=account.family.reward, drift=account.drift)
+
+    def review(
+        self, page: Page, last: LastFetch, document: Document | None, links: Admitted, is_repeat: bool = False
+    ) -> None:
         """Credits a fetched page if it proved fruitful. `document` is None for a redirect."""
         if last.family is None or page.parent is None:
             return
         is_list = document is None or Hint.NEXT_PAGE in page.hints
-        leads_on = is_list and self._store.pages.note_listing(links.pages, traps.list_bit(page.path))
-        if leads_on or (document and self._has_new_content(page, page.parent, last.family, document, links)):
-            self._credit(page)
+        if is_list and self._store.pages.note_listing(links.pages, traps.list_bit(page.path)):
+            self.credit(page)
+        elif document and not is_repeat:
+            parent_path = self._store.pages.get(page.parent).path
+            if (
+                traps.is_story(document, page.path)
+                or traps.is_item(page.path, page.hints, parent_path, links.newly_queued)
+                or self._has_new_wording(page, parent_path, last.family, document)
+            ):
+                self.credit(page)
 
-    def _has_new_content(self, page: Page, parent: int, family: int, document: Document, links: Admitted) -> bool:
-        if self._store.documents.has_twin(page.id, page.site, document.fingerprint):
-            return False
-        parent_path = self._store.pages.get(parent).path
-        if traps.is_plainly_new(document, page.path, page.hints, parent_path, links.newly_queued):
-            return True
-        seen = self._store.families.phrases(family)
-        latest = tuple(dict.fromkeys(document.sketch + seen))[: traps.REMEMBERED_PHRASES]
-        self._store.families.save_phrases(family, latest)
-        return traps.has_new_wording(document, page.path, page.hints, parent_path, seen)
-
-    def _credit(self, page: Page) -> None:
+    def credit(self, page: Page) -> None:
         for _ in range(1 + traps.CREDITED_ANCESTORS):
             last = self._store.fetches.get(page.id)
             if last.is_fruitful or last.family is None or page.parent is None:
@@ -62,3 +78,13 @@ class TrapLedger:
             if last.reward:
                 self._store.families.spend(last.family, -last.reward)
             page = self._store.pages.get(page.parent)
+
+    def _account(self, page: Page, family: traps.Family, drift: int, is_exempt: bool) -> Account:
+        family_id, spent = self._store.families.ensure(page.host, family.name)
+        return Account(family_id, family, drift, used=spent / self._budget if family.reward and not is_exempt else 0)
+
+    def _has_new_wording(self, page: Page, parent_path: str, family: int, document: Document) -> bool:
+        seen = self._store.families.phrases(family)
+        latest = tuple(dict.fromkeys(document.sketch + seen))[: traps.REMEMBERED_PHRASES]
+        self._store.families.save_phrases(family, latest)
+        return traps.has_new_wording(document, page.path, page.hints, parent_path, seen)

@@ -18,6 +18,7 @@ _CALENDAR_YEAR = re.compile(_YEAR)
 _LISTING = re.compile(r"/(?:tags?|categor(?:y|ies)|topics?|authors?|search|page/\d+)(?:[/?]|$)|[?&](?:paged?|s|q)=")
 _ARTICLE_ID = re.compile(r"[?&](?:p|id|aid|sid|(?:article|story|news|post|item)_?(?:id)?)=\d", re.IGNORECASE)
 _LONG_NUMBER = re.compile(r"(?<![a-z0-9])[a-z]*\d{5,}(?![a-z0-9])", re.IGNORECASE)  # not a run within a random token
+_PAGE_NUMBER = re.compile(r"[/?&_-](?:paged?|seite|pagina)[/=-]?(\d{1,9})(?!\d)", re.IGNORECASE)
 HEADLINE_WORDS = 5
 HEADLINE_IDEOGRAPHS = 10
 
@@ -29,6 +30,11 @@ def template(path: str) -> str:
 
 def count_query_keys(path: str) -> int:
     return path.count("&") + 1 if "?" in path else 0
+
+
+def page_number(path: str) -> int:
+    found = _PAGE_NUMBER.search(path)
+    return int(found[1]) if found else 1
 
 
 def is_calendar(path: str) -> bool:

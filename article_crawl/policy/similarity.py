@@ -4,12 +4,25 @@ import hashlib
 import heapq
 import re
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from typing import Protocol
 
 SKETCH_SIZE = 32
 SKETCHED_CHARACTERS = 6000
+COMPARED_CHARACTERS = 50_000
+NEAR_COPY = 0.85
 # Numbers are left out: they are all that differs between the pages of most traps. Unspaced scripts count by letter.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\b[^\W\d_]+\b")
+_WORD_OR_NUMBER = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\w+")
+
+
+class Story(Protocol):
+    @property
+    def title(self) -> str | None: ...
+    @property
+    def published(self) -> str | None: ...
+    @property
+    def text(self) -> str: ...
 
 
 def fingerprint(*parts: str | None) -> int:
@@ -21,8 +34,7 @@ def fingerprint(*parts: str | None) -> int:
 def sketch(text: str) -> tuple[int, ...]:
     """The lowest hashes of the text's three-word phrases. Similar texts share most of them."""
     words = _WORD.findall(text[:SKETCHED_CHARACTERS].lower())
-    phrases = map(" ".join, zip(words, words[1:], words[2:], strict=False))
-    return tuple(heapq.nsmallest(SKETCH_SIZE, {zlib.crc32(phrase.encode()) for phrase in phrases}))
+    return tuple(heapq.nsmallest(SKETCH_SIZE, {zlib.crc32(phrase.encode()) for phrase in _phrases(words)}))
 
 
 def overlap(sample: Collection[int], other: Collection[int]) -> float:
@@ -30,8 +42,19 @@ def overlap(sample: Collection[int], other: Collection[int]) -> float:
     return len(set(sample).intersection(other)) / len(sample) if sample else 0.0
 
 
-def is_same_story(title: str | None, text: str, other_title: str | None, other_text: str) -> bool:
+def is_same_story(one: Story, other: Story) -> bool:
     """Whether a canonical link between two articles is believable: print views and later pages qualify."""
-    if title and other_title and (title in other_title or other_title in title):
+    same_day = one.published and other.published and one.published[:10] == other.published[:10]
+    if same_day and one.title and other.title and (one.title in other.title or other.title in one.title):
         return True
-    return overlap(sketch(text), sketch(other_text)) >= 0.5
+    return one.text == other.text or overlap(sketch(one.text), sketch(other.text)) >= 0.5
+
+
+def is_near_copy(text: str, other: str) -> bool:
+    """Whether two texts differ by little more than a counter or a line of furniture."""
+    phrases, others = (set(_phrases(_WORD_OR_NUMBER.findall(each[:COMPARED_CHARACTERS]))) for each in (text, other))
+    return len(phrases & others) > NEAR_COPY * len(phrases | others)
+
+
+def _phrases(words: list[str]) -> Iterator[str]:
+    return map(" ".join, zip(words, words[1:], words[2:], strict=False))

@@ -23,7 +23,6 @@ MOST_REDIRECTS = 10
 DEEPEST_SITEMAP = 5
 ADRIFT = 2  # barren pages in a row on the way to a page
 PAGINATION_GAP = 3
-PAGINATION_KEYS = 2
 CREDITED_ANCESTORS = 2
 REMEMBERED_PHRASES = 512
 FEWEST_PHRASES = 12
@@ -36,6 +35,10 @@ class Family:
     name: str
     # What a fruitful page earns. Archives and articles earn more than they cost, which carries them over gaps.
     reward: int  # 0 for pages that are under no suspicion, and cost nothing
+
+
+NESTED_SITEMAPS = Family("nested sitemaps", 2)
+NEW_DIRECTORIES = Family("pages in ever new directories", 2)  # or each would bring a budget of its own
 
 
 def is_endless(path: str) -> bool:
@@ -74,11 +77,13 @@ def _directory(path: str) -> str:
     return shape[: shape.find("/", 1) + 1] or "/"
 
 
-def is_exempt(path: str, hints: Hint, drift: int) -> bool:
+def is_exempt(path: str, hints: Hint, parent_path: str, drift: int, now: float) -> bool:
     """Whether a page is fetched although its family is closed. Plain pagination may pass a few barren pages."""
     if drift == 0:
         return bool(hints)
-    is_plain = shapes.count_query_keys(path) <= PAGINATION_KEYS and not shapes.is_calendar(path)
+    if drift == 1 and shapes.is_calendar(path) and not shapes.is_calendar(parent_path):
+        return not shapes.is_future(path, now)  # an archive's list of months has an end
+    is_plain = shapes.count_query_keys(path) <= 1 and not shapes.is_calendar(path)
     return Hint.NEXT_PAGE in hints and is_plain and drift <= PAGINATION_GAP
 
 
@@ -87,14 +92,16 @@ def list_bit(path: str) -> int:
     return 1 << zlib.crc32(shapes.template(path).encode()) % 63
 
 
-def is_plainly_new(document: Document, path: str, hints: Hint, parent_path: str, new_links: int) -> bool:
-    """Whether a page whose text no other page has counts as content without a look at its wording."""
-    if shapes.is_calendar(path) or _is_variant(path, hints, parent_path):
+def is_story(document: Document, path: str) -> bool:
+    return document.is_article and document.published is not None and not shapes.is_calendar(path)
+
+
+def is_item(path: str, hints: Hint, parent_path: str, new_links: int) -> bool:
+    """Whether a page is a dead end that a list led to. However little it says, it cannot prolong a trap itself."""
+    if new_links or shapes.is_calendar(path) or shapes.template(path) == shapes.template(parent_path):
         return False
-    if document.is_article and document.published is not None:
-        return True
-    is_dead_end = new_links == 0 and shapes.template(path) != shapes.template(parent_path)
-    return is_dead_end and ("?" not in path or Hint.ARTICLE in hints)
+    # A recurring event has a page for every date to come.
+    return not shapes.is_calendar(parent_path) and ("?" not in path or Hint.ARTICLE in hints)
 
 
 def has_new_wording(document: Document, path: str, hints: Hint, parent_path: str, seen: tuple[int, ...]) -> bool:

@@ -76,7 +76,7 @@ def summarize(
             for page in store.pages.starting_points(site.id)
             if page.role is Role.SEED and not _is_redirect_target(store, page)
         ]
-        reasons = {hold.lane: hold.reason for hold in holds}
+        reasons = {hold.lane: wording.held(hold) for hold in holds}
         missed = [f"{seed.url}: {cause}" for seed in seeds if (cause := _cause_of_miss(store, seed, reasons))]
         if missed and len(missed) == len(seeds) and not any(outcome.has_document for outcome in +outcomes):
             more = f" (and {len(missed) - 1} more)" if len(missed) > 1 else ""

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import RECORD_KEYS, Document, Outcome, Record, Route, iso_time
 from article_crawl.store.database import Database, Row
 from article_crawl.url_codec import decode_path
@@ -38,21 +39,28 @@ class Documents:
     def save(self, page: int, site: int, document: Document, fetched_at: float) -> None:
         self._database.run(
             """
-            INSERT INTO documents VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?) ON CONFLICT (page) DO UPDATE SET
+            INSERT INTO documents VALUES (?, ?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?) ON CONFLICT (page) DO UPDATE SET
                 is_article = excluded.is_article, fingerprint = excluded.fingerprint, fetched_at = excluded.fetched_at,
                 published = excluded.published, title = excluded.title, canonical_url = excluded.canonical_url,
-                details = excluded.details, text = excluded.text
+                details = excluded.details, text = excluded.text, heading = excluded.heading
             """,
-            *(page, site, document.is_article, document.fingerprint, fetched_at, document.published, document.title),
-            *(document.canonical_url, document.details.decode(), document.text),
+            *(page, site, document.is_article, document.fingerprint, fingerprint(document.title, document.published)),
+            *(
+                fetched_at,
+                document.published,
+                document.title,
+                document.canonical_url,
+                document.details.decode(),
+                document.text,
+            ),
         )
 
     def forget_canonical(self, page: int) -> None:
         self._database.run("UPDATE documents SET canonical_url = NULL WHERE page = ?", page)
 
-    def has_twin(self, page: int, site: int, fingerprint: int) -> bool:
+    def has_twin(self, page: int, site: int, content: int) -> bool:
         query = "SELECT 1 FROM documents WHERE fingerprint = ? AND site = ? AND page != ? LIMIT 1"
-        return self._database.row(query, fingerprint, site, page) is not None
+        return self._database.row(query, content, site, page) is not None
 
     def twin_article(self, page: int, site: int, stored: Stored) -> int | None:
         """Another article with the same title, text and date. A notice that is reprinted later is not the same."""
@@ -62,6 +70,15 @@ class Documents:
             *(stored.fingerprint, site, page, Outcome.ARTICLE, stored.published),
         )
         return twin
+
+    def namesakes(self, page: int) -> list[tuple[int, str]]:
+        """The latest few of the site's other articles with the same title and date, and their texts."""
+        return self._database.rows(
+            "SELECT d.page, d.text FROM documents own CROSS JOIN documents d USING (heading, site)"
+            " CROSS JOIN pages p ON p.id = d.page WHERE own.page = ? AND d.page != own.page AND outcome = ?"
+            " ORDER BY d.page DESC LIMIT 5",
+            *(page, Outcome.ARTICLE),
+        )
 
     def record(self, page: int) -> Record:
         return _record(self._database.rows(f"{_RECORDS} WHERE d.page = ?", page)[0])

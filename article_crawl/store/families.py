@@ -9,6 +9,9 @@ class Families:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def exists(self, host: int, name: str) -> bool:
+        return self._database.row("SELECT 1 FROM families WHERE host = ? AND name = ?", host, name) is not None
+
     def ensure(self, host: int, name: str) -> tuple[int, int]:
         """The family's id and how much of its budget it has spent."""
         family, spent = (

@@ -145,6 +145,11 @@ class Pages:
         )
         return [(self.get(page), detail) for page, detail in rows]
 
+    def count_articles(self, pages: Sequence[int]) -> int:
+        """Among the first of these pages."""
+        query = f"SELECT count(*) FROM pages WHERE outcome = ? AND id IN ({placeholders(len(pages[:BATCH]))})"
+        return self._database.value(query, Outcome.ARTICLE, *pages[:BATCH]) if pages else 0
+
     def note_listing(self, pages: Sequence[int], list_bit: int) -> bool:
         """Records that a list links to these pages. True if one is an article that it had not linked to before."""
         has_news = False

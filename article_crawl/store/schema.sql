@@ -93,6 +93,7 @@ CREATE TABLE documents (
     site INTEGER NOT NULL,
     is_article INTEGER NOT NULL,
     fingerprint INTEGER NOT NULL,
+    heading INTEGER NOT NULL,               -- a hash of the title and date, to find near copies by
     version INTEGER NOT NULL,
     fetched_at REAL NOT NULL,
     published TEXT,
@@ -102,6 +103,7 @@ CREATE TABLE documents (
     text TEXT NOT NULL
 );
 CREATE INDEX documents_by_fingerprint ON documents (fingerprint, site);
+CREATE INDEX documents_by_heading ON documents (heading, site);
 
 CREATE TABLE robots (
     page INTEGER PRIMARY KEY,

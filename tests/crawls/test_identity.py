@@ -53,3 +53,13 @@ def test_a_site_that_insists_on_a_session_id_is_served_with_it(user, serve):
 def test_a_missing_sitemap_that_redirects_to_a_page_does_not_hide_that_page(user, serve):
     table = {"/sitemap.xml": redirect("/news"), "/": page("/more"), "/more": page("/news"), "/news": page("/a")}
     assert collected(user, serve(routes({**table, "/a": article(1)}))) == ["/a"]
+
+
+def test_copies_that_differ_by_a_counter_are_one_article(user, serve):
+    table = {path: article(1, extra=f"<p>Read {len(path)} times.</p>") for path in ("/print/a", "/a?reply=12", "/a")}
+    assert collected(user, serve(routes({"/": page(*table), **table}))) == ["/a"]
+
+
+def test_a_column_that_keeps_its_title_and_its_first_canonical_link_is_many_articles(user, serve):
+    table = {f"/letters/{n}": article(10 * n, canonical="/letters/0", title="Letters") for n in range(4)}
+    assert collected(user, serve(routes({"/": page(*table), **table}))) == sorted(table)

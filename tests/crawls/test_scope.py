@@ -150,3 +150,9 @@ def test_only_a_seed_leads_to_a_feed_on_another_host_and_a_dead_one_holds_nothin
     server = serve(routes({"/": page("/a", head=announcing("service")), "/a": page(head=announcing("source"))}))
     assert "Finished" in user.crawl(server.url)
     assert [user.outcome(f"http://{host}.test/rss") for host in ("service", "source")] == ["network_error", "off_site"]
+
+
+def test_aliases_do_not_use_up_the_page_limit(user, serve):
+    table = {f"/amp/{n}": article(n, canonical=f"/{n}") for n in range(9)} | {f"/{n}": article(n) for n in range(9)}
+    user.crawl(serve(routes({"/": page(*list(table)[:9]), **table})).url, max_pages=4)
+    assert len(user.articles()) == 3

@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
+from article_crawl.demo import Reply
 from tests.support.sites import NOT_FOUND, article, page, paths, redirect, routes, sitemap, stories
 
 BLURB = "Our guide lists concerts, markets and meetings across the whole valley, and anyone may send in a notice. " * 4
@@ -52,7 +53,33 @@ def maze(path):
     return page(*(f"/trap/{room}" for room in rooms), title=path, text=BLURB)
 
 
+def recurring_event(path):
+    if "market" in path:
+        return page(title=f"Weekly market {path}", text=BLURB)
+    year, month = map(int, re.findall(r"\d+", path))
+    return page(f"/trap/{year + month // 12}/{month % 12 + 1}/", f"/trap/market-{year * 12 + month}")
+
+
+def new_directories(path):
+    names = [hashlib.sha1(f"{path}{door}".encode()).hexdigest()[:8] for door in range(3)]
+    return page(*(f"/trap{name.translate(str.maketrans('0123456789', 'ghijklmnop'))}/" for name in names))
+
+
+def share_tokens(path):
+    token = hashlib.sha1(path.encode()).hexdigest()
+    return article(9, f"/trap?share={token}", extra=f"<p>Read {int(token[:5], 16)} times.</p>")
+
+
+def sitemap_indexes(path):
+    entries = "".join(f"<sitemap><loc>{path}{number}</loc></sitemap>" for number in range(5))
+    return Reply(200, {"Content-Type": "application/xml"}, f"<sitemapindex>{entries}</sitemapindex>".encode())
+
+
 TRAPS = {
+    "recurring event": (f"/trap/{date.today():%Y/%m}/", recurring_event),
+    "new directories": ("/trap/", new_directories),
+    "one story with share tokens": ("/trap", share_tokens),
+    "sitemap indexes": ("/trap-map", sitemap_indexes),
     "month calendar": ("/trap/2024/05", month_calendar),
     "calendar in the query": (f"/trap?date={date.today()}", query_calendar),
     "empty pagination": ("/trap/page/1", counter),
@@ -140,3 +167,20 @@ def test_articles_chained_only_to_each_other_are_all_found(user, serve):
     table = {f"/?p={number}": article(number, f"/?p={number + 1}") for number in range(120)}
     user.crawl(serve(routes({"/": page("/?p=0"), **table})).url)
     assert len(user.articles()) == 120
+
+
+def test_lists_and_articles_that_share_one_script_are_all_found(user, serve):
+    view = "/index.php?option=news&view={}&n={}".format
+    table = {view("list", n): page(view("story", n), view("list", n + 1)) for n in range(70)}
+    table |= {view("story", n): article(n) for n in range(70)}
+    user.crawl(serve(routes({"/": page(view("list", 0)), **table})).url)
+    assert len(user.articles()) == 70
+
+
+def test_long_lists_of_issues_and_of_months_with_a_gap_are_no_trap(user, serve):
+    months = [f"/archive/{year}/{month}/" for year in range(2024, 2018, -1) for month in range(1, 13)]
+    table = {"/": page("/about", "/archive/"), "/about": page("/issues"), "/archive/": page(*months)}
+    table |= {"/issues": page(*(f"/issue/{n}" for n in range(60))), months[-1]: page("/story/60")}
+    table |= {f"/issue/{n}": page(f"/story/{n}") for n in range(60)} | {f"/story/{n}": article(n) for n in range(61)}
+    user.crawl(serve(routes(table, page())).url)
+    assert len(user.articles()) == 61

@@ -6,7 +6,7 @@ import pytest
 
 from article_crawl.demo import NewsSite, Route, Server
 from article_crawl.records import RECORD_KEYS
-from tests.support.sites import gaps, paths
+from tests.support.sites import NOT_FOUND, article, gaps, page, paths, routes, sitemap
 from tests.support.user import User
 
 DELAY = 0.03
@@ -131,3 +131,21 @@ def test_newer_articles_come_first(user, serve):
     half = len(order) // 2
     assert sum(date.timestamp() for date in order[:half]) > sum(date.timestamp() for date in order[-half:])
     assert paths(server).index(max(dated, key=dated.get)) < paths(server).index("/contact")
+
+
+def test_a_rerun_reads_on_while_a_list_is_new_and_retries_an_entry_that_was_early(user, serve):
+    def publish(count, early):
+        newest = [f"/story/{number}" for number in reversed(range(count))]
+        lists = {f"/page/{n // 5 + 1}": page(*newest[n : n + 5], f"/page/{n // 5 + 2}") for n in range(0, count, 5)}
+        stories = {f"/story/{number}": article(number) for number in range(count)}
+        listed = {"/sitemap.xml": sitemap([server.url + "/early"]), "/early": early}
+        server.app = routes({"/": lists["/page/1"], **lists, **stories, **listed})
+
+    server = serve(None)
+    publish(20, NOT_FOUND)
+    user.crawl(server.url)
+    publish(32, article(99))
+    server.log.clear()
+    user.crawl(server.url)
+    assert len(user.articles()) == 33
+    assert "/page/4" not in paths(server)

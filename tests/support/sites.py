@@ -1,6 +1,7 @@
 """Pieces for tiny test sites."""
 
 import itertools
+from dataclasses import replace
 from functools import cache
 from html import escape
 
@@ -27,8 +28,8 @@ def page(*links, title="Index", text="", head=""):
     return Reply(200, HTML, body.encode())
 
 
-def article(number, *links, canonical=None, extra=""):
-    story = stories()[number]
+def article(number, *links, canonical=None, extra="", **changes):
+    story = replace(stories()[number], **changes)
     head = f'<meta property="article:published_time" content="{story.published.isoformat()}">'
     if canonical:
         head += f'<link rel="canonical" href="{canonical}">'

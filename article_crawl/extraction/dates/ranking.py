@@ -18,9 +18,17 @@ def rank(candidates: list[Candidate], fetched_at: datetime | None) -> Dates:
     latest = fetched_at.date() + _TIME_ZONE_SLACK if fetched_at else _LATEST
     possible = [c for c in candidates if _EARLIEST <= c.day <= latest and c.day not in _PLACEHOLDERS]
     possible.sort(key=lambda candidate: -candidate.weight)
+    # A crawl may see the feed before or after the page, so the feed must not colour an answer that the page gives.
+    possible = [
+        c for index, c in enumerate(possible) if c.method != "listing" or not _is_outranked(c, possible[:index])
+    ]
     published = _choose([c for c in possible if c.event is Event.PUBLISHED])
     earliest = _day(published.value) - _TIME_ZONE_SLACK if published else _EARLIEST
     return Dates(published, _choose([c for c in possible if c.event is Event.MODIFIED and c.day >= earliest]))
+
+
+def _is_outranked(candidate: Candidate, stronger: list[Candidate]) -> bool:
+    return any(other.event is candidate.event for other in stronger)
 
 
 def _choose(candidates: list[Candidate]) -> FoundDate | None:
