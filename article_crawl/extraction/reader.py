@@ -3,9 +3,9 @@
 from datetime import date, datetime
 
 from article_crawl.extraction import links
-from article_crawl.extraction.dates import find_dates
+from article_crawl.extraction.dates import find_dates, find_dates_quickly
 from article_crawl.extraction.document import Document
-from article_crawl.extraction.metadata import fields
+from article_crawl.extraction.metadata import catalogue, fields
 from article_crawl.extraction.metadata.authors import find_authors
 from article_crawl.extraction.metadata.title import find_title
 from article_crawl.extraction.page_kind import is_article
@@ -24,7 +24,7 @@ def extract_dates(
     body: bytes | str, url: str, fetched_at: datetime | None = None, content_type: str | None = None
 ) -> Dates:
     """Read only when a page was published and modified."""
-    return find_dates(Document(body, url, content_type), fetched_at, None)
+    return find_dates_quickly(body, url, fetched_at, content_type)
 
 
 def read_page(
@@ -51,6 +51,7 @@ def _read_article(document: Document, fetched_at: datetime | None, listed_at: da
         modified=dates.modified,
         section=fields.section(document),
         tags=fields.tags(document),
+        **catalogue.catalogue(document),
         description=fields.description(document),
         language=document.language,
         image=fields.image(document),

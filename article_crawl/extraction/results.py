@@ -31,6 +31,14 @@ class Article:
     modified: FoundDate | None = None
     section: str | None = None
     tags: tuple[str, ...] = ()
+    subsection: str | None = None
+    article_id: str | None = None  # the publisher's own
+    page_type: str | None = None
+    page_subtype: str | None = None
+    subjects: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()
+    organizations: tuple[str, ...] = ()
+    places: tuple[str, ...] = ()
     description: str | None = None
     language: str | None = None
     image: str | None = None

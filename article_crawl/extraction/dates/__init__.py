@@ -20,3 +20,7 @@ def find_dates(document: Document, fetched_at: datetime | None, listed_at: date 
         *declared.in_listing(listed_at),
     ]
     return rank(candidates, fetched_at)
+
+
+def find_dates_quickly(body: bytes | str, url: str, fetched_at: datetime | None, content_type: str | None) -> Dates:
+    return find_dates(Document(body, url, content_type), fetched_at, None)
