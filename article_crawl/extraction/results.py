@@ -25,6 +25,7 @@ class Dates:
 @dataclass(frozen=True, slots=True)
 class Article:
     title: str | None = None
+    print_title: str | None = None  # the headline in the printed paper
     authors: tuple[str, ...] = ()
     text: str = ""  # one paragraph a line
     published: FoundDate | None = None
