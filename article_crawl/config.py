@@ -39,6 +39,7 @@ class Config:
     workers: int
     extraction_timeout: float
     extraction_memory: int
+    overrides_file: Path | None
     warc_enabled: bool
     progress_interval: float
 
@@ -72,6 +73,7 @@ class Config:
             workers=count("EXTRACTION_WORKERS") or min(os.cpu_count() or 1, 8),
             extraction_timeout=number("EXTRACTION_TIMEOUT", 0.001),
             extraction_memory=count("EXTRACTION_MEMORY_MB", 100) * MEGABYTE,
+            overrides_file=Path(settings["EXTRACTION_OVERRIDES"]) if settings["EXTRACTION_OVERRIDES"] else None,
             warc_enabled=parse_switch("WARC_ENABLED", settings["WARC_ENABLED"]),
             progress_interval=number("PROGRESS_INTERVAL"),
         )

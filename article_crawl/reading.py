@@ -6,10 +6,16 @@ from datetime import UTC, datetime
 import orjson
 
 from article_crawl.discovery import Listing, ListingRefused, read_listing
-from article_crawl.extraction import Article, read_page, scan_links
+from article_crawl.extraction import Article, FoundDate, Page, Selectors, read_page, scan_links
+from article_crawl.extraction.stamp import extractor_stamp
 from article_crawl.policy.similarity import fingerprint, sketch
-from article_crawl.records import Document, Link, Outcome, Problem
+from article_crawl.records import Document, Link, Outcome, Problem, Record
 from article_crawl.urls import split_url
+
+_PLAIN_DETAILS = (
+    *("authors", "section", "subsection", "tags", "subjects", "people", "organizations", "places", "print_title"),
+    *("article_id", "page_type", "page_subtype", "description", "language", "image", "word_count", "paywalled"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,8 +23,9 @@ class Download:
     body: bytes
     url: str
     content_type: str | None
-    fetched_at: float
+    fetched_at: float | None
     listed_at: str | None = None
+    selectors: Selectors | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,15 +40,13 @@ class Reading:
 
 
 def read_html(download: Download) -> Reading:
-    page = read_page(
-        download.body,
-        download.url,
-        fetched_at=datetime.fromtimestamp(download.fetched_at, UTC),
-        content_type=download.content_type,
-        listed_at=datetime.fromisoformat(download.listed_at) if download.listed_at else None,
-    )
+    page = _read_page(download)
     feeds = tuple(feed for feed in page.feeds if not _is_comment_feed(feed, download.url, page.article.is_article))
-    return Reading(document_of(page.article), page.links, feeds)
+    return Reading(_document_of(page.article, download), page.links, feeds)
+
+
+def read_document(download: Download) -> Document:
+    return _document_of(_read_page(download).article, download)
 
 
 def read_links_only(download: Download) -> tuple[Link, ...]:
@@ -55,29 +60,41 @@ def read_sitemap_or_feed(download: Download) -> Reading:
         return Reading(problem=Problem(Outcome.BAD_LISTING, str(refusal)))
 
 
-def document_of(article: Article) -> Document:
+def date_details(key: str, found: FoundDate | None) -> Record:
+    return {f"{key}_{part}": getattr(found, part, None) for part in ("method", "confidence", "evidence")}
+
+
+def listed_date(listed_at: str) -> FoundDate | None:
+    """What a page with no date of its own gets from a feed."""
+    return read_page(b"", "http://example.com/", listed_at=datetime.fromisoformat(listed_at)).article.published
+
+
+def _read_page(download: Download) -> Page:
+    return read_page(
+        download.body,
+        download.url,
+        fetched_at=datetime.fromtimestamp(download.fetched_at, UTC) if download.fetched_at else None,
+        content_type=download.content_type,
+        listed_at=datetime.fromisoformat(download.listed_at) if download.listed_at else None,
+        selectors=download.selectors,
+    )
+
+
+def _document_of(article: Article, download: Download) -> Document:
     published = article.published
-    details = {
-        "authors": article.authors,
-        "modified": article.modified.value.isoformat() if article.modified else None,
-        "published_method": published.method if published else None,
-        "published_confidence": published.confidence if published else None,
-        "published_evidence": published.evidence if published else None,
-        "section": article.section,
-        "tags": article.tags,
-        "description": article.description,
-        "language": article.language,
-        "image": article.image,
-        "word_count": article.word_count,
-        "links": [{"url": link.url, "text": link.text} for link in article.links],
-        "paywalled": article.paywalled,
-    }
+    details = {key: getattr(article, key) for key in _PLAIN_DETAILS}
+    details |= date_details("published", published) | date_details("modified", article.modified)
+    details["modified"] = article.modified.value.isoformat() if article.modified else None
+    details["links"] = [{"url": link.url, "text": link.text} for link in article.links]
     return Document(
         is_article=article.is_article,
         title=article.title,
         published=published.value.isoformat() if published else None,
         canonical_url=article.canonical_url,
         text=article.text,
+        date_method=published.method if published else "",
+        has_authors=bool(article.authors),
+        extractor=extractor_stamp(download.selectors),
         details=orjson.dumps(details),
         fingerprint=fingerprint(article.title, article.text),
         sketch=sketch(article.text),

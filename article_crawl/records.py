@@ -5,13 +5,19 @@ from datetime import UTC, datetime
 from enum import IntEnum, IntFlag
 from typing import Any
 
+import orjson
+
 Record = dict[str, Any]  # a page as users get it: JSON values under RECORD_KEYS
 RECORD_KEYS = (
     *("url", "canonical_url", "site", "title", "authors", "published", "modified"),
     *("published_method", "published_confidence", "published_evidence"),
-    *("section", "tags", "description", "language", "image", "text", "word_count", "links"),
+    *("modified_method", "modified_confidence", "modified_evidence"),
+    *("section", "subsection", "tags", "subjects", "people", "organizations", "places"),
+    *("print_title", "article_id", "page_type", "page_subtype"),
+    *("description", "language", "image", "text", "word_count", "links"),
     *("paywalled", "is_article", "found_via", "first_seen", "fetched_at", "version"),
 )
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 
 
 def iso_time(timestamp: float) -> str:
@@ -158,6 +164,16 @@ class Document:
     published: str | None  # ISO 8601
     canonical_url: str | None
     text: str
+    date_method: str  # empty if there is no date
+    has_authors: bool
+    extractor: int  # see extraction/stamp.py
     details: bytes  # the remaining record keys, as a JSON object
     fingerprint: int  # of the title and text
     sketch: tuple[int, ...]  # a sample of the text's phrases, to estimate overlap
+
+
+def content_of(document: Document) -> Record:
+    """The keys of a record that come from the page itself."""
+    own = {key: getattr(document, key) for key in ("is_article", "title", "published", "canonical_url", "text")}
+    content = orjson.loads(document.details) | own
+    return {key: content[key] for key in RECORD_KEYS if key in content}

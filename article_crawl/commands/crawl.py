@@ -34,10 +34,11 @@ class Command(PlainErrors, BaseRunSpiderCommand):
 
     def crawl(self, spider: str, arguments: dict[str, Any]) -> None:
         from article_crawl.frontier.scheduler import crawl_ended
+        from article_crawl.overrides_file import Overrides
 
         settings = self.settings
         assert settings is not None
-        config_of(self)
+        Overrides(config_of(self).overrides_file)  # a bad line is reported before anything is touched
         _check_feeds(settings)
         try:
             self.crawler_process = process = AsyncCrawlerProcess(settings)

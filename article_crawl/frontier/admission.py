@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from article_crawl import reading
 from article_crawl.frontier.territory import Territory
 from article_crawl.policy import priority, shapes
 from article_crawl.records import Hint, Outcome, Role, Route
@@ -75,7 +76,7 @@ class Admission:
                 find = finds_by_hash.pop(key)
                 admitted.pages.append(seen.id)
                 admitted.newly_routed += not seen.routes & source.route.value
-                if _may_change(seen, source):
+                if _may_change(seen, find, source):
                     self._meet_again(self._store.pages.get(seen.id), find, site, source, now)
                 elif seen.outcome != Outcome.WAITING:
                     settled[find.url] = seen.id
@@ -145,6 +146,10 @@ class Admission:
         _, site = self._territory.place(page.host_name)
         return site.scope.refusal(page.url, page.path, page.depth) if site else Outcome.OFF_SITE
 
+    def supply_date(self, page: int, listed_at: str | None) -> None:
+        if listed_at and (found := reading.listed_date(listed_at)):
+            self._store.documents.supply_date(page, found.value.isoformat(), reading.date_details("published", found))
+
     def _insert(
         self, host: int, site: Site | None, finds: dict[int, Find], source: Source, admitted: Admitted, now: float
     ) -> None:
@@ -179,6 +184,8 @@ class Admission:
         changes: dict[str, Any] = {"routes": page.routes | source.route, "depth": min(page.depth, source.depth)}
         if page.listed_at is None:
             changes["listed_at"] = _listed_at(find, source)
+            if page.outcome.has_document:
+                self.supply_date(page.id, changes["listed_at"])
         hints, rank = _appraise(find, page.path, site, source, now)
         has_case = {
             Outcome.WAITING: page.priority is not None and rank < page.priority,
@@ -203,9 +210,10 @@ def _is_unfetched(page: Page) -> bool:
     return page.outcome is Outcome.WAITING or page.outcome.is_skip
 
 
-def _may_change(seen: Seen, source: Source) -> bool:
+def _may_change(seen: Seen, find: Find, source: Source) -> bool:
     return (
         not seen.routes & source.route.value
+        or (find.published is not None and not seen.is_dated)
         or seen.outcome in _OPEN_TO_APPEAL
         or (seen.outcome == Outcome.WAITING and (source.depth < seen.depth or source.is_stand_in))
     )

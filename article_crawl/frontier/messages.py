@@ -1,5 +1,6 @@
 """What passes between the frontier, the spiders and the pipelines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -60,11 +61,15 @@ class Fetch:
         return self.status is not None and 200 <= self.status < 300
 
     def header(self, name: bytes) -> str | None:
-        """`name` is in lower case."""
-        for key, value in self.headers:
-            if key.lower() == name:
-                try:
-                    return value.decode()
-                except UnicodeDecodeError:
-                    return value.decode("latin-1")
-        return None
+        return header_in(self.headers, name)
+
+
+def header_in(headers: Sequence[tuple[bytes, bytes]], name: bytes) -> str | None:
+    """`name` is in lower case."""
+    for key, value in headers:
+        if key.lower() == name:
+            try:
+                return value.decode()
+            except UnicodeDecodeError:
+                return value.decode("latin-1")
+    return None

@@ -13,7 +13,7 @@ from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.policy import politeness, priority, shapes, traps
 from article_crawl.policy.scope import is_same_publisher
 from article_crawl.reading import Reading
-from article_crawl.records import Document, Link, Outcome, Problem, Role, Route
+from article_crawl.records import REDIRECT_STATUSES, Document, Link, Outcome, Problem, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page, identity
@@ -23,7 +23,6 @@ ROBOTS_BYTES = 512 * 1024
 SELF_REDIRECTS = 3
 FEW_VARIANTS = 2
 _LISTED = Route.SITEMAP | Route.FEED
-_REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class Settlement:
@@ -47,7 +46,7 @@ class Settlement:
             self._fail(page, last, fetch, fetch.problem)
         elif fetch.is_success:
             self._read(self._note_scheme(page, fetch), last, fetch)
-        elif fetch.status in _REDIRECTS:
+        elif fetch.status in REDIRECT_STATUSES:
             self._redirect(page, last, fetch)
         else:
             self._fail(page, last, fetch, _http_problem(fetch))
@@ -169,7 +168,9 @@ class Settlement:
 
     def _take_document(self, page: Page, last: LastFetch, document: Document, links: Admitted, now: float) -> None:
         before = self._store.documents.get(page.id)
-        self._store.documents.save(page.id, page.site, document, now)
+        self._store.documents.save(page, document, now)
+        if document.published is None:
+            self._admission.supply_date(page.id, page.listed_at)  # its feed may have been read while it was in flight
         is_repeat = last.family is not None and self._ending.duplicates.is_repeat(page, document)
         self._traps.review(page, last, document, links, is_repeat)
         self._ending.with_document(page, before is not None and before.fingerprint != document.fingerprint, now)

@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from article_crawl import reading
 from article_crawl.discovery import sniff
 from article_crawl.frontier.messages import Fetch
+from article_crawl.overrides_file import Overrides
 from article_crawl.pipelines.base import FetchPipeline
 from article_crawl.reading import Download, Reading
 from article_crawl.records import Outcome, Problem, Role
@@ -19,6 +20,7 @@ class ExtractPipeline(FetchPipeline):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         config = self.config
+        self._overrides = Overrides(config.overrides_file)
         self._pool = WorkerPool(config.workers, config.extraction_timeout, config.extraction_memory, [reading.__name__])
 
     async def close_spider(self) -> None:
@@ -28,7 +30,10 @@ class ExtractPipeline(FetchPipeline):
         if not fetch.is_success or fetch.is_truncated or fetch.lease.role is Role.ROBOTS:
             return fetch
         content_type = fetch.header(b"content-type")
-        download = Download(fetch.body, fetch.lease.url, content_type, fetch.finished_at, fetch.lease.listed_at)
+        url = fetch.lease.url
+        download = Download(
+            fetch.body, url, content_type, fetch.finished_at, fetch.lease.listed_at, self._overrides.of(url)
+        )
         kind = sniff(fetch.body, content_type)
         if kind == "html":
             return replace(fetch, reading=await self._read_html(download))

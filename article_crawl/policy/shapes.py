@@ -25,7 +25,13 @@ HEADLINE_IDEOGRAPHS = 10
 
 def template(path: str) -> str:
     """The path without its query and its numbers."""
-    return _DIGITS.sub("0", path.partition("?")[0])
+    return _DIGITS.sub("N", path.partition("?")[0])
+
+
+def directory(path: str) -> str:
+    """The top directory, without its numbers."""
+    shape = template(path)
+    return shape[: shape.find("/", 1) + 1] or "/"
 
 
 def count_query_keys(path: str) -> int:

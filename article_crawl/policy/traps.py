@@ -60,21 +60,16 @@ def is_endless(path: str) -> bool:
 
 def family_of(path: str, hints: Hint, trail: Sequence[str], drift: int, now: float) -> Family:
     """`trail` holds the paths of the parent and grandparent. `drift` counts the barren pages in a row that led here."""
-    shape, directory = shapes.template(path), _directory(path)
+    shape, directory = shapes.template(path), shapes.directory(path)
     if shapes.is_calendar(path):
         # Kept apart, so that the empty future does not use up the budget of the archive.
         return Family(f"{'future' if shapes.is_future(path, now) else 'past'} dates under {directory}", 2)
     kind, reward = ("article-like pages", 2) if Hint.ARTICLE in hints else ("pages", 1)
     if drift < ADRIFT and (shape == shapes.template(trail[0]) or shapes.count_query_keys(path) > 1):
-        return Family(f"{kind} like {shape.replace('0', 'N')}{'?…' if '?' in path else ''}", reward)
+        return Family(f"{kind} like {shape}{'?…' if '?' in path else ''}", reward)
     # Filters in the path multiply so fast that one barren page within their directory must be enough.
-    is_inbred = drift > 0 and directory != "/" and all(_directory(earlier) == directory for earlier in trail)
+    is_inbred = drift > 0 and directory != "/" and all(shapes.directory(earlier) == directory for earlier in trail)
     return Family(f"{kind} under {directory}", reward if is_inbred or drift >= ADRIFT else 0)
-
-
-def _directory(path: str) -> str:
-    shape = shapes.template(path)
-    return shape[: shape.find("/", 1) + 1] or "/"
 
 
 def is_exempt(path: str, hints: Hint, parent_path: str, drift: int, now: float) -> bool:

@@ -9,14 +9,16 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def cell_text(value: Any) -> str:
+    text = joined(value)
+    is_formula = not isinstance(value, int | float) and text.lstrip(" ").startswith(_FORMULA_STARTS)
+    return "'" + text if is_formula else text  # crawled text must never run
+
+
+def joined(value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        value = "; ".join(value)
-    elif isinstance(value, list | dict):
-        value = orjson.dumps(value).decode()
-    if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
-        return "'" + value  # crawled text must never run as a formula
-    return str(value)
+        return "; ".join(value)
+    return orjson.dumps(value).decode() if isinstance(value, list | dict) else str(value)

@@ -5,15 +5,18 @@ from typing import Any
 
 from article_crawl.records import Outcome, iso_time
 from article_crawl.reports import wording
+from article_crawl.reports.quality import quality, quality_lines
 from article_crawl.store import Store
 
 SHOWN = 10
 
 
 def status(store: Store, now: float) -> dict[str, Any]:
-    counts = store.tallies.by_site_name()
+    counts = store.tallies.by_site()
     return {
-        "sites": [{"site": name, **_counts(outcomes)} for name, outcomes in counts.items()],
+        "sites": [
+            {"site": name, **_counts(outcomes), **quality(store, site)} for (site, name), outcomes in counts.items()
+        ],
         "total": _counts(sum(counts.values(), Counter[Outcome]())),
         "holds": [
             {"host": hold.host, "reason": hold.reason, "until": iso_time(hold.until) if hold.until else None}
@@ -33,7 +36,7 @@ def status_lines(report: dict[str, Any]) -> list[str]:
         lines.append(f"{site['site']}: {wording.counted(site['urls'], 'URL')}")
         for label, count in site["outcomes"].items():
             lines.append(f"  {count:>10,}  {label:<18} {Outcome[label.upper()].meaning}")
-        lines.append("")
+        lines += [*(quality_lines(site) if "found" in site else ()), ""]
     if report["holds"]:
         lines.append("On hold:")
         for hold in report["holds"][:SHOWN]:

@@ -13,10 +13,12 @@ from article_crawl.store.documents import Documents
 from article_crawl.store.families import Families
 from article_crawl.store.fetches import Fetches
 from article_crawl.store.hosts import Hosts
+from article_crawl.store.notes import Notes
 from article_crawl.store.pages import Pages
 from article_crawl.store.queue import Queue
 from article_crawl.store.sites import Sites
 from article_crawl.store.tallies import Tallies
+from article_crawl.store.yields import Yields
 
 DATABASE_NAME = "crawl.sqlite3"
 LOCK_NAME = "crawl.lock"
@@ -32,7 +34,9 @@ class Store:
         self.pages = Pages(database, self.tallies)
         self.queue = Queue(database)
         self.fetches = Fetches(database)
-        self.documents = Documents(database)
+        self.yields = Yields(database)
+        self.documents = Documents(database, self.yields)
+        self.notes = Notes(database)
         self.families = Families(database)
 
 
@@ -63,10 +67,7 @@ def open_for_writing(folder: Path) -> Iterator[Store]:
 @contextmanager
 def open_for_reading(folder: Path) -> Iterator[Store]:
     """Works while a crawl is running."""
-    if not (folder / DATABASE_NAME).is_file():
-        raise InputError(
-            f"There is no crawl in {folder}; run a crawl first, or name its folder with -s CRAWL_DIR=FOLDER."
-        )
+    require_crawl(folder)
     database = Database(folder / DATABASE_NAME)
     try:
         if not migrations.is_current(database):
@@ -75,3 +76,10 @@ def open_for_reading(folder: Path) -> Iterator[Store]:
             yield Store(database)
     finally:
         database.close()
+
+
+def require_crawl(folder: Path) -> None:
+    if not (folder / DATABASE_NAME).is_file():
+        raise InputError(
+            f"There is no crawl in {folder}; run a crawl first, or name its folder with -s CRAWL_DIR=FOLDER."
+        )

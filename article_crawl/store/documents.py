@@ -5,9 +5,12 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from article_crawl.policy import shapes
 from article_crawl.policy.similarity import fingerprint
-from article_crawl.records import RECORD_KEYS, Document, Outcome, Record, Route, iso_time
-from article_crawl.store.database import Database, Row
+from article_crawl.records import RECORD_KEYS, Document, Hint, Outcome, Record, Route, iso_time
+from article_crawl.store.database import Database, Row, assignments, placeholders
+from article_crawl.store.pages import Page
+from article_crawl.store.yields import Yields
 from article_crawl.url_codec import decode_path
 from article_crawl.urls import join_url
 
@@ -29,31 +32,54 @@ _RECORDS = """
 
 
 class Documents:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, yields: Yields) -> None:
         self._database = database
+        self._yields = yields
 
     def get(self, page: int) -> Stored | None:
         row = self._database.row(f"SELECT {', '.join(Stored._fields)} FROM documents WHERE page = ?", page)
         return Stored(*row) if row else None
 
-    def save(self, page: int, site: int, document: Document, fetched_at: float) -> None:
-        self._database.run(
-            """
-            INSERT INTO documents VALUES (?, ?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?) ON CONFLICT (page) DO UPDATE SET
-                is_article = excluded.is_article, fingerprint = excluded.fingerprint, fetched_at = excluded.fetched_at,
-                published = excluded.published, title = excluded.title, canonical_url = excluded.canonical_url,
-                details = excluded.details, text = excluded.text, heading = excluded.heading
-            """,
-            *(page, site, document.is_article, document.fingerprint, fingerprint(document.title, document.published)),
-            *(
-                fetched_at,
-                document.published,
-                document.title,
-                document.canonical_url,
-                document.details.decode(),
-                document.text,
-            ),
-        )
+    def save(self, page: Page, document: Document, fetched_at: float | None) -> None:
+        """Without a time, it keeps the one that it has."""
+        # A page that a redesign has made unreadable is no article any more, but it must show in the yields.
+        is_expected = document.is_article or Hint.ARTICLE in page.hints
+        values = {
+            "site": page.site,
+            "is_article": document.is_article,
+            "fingerprint": document.fingerprint,
+            "heading": fingerprint(document.title, document.published),
+            "extractor": document.extractor,
+            "directory": shapes.directory(page.path.partition("?")[0].rstrip("/")) if is_expected else None,
+            "date_method": document.date_method,
+            "has_authors": document.has_authors,
+            "has_text": document.is_article and bool(document.text),
+            "published": document.published,
+            "title": document.title,
+            "canonical_url": document.canonical_url,
+            "details": document.details.decode(),
+            "text": document.text,
+        } | ({} if fetched_at is None else {"fetched_at": fetched_at})
+        if not self._update(page.id, values):
+            columns = f"page, version, {', '.join(values)}"
+            query = f"INSERT INTO documents ({columns}) VALUES (?, 1, {placeholders(len(values))})"
+            self._database.run(query, page.id, *values.values())
+            self._yields.count(page.id, 1)
+
+    def supply_date(self, page: int, published: str, details: Record) -> None:
+        """Gives a page a date from elsewhere, if it has none of its own."""
+        if row := self._database.row("SELECT title, details FROM documents WHERE page = ? AND published IS NULL", page):
+            values = {"published": published, "date_method": details["published_method"]}
+            values["details"] = orjson.dumps(orjson.loads(row[1]) | details).decode()
+            self._update(page, values | {"heading": fingerprint(row[0], published)})
+
+    def _update(self, page: int, values: dict[str, Any]) -> bool:
+        if self._database.row("SELECT 1 FROM documents WHERE page = ?", page) is None:
+            return False
+        self._yields.count(page, -1)
+        self._database.run(f"UPDATE documents SET {assignments(values)} WHERE page = ?", *values.values(), page)
+        self._yields.count(page, 1)
+        return True
 
     def forget_canonical(self, page: int) -> None:
         self._database.run("UPDATE documents SET canonical_url = NULL WHERE page = ?", page)

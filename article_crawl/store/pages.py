@@ -67,6 +67,7 @@ class Seen(NamedTuple):
     outcome: int
     routes: int
     depth: int
+    is_dated: bool  # by a feed or news sitemap
 
 
 _SELECT = (
@@ -99,7 +100,7 @@ class Pages:
         for start in range(0, len(hashes), BATCH):
             batch = hashes[start : start + BATCH]
             for key, *row in self._database.rows(
-                "SELECT hash, id, outcome, routes, depth FROM pages"
+                "SELECT hash, id, outcome, routes, depth, listed_at IS NOT NULL FROM pages"
                 f" WHERE host = ? AND hash IN ({placeholders(len(batch))})",
                 host,
                 *batch,
@@ -135,6 +136,12 @@ class Pages:
         """A site's seeds, sitemaps, feeds and robots.txt files."""
         for (page,) in self._database.rows("SELECT id FROM pages WHERE site = ? AND role > 0 ORDER BY id", site):
             yield self.get(page)
+
+    def extracted_after(self, page: int, limit: int) -> list[Page]:
+        """The next HTML pages, by id, that were given to extraction."""
+        query = f"{_SELECT} WHERE p.id > ? AND (outcome BETWEEN ? AND ? OR outcome = ?) ORDER BY p.id LIMIT ?"
+        outcomes = (Outcome.ARTICLE, Outcome.COPY, Outcome.EXTRACTION_FAILED)
+        return [_page(row) for row in self._database.rows(query, page, *outcomes, limit)]
 
     def failures(self, limit: int) -> list[tuple[Page, str | None]]:
         """The latest pages that failed, each with its cause."""

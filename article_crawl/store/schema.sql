@@ -96,6 +96,11 @@ CREATE TABLE documents (
     heading INTEGER NOT NULL,               -- a hash of the title and date, to find near copies by
     version INTEGER NOT NULL,
     fetched_at REAL NOT NULL,
+    extractor INTEGER NOT NULL,
+    directory TEXT,                         -- null unless it counts towards the yields
+    date_method TEXT NOT NULL,
+    has_authors INTEGER NOT NULL,
+    has_text INTEGER NOT NULL,
     published TEXT,
     title TEXT,
     canonical_url TEXT,
@@ -104,6 +109,22 @@ CREATE TABLE documents (
 );
 CREATE INDEX documents_by_fingerprint ON documents (fingerprint, site);
 CREATE INDEX documents_by_heading ON documents (heading, site);
+CREATE INDEX documents_by_fetch ON documents (site, fetched_at) WHERE directory IS NOT NULL;
+
+CREATE TABLE yields (
+    site INTEGER NOT NULL,
+    directory TEXT NOT NULL,
+    date_method TEXT NOT NULL,
+    pages INTEGER NOT NULL,
+    with_authors INTEGER NOT NULL,
+    with_text INTEGER NOT NULL,
+    PRIMARY KEY (site, directory, date_method)
+);
+
+CREATE TABLE notes (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL                     -- JSON
+);
 
 CREATE TABLE robots (
     page INTEGER PRIMARY KEY,

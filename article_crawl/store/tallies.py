@@ -28,12 +28,13 @@ class Tallies:
         )
         return +Counter({Outcome(outcome): count for outcome, count in rows})
 
-    def by_site_name(self) -> dict[str, Counter[Outcome]]:
-        counts: dict[str, Counter[Outcome]] = defaultdict(Counter)
-        for name, outcome, count in self._database.rows(
-            "SELECT name, outcome, count FROM tallies JOIN sites ON id = site WHERE count > 0 ORDER BY name, outcome"
+    def by_site(self) -> dict[tuple[int, str], Counter[Outcome]]:
+        """By the site's id and name."""
+        counts: dict[tuple[int, str], Counter[Outcome]] = defaultdict(Counter)
+        for site, name, outcome, count in self._database.rows(
+            "SELECT site, name, outcome, count FROM tallies JOIN sites ON id = site WHERE count > 0 ORDER BY name"
         ):
-            counts[name][Outcome(outcome)] = count
+            counts[site, name][Outcome(outcome)] = count
         return dict(counts)
 
     def _flush(self) -> None:

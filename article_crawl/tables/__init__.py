@@ -1,6 +1,7 @@
 """The one reader for the lists and tables that users write."""
 
+from article_crawl.tables.files import read_lines
 from article_crawl.tables.rows import Row, read_table
 from article_crawl.tables.url_rows import UrlRow, read_url_table
 
-__all__ = ["Row", "UrlRow", "read_table", "read_url_table"]
+__all__ = ["Row", "UrlRow", "read_lines", "read_table", "read_url_table"]

@@ -5,7 +5,9 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, time
+from pathlib import Path
 
 import charset_normalizer
 
@@ -17,6 +19,21 @@ MAX_LINE_LENGTH = 1_000_000
 _WINDOWS_ENCODINGS = ["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030"]
 _BINARY = re.compile(r"\A%PDF-|[\x00-\x08\x0e-\x19]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
+
+
+@contextmanager
+def opened(path: str | Path) -> Iterator[io.BufferedReader]:
+    try:
+        file: io.BufferedReader = io.BufferedReader(io.FileIO(Path(path).expanduser()), HEAD_SIZE)
+        with file:
+            yield file
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from None
+
+
+def read_lines(path: str | Path) -> Iterator[str]:
+    with opened(path) as file:
+        yield from text_lines(file, str(path))
 
 
 def text_lines(file: io.BufferedReader, name: str) -> Iterator[str]:

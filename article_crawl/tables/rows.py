@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from article_crawl.errors import InputError
-from article_crawl.tables.files import HEAD_SIZE, text_lines, workbook_sheets
+from article_crawl.tables.files import opened, text_lines, workbook_sheets
 
 _HEADER_SEARCH_ROWS = 50
 _DELIMITERS = "\t,;"
@@ -35,12 +35,8 @@ def read_table(path: str | Path, key_columns: Sequence[str], headerless: Sequenc
     `headerless`, split at tabs only; if none are given, it is refused.
     """
     reader = _TableReader(str(path), key_columns, headerless)
-    try:
-        file: io.BufferedReader = io.BufferedReader(io.FileIO(Path(path).expanduser()), HEAD_SIZE)
-        with file:
-            yield from reader.read_workbook(file) if file.peek(4).startswith(b"PK\x03\x04") else reader.read_text(file)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from None
+    with opened(path) as file:
+        yield from reader.read_workbook(file) if file.peek(4).startswith(b"PK\x03\x04") else reader.read_text(file)
 
 
 @dataclass(frozen=True)

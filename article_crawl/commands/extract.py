@@ -1,0 +1,138 @@
+import argparse
+import asyncio
+import gzip
+import json
+import time
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scrapy.commands import ScrapyCommand
+
+from article_crawl.commands import PlainErrors, config_of, show
+from article_crawl.errors import CrawlError, InputError
+
+if TYPE_CHECKING:
+    from scrapy.http import Response
+
+    from article_crawl.reading import Download
+    from article_crawl.records import Problem
+
+SHOWN_CHARACTERS = 600
+
+
+class Command(PlainErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "FILE_OR_URL... [--json]"
+
+    def short_desc(self) -> str:
+        return "Show what is extracted from pages, with the evidence"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--json", action="store_true", help="print one JSON object a line, with the whole text")
+        parser.add_argument("--url", help="the address that the files were saved from")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.download.direct import download_all
+        from article_crawl.overrides_file import Overrides
+        from article_crawl.urls import typed_url
+
+        if not args:
+            raise InputError("Name at least one HTML file or URL; see --help.")
+        assert self.settings is not None
+        self._config = config_of(self)
+        self._overrides = Overrides(self._config.overrides_file)
+        self._saved_from = typed_url(opts.url) if opts.url else None
+        self._urls = {source: typed_url(source) for source in args if _is_url(source)}
+        self._responses = download_all(self.settings, list(self._urls.values())) if self._urls else {}
+        if len(self._responses) < len(set(self._urls.values())):
+            raise KeyboardInterrupt
+        asyncio.run(self._show_all(args, opts.json))
+
+    async def _show_all(self, sources: list[str], as_json: bool) -> None:
+        from article_crawl import reading
+        from article_crawl.records import content_of
+        from article_crawl.workers import WorkerFailure, WorkerPool
+
+        pool = WorkerPool(1, self._config.extraction_timeout, self._config.extraction_memory, [reading.__name__])
+        try:
+            for source in sources:
+                try:
+                    download = self._download(source)
+                    document = await pool.run(reading.read_document, download)
+                except (CrawlError, WorkerFailure) as error:
+                    self.fail(CrawlError(f"{source}: {str(error).rstrip('.')}."))
+                    continue
+                record = {"url": download.url, **content_of(document)}
+                show([json.dumps(record)] if as_json else _lines(record))
+        finally:
+            await pool.close()
+
+    def _download(self, source: str) -> "Download":
+        from article_crawl.discovery import sniff
+        from article_crawl.reading import Download
+
+        if source in self._urls:
+            body, url, content_type = _answer(self._responses[self._urls[source]])
+            fetched_at: float | None = time.time()
+        else:
+            assert self.settings is not None
+            path = Path(source).expanduser()
+            body, content_type = _read_file(path, self.settings.getint("DOWNLOAD_MAXSIZE")), None
+            url, fetched_at = self._saved_from or path.absolute().as_uri(), None  # "3 hours ago" cannot be placed
+        if sniff(body, content_type) != "html":
+            raise CrawlError("it is not an HTML page")
+        return Download(body, url, content_type, fetched_at, selectors=self._overrides.of(url))
+
+
+def _is_url(source: str) -> bool:
+    """A URL may lack its scheme, but a mistyped file name must not be looked up as a host."""
+    if "://" in source:
+        return True
+    first = source.partition("/")[0]
+    looks_like_file = not first.strip(".~") or first.lower().endswith((".html", ".htm", ".xhtml", ".gz"))
+    return ("." in first or ":" in first) and not looks_like_file and not Path(first).exists()
+
+
+def _answer(response: "Response | Problem") -> tuple[bytes, str, str | None]:
+    from article_crawl.records import Problem
+
+    if isinstance(response, Problem):
+        raise CrawlError(response.detail)
+    if not 200 <= response.status < 300:
+        raise CrawlError(f"the server answered HTTP {response.status}")
+    return response.body, response.url, (response.headers.get(b"Content-Type") or b"").decode("latin-1") or None
+
+
+def _read_file(path: Path, largest: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            body = (gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file).read(
+                largest + 1 if largest else -1
+            )
+    except (OSError, EOFError, zlib.error) as error:
+        raise CrawlError(str(getattr(error, "strerror", None) or error).lower()) from None
+    if 0 < largest < len(body):
+        raise CrawlError(f"it has more than {largest:,} bytes, which is DOWNLOAD_MAXSIZE")
+    return body
+
+
+def _lines(record: dict[str, Any]) -> Iterator[str]:
+    from article_crawl.reports.cells import joined
+
+    for key, value in record.items():
+        if key in ("published", "modified") and value:
+            method, confidence, evidence = (record[f"{key}_{part}"] for part in ("method", "confidence", "evidence"))
+            yield f"{key:<14} {value}  ({method}, confidence {confidence:.2f}, from {evidence!r})"
+        elif key == "text":
+            start = value[:SHOWN_CHARACTERS] + ("…" if len(value) > SHOWN_CHARACTERS else "")
+            yield f"{key:<14} " + start.replace("\n", "\n" + " " * 15)
+        elif key == "links":
+            yield f"{key:<14} {len(value)}"
+        elif not key.startswith(("published_", "modified_")) and (
+            value not in (None, []) or key in ("title", "authors", "published")
+        ):
+            yield f"{key:<14} {joined(value) or 'none'}"
+    yield ""

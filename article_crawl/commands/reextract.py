@@ -1,0 +1,50 @@
+import argparse
+import asyncio
+import sys
+import time
+from typing import TYPE_CHECKING
+
+from scrapy.commands import ScrapyCommand
+
+from article_crawl.commands import PlainErrors, config_of, show
+from article_crawl.errors import InputError
+
+if TYPE_CHECKING:
+    from article_crawl.frontier.reextraction import Tally
+
+
+class Command(PlainErrors, ScrapyCommand):
+    def short_desc(self) -> str:
+        return "Extract the stored pages again from the WARC files, with no network"
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.frontier.reextraction import Reextraction
+        from article_crawl.reports.wording import counted
+        from article_crawl.store import open_for_writing, require_crawl
+
+        if args:
+            raise InputError("reextract takes no arguments; name the crawl with -s CRAWL_DIR=FOLDER.")
+        config = config_of(self)
+        require_crawl(config.crawl_dir)
+        shown_at = time.monotonic()
+
+        def on_progress(tally: "Tally") -> None:
+            nonlocal shown_at
+            if 0 < config.progress_interval < time.monotonic() - shown_at:
+                shown_at = time.monotonic()
+                print(f"{time.strftime('%H:%M:%S')}  {counted(tally.counts.total(), 'page')} done", file=sys.stderr)
+
+        with open_for_writing(config.crawl_dir) as store:
+            reextraction = Reextraction(store, config)
+            asyncio.run(reextraction.run(on_progress))
+        tally = reextraction.tally
+        counts = tally.counts
+        done = counted(counts["changed"] + counts["same"], "remaining page" if tally.is_resumed else "page")
+        show([f"Extracted {done} again; {counts['changed']:,} came out differently."])
+        if counts["unarchived"]:
+            show([f"Left as they were, being in no WARC file: {counted(counts['unarchived'], 'page')}."])
+        if counts["failed"]:
+            show([f"Left as they were, after an error: {counted(counts['failed'], 'page')}."])
+            show(f"  {problem}" for problem in tally.problems)
+        if counts["failed"] or (counts["unarchived"] and counts["unarchived"] == counts.total()):
+            self.exitcode = 1

@@ -1,0 +1,110 @@
+"""Runs extraction again over the archived responses. It is no visit: times, versions and links stay as they are."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from article_crawl import reading
+from article_crawl.archive import Location, read_capture, repair
+from article_crawl.config import Config
+from article_crawl.errors import StorageError
+from article_crawl.extraction.stamp import extractor_stamp
+from article_crawl.frontier.admission import Admission
+from article_crawl.frontier.duplicates import Duplicates
+from article_crawl.frontier.messages import header_in
+from article_crawl.frontier.territory import Territory
+from article_crawl.overrides_file import Overrides
+from article_crawl.reading import Download
+from article_crawl.records import Document, Outcome
+from article_crawl.store import Store
+from article_crawl.store.pages import Page
+from article_crawl.workers import WorkerFailure, WorkerPool
+
+PAGES_PER_WORKER = 16  # in one transaction
+SHOWN_PROBLEMS = 5
+_CURSOR = "reextract"
+
+
+@dataclass(slots=True)
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)  # changed, same, failed, unarchived
+    problems: list[str] = field(default_factory=list)
+    is_resumed: bool = False
+
+
+class Reextraction:
+    def __init__(self, store: Store, config: Config) -> None:
+        self._store = store
+        self._config = config
+        self._overrides = Overrides(config.overrides_file)
+        territory = Territory(store)
+        self._duplicates = Duplicates(store, territory, Admission(store, territory))
+        self._pool = WorkerPool(config.workers, config.extraction_timeout, config.extraction_memory, [reading.__name__])
+        self.tally = Tally()
+
+    async def run(self, on_progress: Callable[[Tally], None]) -> None:
+        repair(self._config.warc_dir)
+        store = self._store
+        # Work that was cut short is only worth resuming with the same extractor.
+        extractor = f"{extractor_stamp(None)} {self._overrides!r}"
+        earlier, after = store.notes.get(_CURSOR) or (None, 0)
+        self.tally.is_resumed = earlier == extractor
+        after = after if self.tally.is_resumed else 0
+        try:
+            while pages := store.pages.extracted_after(after, PAGES_PER_WORKER * self._config.workers):
+                results = await asyncio.gather(*map(self._extract, pages))
+                after = pages[-1].id
+                with store.transaction():
+                    for page, document in zip(pages, results, strict=True):
+                        if document:
+                            self._save(page.id, document)
+                    store.notes.set(_CURSOR, [extractor, after])
+                on_progress(self.tally)
+            with store.transaction():
+                store.notes.set(_CURSOR, None)
+        finally:
+            await self._pool.close()
+
+    async def _extract(self, page: Page) -> Document | None:
+        last = self._store.fetches.get(page.id)
+        if last.warc_file is None or last.warc_offset is None:
+            self.tally.counts["unarchived"] += 1
+            return None
+        try:
+            location = Location(last.warc_file, last.warc_offset)
+            download = await asyncio.to_thread(archived_download, self._config, location, page, self._overrides)
+        except StorageError as error:
+            self._note_failure(page, str(error))
+            return None
+        try:
+            return await self._pool.run(reading.read_document, download)
+        except WorkerFailure as failure:
+            self._note_failure(page, str(failure))
+            return None
+
+    def _note_failure(self, page: Page, cause: str) -> None:
+        self.tally.counts["failed"] += 1
+        if len(self.tally.problems) < SHOWN_PROBLEMS:
+            self.tally.problems.append(f"{page.url}: {cause}")
+
+    def _save(self, page_id: int, document: Document) -> None:
+        store, now = self._store, time.time()
+        page = store.pages.get(page_id)
+        before = store.documents.record(page.id) if page.outcome.has_document else None
+        if page.outcome is Outcome.EXTRACTION_FAILED:
+            store.fetches.save(page.id, detail=None)
+            store.documents.save(page, document, store.fetches.get(page.id).fetched_at or now)
+        else:
+            store.documents.save(page, document, fetched_at=None)
+        self._duplicates.classify(page, now)
+        self._duplicates.release(page.id, now)
+        self.tally.counts["same" if store.documents.record(page.id) == before else "changed"] += 1
+
+
+def archived_download(config: Config, location: Location, page: Page, overrides: Overrides) -> Download:
+    capture = read_capture(config.warc_dir, location)
+    content_type = header_in(capture.headers, b"content-type")
+    fetched_at = capture.fetched_at.timestamp()
+    return Download(capture.body, capture.url, content_type, fetched_at, page.listed_at, overrides.of(capture.url))

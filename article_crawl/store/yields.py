@@ -1,0 +1,45 @@
+"""What extraction finds on each site, counted by directory and by the method that gave the date."""
+
+from typing import NamedTuple
+
+from article_crawl.store.database import Database
+
+
+class Yield(NamedTuple):
+    directory: str
+    date_method: str  # empty for no date
+    pages: int
+    with_authors: int
+    with_text: int
+
+
+class Yields:
+    """Counts the documents that have a `directory`: articles, and pages that were expected to be."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def count(self, page: int, change: int) -> None:
+        self._database.run(
+            """
+            INSERT INTO yields SELECT site, directory, date_method, ?, ? * has_authors, ? * has_text
+            FROM documents WHERE page = ? AND directory IS NOT NULL
+            ON CONFLICT (site, directory, date_method) DO UPDATE SET pages = yields.pages + excluded.pages,
+                with_authors = yields.with_authors + excluded.with_authors,
+                with_text = yields.with_text + excluded.with_text
+            """,
+            *(change, change, change, page),
+        )
+
+    def of_site(self, site: int) -> list[Yield]:
+        query = f"SELECT {', '.join(Yield._fields)} FROM yields WHERE site = ? AND pages > 0"
+        return [Yield(*row) for row in self._database.rows(query, site)]
+
+    def latest(self, site: int, limit: int) -> list[Yield]:
+        """One for each of the pages fetched last."""
+        rows = self._database.rows(
+            "SELECT directory, date_method, 1, has_authors, has_text FROM documents"
+            " WHERE site = ? AND directory IS NOT NULL ORDER BY fetched_at DESC LIMIT ?",
+            *(site, limit),
+        )
+        return [Yield(*row) for row in rows]
