@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-from article_crawl.extraction.strings import size, squeeze
+from article_crawl.extraction.strings import size
 
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 INLINE_TAGS = frozenset(
     {"a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "img"}
     | {"ins", "kbd", "mark", "meta", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub"}
@@ -21,8 +21,13 @@ _UNREAD = frozenset(
     {"script", "style", "noscript", "template", "svg", "iframe", "object", "video", "audio", "canvas", "select"}
     | {"textarea", "button", "input", "link", "source", "rt", "rp", "title", "noembed", "noframes", "-comment"}
 )
+_NO_ELEMENT = _UNREAD | {"br", "img"}
+_MENU_NAME = re.compile(r"menu|nav", re.I)
+# An unclosed or misnamed menu may hold the story.
+_MORE_THAN_A_MENU = 'p, h1, time, article, main, br, [class*="crumb"], [class*="author"], [class*="date"]'
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.I)
 _MAX_NAMES = 300
+_MAX_DATA_CELL = 80
 
 
 @dataclass(slots=True, eq=False)
@@ -37,10 +42,7 @@ class Element:
     hidden: bool = False
     heading: int = 0  # the level of the heading that it is or is in
     link: "Element | None" = None  # the <a href> that it is or is in
-
-    @property
-    def is_inline(self) -> bool:
-        return self.tag in INLINE_TAGS
+    is_inline: bool = False
 
     def covers(self, block: "Block | None") -> bool:
         return block is not None and self.start <= block.index < self.end
@@ -56,6 +58,7 @@ class Block:
     anchors: list[tuple[str, str]]  # href and text
     size: int
     link_size: int
+    follows_image: bool = False
 
     @property
     def is_link(self) -> bool:
@@ -65,94 +68,103 @@ class Block:
 @dataclass(slots=True)
 class Outline:
     blocks: list[Block] = field(default_factory=list)
-    elements: list[Element] = field(default_factory=list)  # in document order
+    elements: list[Element] = field(default_factory=list)  # in document order; no <br>, <img> or menu entries
 
 
 def build_outline(body: LexborNode | None) -> Outline:
-    return _Walker().walk(body) if body else Outline()
+    """Walk the tree. This is extraction's hottest loop, hence the local variables and the few calls."""
+    if body is None:
+        return Outline()
+    current = Element("body", body.attributes, "", None, body, 0)
+    blocks: list[Block] = []
+    elements = [current]
+    # The line being read: its pieces of text, those of each link, and the innermost element around them all.
+    pieces: list[str] = []
+    anchors: dict[Element, list[str]] = {}
+    owner = shallowest = current
+    follows_image = False
 
-
-class _Walker:
-    def __init__(self) -> None:
-        self._outline = Outline()
-        self._pieces: list[str] = []
-        self._anchors: dict[Element, list[str]] = {}
-        self._open: list[Element] = []
-        self._owner: Element | None = None
-        self._owner_depth = 0
-        self._lowest_depth = 0  # since the block's first text
-
-    def walk(self, body: LexborNode) -> Outline:
-        self._enter(body, "body")
-        node = body.first_child
-        while self._open:  # a loop, since pages nest deeper than Python recurses
-            if node is None:
-                node = self._leave().node.next
-                continue
-            tag = node.tag
-            if tag == "-text":
-                self._add_text(node.text_content or "")
-            elif tag and tag not in _UNREAD:
-                self._enter(node, tag)
-                node = node.first_child
-                continue
-            node = node.next
-        return self._outline
-
-    def _enter(self, node: LexborNode, tag: str) -> None:
-        if self._pieces and tag not in INLINE_TAGS:
-            self._break_line(tag)
-        attributes = node.attributes
-        parent = self._open[-1] if self._open else None
-        element = Element(tag, attributes, "", parent, node, len(self._outline.blocks))
-        if parent:
-            element.heading = int(tag[1]) if tag in _HEADINGS else parent.heading
-            element.link = element if tag == "a" and attributes.get("href") else parent.link
-            if attributes:
-                get = attributes.get
-                names = filter(None, (get("class"), get("id"), get("role"), get("itemprop")))
-                element.names = " ".join(names)[:_MAX_NAMES]
-                element.hidden = "hidden" in attributes or bool(_HIDING_STYLE.search(get("style") or ""))
-        self._open.append(element)
-        self._outline.elements.append(element)
-
-    def _leave(self) -> Element:
-        element = self._open[-1]
-        if self._pieces and element.tag not in INLINE_TAGS:
-            self._break_line(element.tag)
-        self._open.pop()
-        self._lowest_depth = min(self._lowest_depth, len(self._open))
-        element.end = len(self._outline.blocks) + (self._owner is not None)
-        return element
-
-    def _add_text(self, text: str) -> None:
-        if not text or text.isspace():
-            if not self._pieces:
-                return
-        elif self._owner is None:
-            self._owner = self._open[-1]
-            self._owner_depth = self._lowest_depth = len(self._open)
-        elif self._lowest_depth < self._owner_depth:
-            self._owner_depth = self._lowest_depth
-            self._owner = self._open[self._owner_depth - 1]
-        self._pieces.append(text)
-        if link := self._open[-1].link:
-            self._anchors.setdefault(link, []).append(text)
-
-    def _break_line(self, tag: str) -> None:
-        """End the current block, unless the break is inside a heading or between the cells of a row of data."""
-        inner = self._open[-1]
-        if (tag == "br" and inner.heading) or (tag in ("td", "th") and self._is_data_cell()):
-            self._pieces.append(" ")
+    def break_line(tag: str, inner: Element) -> None:
+        nonlocal follows_image
+        if (tag == "br" and inner.heading) or (
+            # Cells that lay out a page hold several lines or a long one; those of a row of data make one line.
+            (tag == "td" or tag == "th") and inner.start == len(blocks) and len(pieces[-1]) < _MAX_DATA_CELL
+        ):
+            pieces.append(" ")
             return
-        assert self._owner is not None
-        blocks = self._outline.blocks
-        text = squeeze("".join(self._pieces))
-        anchors = [(link.attributes["href"] or "", squeeze("".join(parts))) for link, parts in self._anchors.items()]
-        link_size = sum(size(label) for _, label in anchors) if anchors else 0
-        blocks.append(Block(len(blocks), text, self._owner, anchors, size(text), link_size))
-        self._pieces, self._anchors, self._owner = [], {}, None
+        text = " ".join("".join(pieces).split())
+        links, link_size = [], 0
+        for link, parts in anchors.items():
+            label = text if parts == pieces else " ".join("".join(parts).split())
+            links.append((link.attributes["href"] or "", label))
+            link_size += size(label)
+        blocks.append(Block(len(blocks), text, owner, links, size(text), link_size, follows_image))
+        pieces.clear()
+        anchors.clear()
+        follows_image = False
 
-    def _is_data_cell(self) -> bool:
-        """Cells that lay out a page hold several lines or a long one."""
-        return self._open[-1].start == len(self._outline.blocks) and len(self._pieces[-1]) < 80
+    node = body.first_child
+    while True:  # a loop, since pages nest deeper than Python recurses
+        if node is None:
+            if pieces and not current.is_inline:
+                break_line(current.tag, current)
+            current.end = len(blocks) + 1 if pieces else len(blocks)
+            if (parent := current.parent) is None:
+                return Outline(blocks, elements)
+            if current is shallowest:
+                shallowest = parent
+            node = current.node.next
+            current = parent
+            continue
+        if (text := node.text_content) is not None:
+            if text and not text.isspace():
+                if not pieces:
+                    shallowest = current
+                owner = shallowest
+            elif not pieces:
+                node = node.next
+                continue
+            pieces.append(text)
+            if current.link:
+                anchors.setdefault(current.link, []).append(text)
+            node = node.next
+            continue
+        tag = node.tag
+        if tag is None or tag in _NO_ELEMENT:
+            if tag == "br":
+                if pieces:
+                    break_line(tag, current)
+            elif tag == "img" and not pieces:
+                follows_image = True
+            node = node.next
+            continue
+        is_inline = tag in INLINE_TAGS
+        if pieces and not is_inline:
+            break_line(tag, current)
+        names, hidden = "", False
+        if attributes := node.attributes:
+            names = attributes.get("class") or ""
+            if "id" in attributes or "role" in attributes or "itemprop" in attributes:
+                names = " ".join(filter(None, (names, *map(attributes.get, ("id", "role", "itemprop")))))
+            hidden = "hidden" in attributes
+            if "style" in attributes and _HIDING_STYLE.search(attributes["style"] or ""):
+                hidden = True
+        heading = _HEADING_LEVELS.get(tag, current.heading)
+        current = Element(
+            tag, attributes, names[:_MAX_NAMES], current, node, len(blocks), 0, hidden, heading, current.link, is_inline
+        )
+        elements.append(current)
+        if tag == "a":
+            if attributes.get("href"):
+                current.link = current
+        elif (tag == "nav" or tag == "ul") and _is_only_a_menu(current):
+            node = None
+            continue
+        node = node.first_child
+
+
+def _is_only_a_menu(element: Element) -> bool:
+    """Menus are a third of the usual page's elements, and no field reads them."""
+    if element.tag == "ul" and not _MENU_NAME.search(element.names):
+        return False
+    return element.node.css_first(_MORE_THAN_A_MENU) is None

@@ -1,92 +1,134 @@
 """What an element is for, judging by its tag and the names its designer gave it."""
 
 import re
-from enum import Enum, auto
+from enum import IntEnum
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 from article_crawl.extraction.tree.outline import Block, Element, Outline
 
 
-class Role(Enum):
-    CONTENT = auto()
-    DETAIL = auto()  # about the article but not its text: bylines, datelines, captions, share buttons
-    FURNITURE = auto()  # about the site or other pages: menus, sidebars, teasers
-    COMMENTS = auto()
+class Role(IntEnum):
+    """Ordered by distance from the story's text."""
+
+    CONTENT = 0
+    DETAIL = 1  # about the article but not its text: bylines, datelines, captions, share buttons
+    FURNITURE = 2  # about the site or other pages: menus, sidebars, teasers
+    COMMENTS = 3
 
     @property
     def is_about_article(self) -> bool:
-        return self in (Role.CONTENT, Role.DETAIL)
+        return self < _FURNITURE
 
 
-_FURNITURE_TAGS = frozenset({"nav", "aside", "dialog", "menu"})
-_DETAIL_TAGS = frozenset({"figcaption", "address", "label"})
-_COMMENTS = re.compile(r"\b(?:comments?|commentlist|kommentare?|commentaires|comentarios|disqus|respond|replies)\b")
-_FURNITURE = re.compile(
-    r"\b(?:nav|navbar|navigation|menu|sidebar|side bar|masthead|contentinfo|complementary|breadcrumbs?|related\w*"
-    r"|recommend\w*|popular|trending|most read|read more|read next|more stories|promo|newsletter|subscribe|signup"
-    r"|cookies?|consent|modal|popup|dialog|advert\w*|ads?|outbrain|taboola|pagination|pager|site footer|copyright)\b"
+# Reading an enum's member is slow for code that runs once per element.
+_CONTENT, _DETAIL, _FURNITURE, _COMMENTS = Role
+
+_WORDS_OF_ROLE = {
+    _DETAIL: """byline author authors autor bio date dateline timestamp meta postmeta postmetadata caption credit
+        credits share sharedaddy sharing social tags toolbar sr-only visually-hidden screen-reader gallery footer""",
+    _FURNITURE: """nav navbar navigation menu sidebar side-bar masthead contentinfo complementary breadcrumb breadcrumbs
+        related relatedposts relatedarticles relateds recommend recommended recommendation recommendations recirc
+        recirculation popular trending most-read mostread most-viewed meistgelesen read-more read-next more-stories
+        promo newsletter subscribe signup cookie cookies consent modal popup dialog advert adverts advertisement
+        advertising ad ads werbung anzeige publicidad publicite outbrain taboola pagination pager site-footer
+        copyright""",
+    _COMMENTS: """comment comments commentlist kommentar kommentare commentaires comentarios commenti disqus respond
+        replies""",
+}
+_ROLE_OF_WORD = {word: role for role, words in _WORDS_OF_ROLE.items() for word in words.split()}
+_ROLE_OF_TAG = dict.fromkeys(("nav", "aside", "dialog", "menu"), _FURNITURE) | dict.fromkeys(
+    ("figcaption", "address", "label", "footer"), _DETAIL
 )
-_STORY_BODY = re.compile(r"(?<!\S)(?:entry|article|post|story)[-_]{0,2}(?:content|body|text)(?!\S)", re.I)
-_FOOTER = re.compile(r"\bfooter\b")
-_DETAIL = re.compile(
-    r"\b(?:byline|authors?|autor|bio|date|dateline|timestamp|meta|postmeta\w*|caption|credits?|share|sharedaddy|sharing|social"
-    r"|tags|toolbar|sr only|visually hidden|screen reader|gallery)\b"
-)
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_NON_LETTERS = re.compile(r"[^a-z]+")
+_POST_TAGS = frozenset({"article", "main"})
+_STORY_BODY = re.compile(r"(?:entry|article|post|story)[-_]{0,2}(?:content|body|text)", re.I)
+_NAME_WORD = re.compile(r"[A-Z]+[a-z]*|[a-z]+")
 # Such classes describe the post or the layout ("tag-cookies", "has-sidebar"), not the element.
-_DESCRIPTIVE = re.compile(r"(?:(?<!\S)|--)(?:tag|category|has|with|no|is|format)-\S*|\S*[\[:]\S*")
+_DESCRIPTIVE = re.compile(r"(?:^|--)(?:tag|category|has|with|no|is|format)-.*|^.*[\[:].*")
+_PARAGRAPH_SIZE = 80
+
+
+@lru_cache(maxsize=32_768)
+def _read_name(name: str) -> tuple[str, Role | None]:
+    """The words of one class or id, and the role they suggest, if any."""
+    words = " ".join(_NAME_WORD.findall(_DESCRIPTIVE.sub("", name))).lower()
+    if _STORY_BODY.fullmatch(name):
+        return words, _CONTENT
+    role = None
+    split = words.split()
+    for word in (*split, *map("-".join, pairwise(split))):
+        if word in _ROLE_OF_WORD:
+            role = max(role or _CONTENT, _ROLE_OF_WORD[word])
+    return words, role
 
 
 @lru_cache(maxsize=8192)
 def name_words(names: str) -> str:
     """Turn `storyMeta post__date` into `story meta post date`."""
-    return _NON_LETTERS.sub(" ", _CAMEL_HUMP.sub(" ", _DESCRIPTIVE.sub("", names)).lower())
+    return " ".join([words for name in names.split() if (words := _read_name(name)[0])])
 
 
 @lru_cache(maxsize=8192)
 def _role_of_names(names: str) -> Role:
-    if _STORY_BODY.search(names):
-        return Role.CONTENT
-    text = name_words(names)
-    for pattern, role in (_COMMENTS, Role.COMMENTS), (_FURNITURE, Role.FURNITURE), (_DETAIL, Role.DETAIL):
-        if pattern.search(text):
-            return role
-    return Role.DETAIL if _FOOTER.search(text) else Role.CONTENT
+    roles = [role for name in names.split() if (role := _read_name(name)[1]) is not None]
+    return max(roles) if roles and _CONTENT not in roles else _CONTENT
 
 
 def assign_roles(outline: Outline, headline: Block | None) -> dict[Element, Role]:
     """Give each element its own role or its parent's, whichever is further from content."""
+    roles = _assign(outline, headline, set())
+    wrappers = _misnamed_wrappers(outline, roles, headline)
+    return _assign(outline, headline, wrappers) if wrappers else roles
+
+
+def _assign(outline: Outline, headline: Block | None, wrappers: set[Element]) -> dict[Element, Role]:
     roles: dict[Element, Role] = {}
-    prose = [0]
-    for block in outline.blocks:
-        prose.append(prose[-1] + (block.size - block.link_size if block.size > 80 else 0))
-    in_post: set[Element | None] = set()
+    top = headline.index if headline else -1
+    post_end = 0
     for element in outline.elements:
-        if element.parent in in_post or element.tag in ("article", "main"):
-            in_post.add(element)
-        role = _own_role(element, element in in_post)
-        if role is not Role.CONTENT and not element.is_inline:
-            # Wrappers of the whole story have names like "content-sidebar-wrap".
-            holds_the_prose = prose[element.end] - prose[element.start] > max(0.7 * prose[-1], 600)
-            may_wrap = role is not Role.COMMENTS and element.tag not in _FURNITURE_TAGS
-            if element.covers(headline) or (holds_the_prose and may_wrap):
-                role = Role.CONTENT
-        inherited = roles[element.parent] if element.parent else Role.CONTENT
-        roles[element] = inherited if role is Role.CONTENT or inherited.value > role.value else role
+        parent = element.parent
+        inherited = roles[parent] if parent else _CONTENT
+        if inherited >= _FURNITURE:
+            roles[element] = inherited
+            continue
+        tag = element.tag
+        role = _role_of_names(element.names) if element.names else _CONTENT
+        if tag in _POST_TAGS:
+            post_end = max(post_end, element.end)
+            if role is _DETAIL:  # "post author-anna"
+                role = _CONTENT
+        elif tag in _ROLE_OF_TAG:
+            role = max(role, _FURNITURE if tag == "footer" and element.start >= post_end else _ROLE_OF_TAG[tag])
+        elif tag == "header" and parent and not parent.parent:
+            role = max(role, _FURNITURE)
+        if element.hidden and not role:
+            role = _DETAIL
+        # Wrappers of the whole story have names like "content-sidebar-wrap".
+        if role and ((element.start <= top < element.end and not element.is_inline) or element in wrappers):
+            role = _CONTENT
+        roles[element] = role if role > inherited else inherited
     return roles
 
 
-def _own_role(element: Element, in_post: bool) -> Role:
-    if element.tag in _FURNITURE_TAGS:
-        return Role.FURNITURE
-    role = _role_of_names(element.names) if element.names else Role.CONTENT
-    if element.tag in ("article", "main") and role is Role.DETAIL:  # "post author-anna"
-        return Role.CONTENT
-    if element.tag in ("header", "footer") and not in_post and role is not Role.COMMENTS:
-        is_top_level = element.parent is not None and element.parent.tag == "body"
-        if element.tag == "footer" or is_top_level:
-            return Role.FURNITURE
-    if role is Role.CONTENT and (element.hidden or element.tag in _DETAIL_TAGS or element.tag == "footer"):
-        return Role.DETAIL
-    return role
+def _misnamed_wrappers(outline: Outline, roles: dict[Element, Role], headline: Block | None) -> set[Element]:
+    """The elements that hold most of the prose, where their names would leave the page next to none."""
+    sizes = [block.size - block.link_size if block.size > _PARAGRAPH_SIZE else 0 for block in outline.blocks]
+    own = 0
+    for block in outline.blocks:
+        if sizes[block.index]:
+            role = roles[block.element]
+            if role is _CONTENT:
+                own += sizes[block.index]
+            elif role is _COMMENTS and headline:
+                sizes[block.index] = 0
+    prose = [0, *accumulate(sizes)]
+    least = max(0.6 * prose[-1], 600)
+    if prose[-1] - own <= least:
+        return set()
+    return {
+        element
+        for element in outline.elements
+        if prose[element.end] - prose[element.start] > least
+        and _ROLE_OF_TAG.get(element.tag) is not _FURNITURE
+        and _role_of_names(element.names) is not _COMMENTS
+    }
