@@ -1,69 +1,100 @@
-"""The authors, from the most reliable source that names any."""
+"""The authors: the best of the bylines that the metadata declares and the page shows."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice, permutations
 
 from article_crawl.extraction.document import Document
-from article_crawl.extraction.metadata.names import LEAD_IN, split_names
-from article_crawl.extraction.tree.outline import Element
+from article_crawl.extraction.metadata.bylines import Sighting, visible_bylines
+from article_crawl.extraction.metadata.names import is_agency, looks_personal, split_names
+from article_crawl.extraction.metadata.ranking import Candidate, best, fitted_weights
+from article_crawl.extraction.metadata.site import Site
+from article_crawl.extraction.strings import plain, words
+from article_crawl.extraction.tree.jsonld import Entity, types
 
-_META_KEYS = ("byl", "author", "article:author", "parsely-author", "sailthru.author", "dc.creator", "citation_author")
-_BYLINE_NAME = re.compile(r"byline|author|autor|auteur", re.I)
-_MAX_BYLINE_SIZE = 160
+Names = tuple[str, ...]
 
-
-def find_authors(document: Document) -> tuple[str, ...]:
-    site = (document.site_name or "").casefold()
-    for source in _in_jsonld, _in_meta, _in_marked_elements, _in_text:
-        for bylines in source(document):
-            names = {name.casefold(): name for byline in bylines for name in split_names(byline)}
-            names.pop(site, None)
-            if names:
-                return tuple(names.values())
-    return ()
+_AUTHOR_KEY = re.compile(r"(?:authors?(?:[_:.-]?name)?|^dc(?:terms)?[.:]creator|byline)$")
+_WRITTEN_BY = re.compile(r"written|author|verfasst|geschrieben|écrit|escrito|scritto|geschreven|skrevet|napisane", re.I)
+_META_FEATURES = {"author": "meta author", "twitter:data1": "twitter card"}
+_MAX_AUTHORS = 50
+_MAX_CANDIDATES = 30
 
 
-def _in_jsonld(document: Document) -> Iterator[list[str]]:
+def find_authors(document: Document) -> Names:
+    if names := split_names(document.meta.first("byl") or ""):  # the byline as printed
+        usual = {name.upper(): name for byline in document.meta.all("author") for name in split_names(byline)}
+        return tuple(usual.get(name, name) for name in names)
+    return best(author_candidates(document), fitted_weights("authors")) or ()
+
+
+def author_candidates(document: Document) -> list[Candidate[Names]]:
+    """Unless the metadata names someone, one candidate is "nobody", which wins when the rest are too weak."""
+    site = Site(document)
+    found: dict[frozenset[str], Candidate[Names]] = {}
+    for sighted, features in *_in_jsonld(document), *_in_meta(document), *visible_bylines(document):
+        names = tuple({name.casefold(): name for name in sighted[:_MAX_AUTHORS]}.values())
+        others = tuple(name for name in names if not site.is_called(name))
+        if not all(map(is_agency, others)):  # beside a writer, the site's name is an affiliation
+            names = others
+        if key := frozenset(words(" ".join(names))):
+            candidate = found.setdefault(key, Candidate(names))
+            candidate.features |= features
+            if candidate.value[0].isupper():  # another source may have the usual spelling
+                candidate.value = names
+    found = dict(islice(found.items(), _MAX_CANDIDATES))
+    for (few, inner), (many, outer) in permutations(found.items(), 2):
+        if few < many:
+            more = "names" if len(outer.value) > len(inner.value) else "words"
+            inner.features.add(f"another has more {more}")
+            outer.features.add(f"has more {more} than another")
+    for candidate in found.values():
+        candidate.features.update(_shape(candidate.value, site))
+    candidates = list(found.values())
+    is_declared = any("declared" in candidate.features for candidate in candidates)
+    return candidates if is_declared else [*candidates, Candidate((), {"nobody"})]
+
+
+def _in_jsonld(document: Document) -> Iterator[Sighting]:
     jsonld = document.jsonld
-    names = []
-    for author in jsonld.values(document.article_entity, "author"):
-        person = author if isinstance(author, dict) else {"name": author}
-        in_parts = " ".join(jsonld.strings(person, "givenName") + jsonld.strings(person, "familyName"))
-        names += jsonld.strings(person, "name") or [in_parts]
-    yield names
+    pages = (entity for entity in jsonld.entities if any(name.endswith("page") for name in types(entity)))
+    for entity in document.article_entity, *islice(pages, 3):
+        authors = (jsonld.values(entity, "author") or jsonld.values(entity, "creator"))[:_MAX_AUTHORS]
+        people = [author if isinstance(author, dict) else {"name": author} for author in authors]
+        if names := [name for person in people for name in _names_of(document, person)]:
+            is_news = any("news" in name for name in types(entity))
+            yield names, {"declared", "json-ld", "json-ld of news" if is_news else "json-ld of another page"}
+            return
 
 
-def _in_meta(document: Document) -> Iterator[list[str]]:
-    return map(document.meta.all, _META_KEYS)
+def _names_of(document: Document, person: Entity) -> list[str]:
+    strings = document.jsonld.strings
+    bylines = strings(person, "name") or [" ".join(strings(person, "givenName") + strings(person, "familyName"))]
+    return [name for byline in bylines[:_MAX_AUTHORS] for name in split_names(byline)]
 
 
-def _in_marked_elements(document: Document) -> Iterator[list[str]]:
-    for zone in document.credit_ranges:
-        marked = [
-            element
-            for element in document.outline.elements
-            if element.start in zone and _is_byline(element) and document.is_about_article(element)
-        ][:20]
-        for element in marked:
-            blocks = document.outline.blocks[element.start : min(element.end, element.start + 6)]
-            if not blocks or blocks[0].size > _MAX_BYLINE_SIZE:
-                continue
-            if element.is_inline:  # co-authors are marked one by one
-                alike = (other for other in marked if (other.names, other.tag) == (element.names, element.tag))
-                yield [other.node.text() for other in alike if other.start - element.start < 4]
-            elif not any(other.parent is element for other in marked):
-                yield [blocks[0].text]
+def _in_meta(document: Document) -> Iterator[Sighting]:
+    meta = document.meta
+    if credited := document.tree.css('body meta[itemprop~="author"], [itemprop~="author"] > meta[itemprop="name"]'):
+        yield split_names(plain(credited[0].attributes.get("content") or "")), {"microdata"}
+    keys = list(islice(filter(_AUTHOR_KEY.search, meta.names), 10))
+    if _WRITTEN_BY.search(meta.first("twitter:label1") or ""):
+        keys.append("twitter:data1")
+    for key in keys:
+        names = [name for byline in meta.all(key)[:_MAX_AUTHORS] for name in split_names(byline)]
+        yield names, {"declared", _META_FEATURES.get(key, "other meta")}
 
 
-def _is_byline(element: Element) -> bool:
-    return element.attributes.get("rel") == "author" or bool(element.names and _BYLINE_NAME.search(element.names))
-
-
-def _in_text(document: Document) -> Iterator[list[str]]:
-    for index in document.credit_ranges[0]:
-        block = document.outline.blocks[index]
-        lead_in = LEAD_IN.match(block.text)
-        if lead_in and block.size < 100 and block is not document.headline and document.is_about_article(block.element):
-            byline = block.text[lead_in.end() :]
-            if not byline[:1].islower():
-                yield [byline]
+def _shape(names: Names, site: Site) -> Iterator[str]:
+    if all(map(site.resembles, names)):
+        yield "the site itself"
+    elif all(map(is_agency, names)):
+        yield "agency"
+    elif all(map(looks_personal, names)):
+        yield "full names"
+    elif any(name.count(" ") > 2 for name in names):
+        yield "wordy"
+    if len(names) > 1:
+        yield "several names" if len(names) < 4 else "many names"
+    if names[0].islower():
+        yield "lower case"

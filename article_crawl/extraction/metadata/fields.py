@@ -1,45 +1,91 @@
 """Fields that a page simply declares."""
 
 import re
+from collections.abc import Iterable
 
 from article_crawl.extraction.document import Document
+from article_crawl.extraction.metadata.catalogue import facets, sections
+from article_crawl.extraction.metadata.languages import guess_language
+from article_crawl.extraction.strings import plain
+from article_crawl.extraction.tree.jsonld import types
 
-_TAG_SEPARATOR = re.compile(r"[,;，、]")
+_TAG_SEPARATOR = re.compile(r"[,;，、،]")
+_PLACEHOLDERS = frozenset({"", "null", "none", "undefined"})
 _MAX_TAGS = 100
+_MAX_TAG_LENGTH = 200
 
 
 def section(document: Document) -> str | None:
-    declared = document.meta.first("article:section", "parsely-section", "cg", "section")
-    return declared or next(iter(document.article_strings("articleSection")), None)
+    return sections(document)[0]
 
 
 def tags(document: Document) -> tuple[str, ...]:
+    """The keywords from the best source that has any, then the catalogue's facets."""
+    keywords = _keywords(document)
+    found: dict[str, str] = {}
+    for tag in *keywords, *(term for terms in facets(document).values() for term in terms):
+        if tag.casefold() not in _PLACEHOLDERS and len(tag) <= _MAX_TAG_LENGTH:
+            found.setdefault(tag.casefold(), tag)
+    return tuple(found.values())[:_MAX_TAGS]
+
+
+def _keywords(document: Document) -> Iterable[str]:
     meta = document.meta
     values = (
         meta.all("article:tag")
         or document.article_strings("keywords")
         or meta.all("news_keywords")
+        or meta.all("parsely-tags")
         or meta.all("keywords")
     )
-    if len(values) == 1:  # separate values are whole tags, commas and all: "Portland, Oregon"
-        values = [tag.strip() for tag in _TAG_SEPARATOR.split(values[0])]
-    return tuple(dict.fromkeys(filter(None, values)))[:_MAX_TAGS]
+    if len(values) != 1:  # separate values are whole tags, commas and all: "Portland, Oregon"
+        return values or _linked_tags(document)
+    if any(values[0] in terms for terms in facets(document).values()):
+        return values
+    return [tag.strip() for tag in _TAG_SEPARATOR.split(values[0])]
+
+
+def _linked_tags(document: Document) -> list[str]:
+    head, foot = document.credit_ranges
+    return [
+        plain(element.node.text())
+        for element in document.outline.elements
+        if element.tag == "a"
+        and element.attributes.get("rel") == "tag"
+        and head.start <= element.start < max(head.stop, foot.stop)
+        and document.is_about_article(element)
+    ]
 
 
 def description(document: Document) -> str | None:
-    declared = document.meta.first("og:description", "description", "twitter:description")
+    declared = document.meta.first("og:description", "description", "twitter:description", "dc.description", "lp")
     return declared or next(iter(document.article_strings("description")), None)
 
 
+def language(document: Document) -> str | None:
+    """The declared language, or else a guess from the main text."""
+    if document.language:
+        return document.language
+    return guess_language(" ".join(block.text for block in document.main_text.blocks[:30]))
+
+
 def image(document: Document) -> str | None:
-    declared = document.meta.first("og:image", "og:image:url", "twitter:image", "twitter:image:src")
-    return document.resolve(declared or next(iter(document.article_strings("image", inner="url")), None))
+    keys = "og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"
+    declared = (
+        *filter(None, map(document.meta.first, keys)),
+        *document.article_strings("image", inner="url")[:3],
+        *document.article_strings("thumbnailUrl")[:1],
+    )
+    return next(filter(None, map(document.resolve, declared)), None)
 
 
 def paywalled(document: Document) -> bool:
-    if (document.meta.first("article:content_tier") or "").lower() in ("locked", "metered"):
+    meta, jsonld = document.meta, document.jsonld
+    if (meta.first("article:content_tier") or "").lower() in ("locked", "metered"):
         return True
-    jsonld, article = document.jsonld, document.article_entity
-    parts = [article, *(part for part in jsonld.values(article, "hasPart") if isinstance(part, dict))]
-    answers = (answer for part in parts for answer in jsonld.values(part, "isAccessibleForFree"))
+    pages = [document.article_entity, *(entity for entity in jsonld.entities if "webpage" in types(entity))]
+    parts = [part for page in pages for part in jsonld.values(page, "hasPart") if isinstance(part, dict)]
+    answers = [answer for part in (*pages, *parts) for answer in jsonld.values(part, "isAccessibleForFree")]
+    if microdata := document.tree.css_first('meta[itemprop="isAccessibleForFree"]'):
+        answers.append(microdata.attributes.get("content"))
     return any(answer is False or (isinstance(answer, str) and answer.lower().endswith("false")) for answer in answers)

@@ -2,36 +2,109 @@
 
 import re
 
-_BY = r"(?:(?:written|posted|story|words|reporting|text|geschrieben)\s)?(?:by|von|par|por|door|av|af|di|przez)\b:?"
-_LABEL = r"(?:authors?|autor(?:in|en|a)?|auteur|text|автор|作者|记者|文)\s?[:：/]"
-LEAD_IN = re.compile(rf"(?:{_BY}\s|{_LABEL})\s?", re.I)
+from article_crawl.extraction.metadata import byline_words as vocabulary
 
-_ADDRESS = re.compile(r"https?://\S+|www\.\S+|\S*@\S+|\([^()]*\)")
-_SEPARATOR = re.compile(r"[,;|/•·、，]|\s(?:and|und|et|y|och|и|&|[-–—])\s")
-_TAIL = re.compile(r"\s(?:on|am|le|in|for|für|at|published|updated|posted)\s.*|\s\S*\d.*")
+_LABEL = rf"(?:\b|(?<=\d))(?:{vocabulary.LABELS})\s?[:：]|(?:{vocabulary.UNSPACED_LABELS})\s?[:：/／=\s]"
+_LEAD_IN = re.compile(
+    rf"\W{{0,3}}(?:(?:(?:{vocabulary.CREDITS})\s){{0,3}}(?:{vocabulary.BY})(?::|\s|$)|{_LABEL})\s?", re.I
+)
+_INNER_LEAD_IN = re.compile(rf"\s(?:{vocabulary.BY}):?\s|{_LABEL}", re.I)
+# What tells "Posted in May von Anna Berg" from "Anna von Berg".
+_DATELINE = re.compile(rf"\d|[|·•,–—/]$|^(?:{vocabulary.DATE_WORDS}|{vocabulary.CREDITS})\b", re.I)
+_OTHER_CREDIT = re.compile(rf"\b(?:{vocabulary.OTHER_CREDITS})\s?(?:[:：©]|(?:by|von|par|por|de)\b).*", re.I)
+_FILING = re.compile(rf"\s(?:(?i:{vocabulary.FILING})\s|(?:at|um|on|am) \d).*")
+_ADDRESS = re.compile(r"https?://\S+|(?<!\S)\S*@\S+|\([^()]*\)|（[^（）]*）")
+_SEPARATOR = re.compile(rf"([,;|/•·∙、，／｜~]|\s(?:{vocabulary.AND}|[-–—&+])\s)")
+_TAIL = re.compile(
+    rf"\s(?:{vocabulary.PREPOSITIONS})(?:\s.*|$)|(?:^|\s)(?i:{vocabulary.DATE_WORDS})\b.*"
+    rf"|(?:^|\s)(?i:{vocabulary.MONTHS})\.?\s\d.*|(?:^|\s)[^\w\s]?\d.*|\d\d[.:/].*|\s\w+:.*"
+)
+_ROLE = re.compile(rf"(?<!\S)(?:(?:{vocabulary.RANKS})\s)*(?:\S+-)?(?:{vocabulary.ROLES})\b", re.I)
 _NOT_A_NAME = re.compile(
-    r"\b(?:staff|writers?|reporters?|correspondents?|editors?|columnist|contributor|redakteur(?:in)?|journaliste?"
-    r"|korrespondent(?:in)?|admin|administrator|authors?|autor|follow|share|e-?mail|contact|message|comments?"
-    r"|published|updated|posted|read|more|about|posts|twitter|facebook)\b",
+    rf"\b(?:{vocabulary.INTERFACE})\b|[:?!{{}}<>=©%]|^(?:{vocabulary.NOBODY}|{vocabulary.BY}|{vocabulary.LABELS})$",
     re.I,
 )
-_MAX_BYLINE = 300
-_MAX_WORDS = 5
+_AGENCY = re.compile(vocabulary.AGENCIES, re.I)
+_SUFFIX = re.compile(r"[JS]r\.?|II|III|IV")
+_DEGREE = re.compile(r"Ph\.?D\.?|M\.?D\.?|MBA|MPH|Esq\.?|Inc\.?|Ltd\.?|LLC")
+_UNSPACED_REPORTER = re.compile(r"^\S{0,8}[记記]者\s?|\s?(?:기자|특파원|[记記]者)$")
+_CHINESE_NAMES = re.compile(r"[\u3400-\u9fff]{2,3}(?: [\u3400-\u9fff]{2,3}){2,}")
+_MAX_BYLINE = 600
+_MAX_WORDS = 6
 
 
 def split_names(byline: str) -> list[str]:
+    """Turn `By Ana Ruiz and Li Wei, Staff Writers` into `["Ana Ruiz", "Li Wei"]`."""
+    text = " ".join(byline[:_MAX_BYLINE].split())
+    text = _ADDRESS.sub(" ", _OTHER_CREDIT.sub("", after_lead_in(text) or text))
+    pieces = _SEPARATOR.split(_FILING.sub("", text))
+    if inverted := _inverted_name(pieces):
+        return [inverted]
     names: list[str] = []
-    for part in _SEPARATOR.split(_ADDRESS.sub(" ", byline[:_MAX_BYLINE])):
-        part = " ".join(part.split())
-        if lead_in := LEAD_IN.match(part):
-            part = part[lead_in.end() :]
-        name = _TAIL.sub("", part).strip(" :-–—")
-        if name in ("Jr.", "Jr", "Sr.") and names:
-            names[-1] += f", {name}"
-        elif _is_name(name):
-            names.append(name)
-    return names
+    for separator, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
+        piece = " ".join(piece.split())
+        if names and _SUFFIX.fullmatch(piece):
+            names[-1] += f", {piece}"
+            continue
+        is_joined = separator.strip().isalpha() or separator == " & "
+        name = _clean(piece, may_hold_role=is_joined or not names)
+        if not name:
+            if names and any(map(str.isdigit, piece)):  # the dateline has begun
+                break
+        elif is_joined or not names or not _is_affiliation(name, names[-1]):
+            names += name.split() if _CHINESE_NAMES.fullmatch(name) else [name]
+    return list(dict.fromkeys(names))
 
 
-def _is_name(text: str) -> bool:
-    return len(text) > 1 and text[0].isalpha() and len(text.split()) <= _MAX_WORDS and not _NOT_A_NAME.search(text)
+def after_lead_in(text: str) -> str | None:
+    """What follows "By", "Autor:" or the like, if the text has such words."""
+    if match := _LEAD_IN.match(text):
+        return text[match.end() :]
+    if match := _INNER_LEAD_IN.search(text):
+        before = text[: match.start()]
+        is_certain = match[0].lower() == " by " or not match[0].startswith(" ")
+        if (is_certain or _DATELINE.search(before)) and not _OTHER_CREDIT.search(text[: match.end()]):
+            return text[match.end() :]
+    return None
+
+
+def is_agency(name: str) -> bool:
+    return bool(_AGENCY.fullmatch(name))
+
+
+def looks_personal(name: str) -> bool:
+    """Two to four capitalised words, particles apart."""
+    parts = [part for part in name.split() if part not in vocabulary.PARTICLES]
+    return 2 <= len(parts) <= 4 and all(part[0].isalpha() and not part[0].islower() for part in parts)
+
+
+def _inverted_name(pieces: list[str]) -> str | None:
+    """Catalogues write `Ruiz, Ana M.`"""
+    if len(pieces) != 3 or pieces[1] != ",":
+        return None
+    family, given = pieces[0].strip(), pieces[2].strip()
+    is_one_name = " " not in family and all(len(initial) <= 2 for initial in given.split()[1:])
+    if is_one_name and all(part.istitle() and _clean(part) == part and not is_agency(part) for part in (family, given)):
+        return f"{given} {family}"
+    return None
+
+
+def _clean(piece: str, may_hold_role: bool = False) -> str | None:
+    if lead_in := _LEAD_IN.match(piece):
+        piece = piece[lead_in.end() :]
+    name = _UNSPACED_REPORTER.sub("", _TAIL.sub("", piece).strip(' :-–—*"“”„[]()（）【】'))
+    if role := _ROLE.search(name):
+        sides = name[: role.start()].strip(), name[role.end() :].strip()
+        name = next(filter(looks_personal, sides), "") if may_hold_role else ""
+    if name.endswith(".") and len(last := name.rpartition(" ")[2]) > 4 and last.count(".") == 1:
+        name = name[:-1]
+    is_name = len(name) > 1 and name[0].isalpha() and len(name) < 70 and name.count(" ") < _MAX_WORDS
+    return name if is_name and not _NOT_A_NAME.search(name) and not _DEGREE.fullmatch(name) else None
+
+
+def _is_affiliation(name: str, previous: str) -> bool:
+    """After a full name, a comma and something else give the writer's town, desk or employer."""
+    if not looks_personal(previous) or name[0].upper() == name[0].lower():
+        return False
+    is_shouted = name.split()[0].isupper() and "." not in name and not previous.isupper()
+    return not looks_personal(name) or is_shouted or is_agency(name) or name.startswith("The ")

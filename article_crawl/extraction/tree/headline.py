@@ -10,17 +10,24 @@ _TITLE_NAME = re.compile(r"headline|title|titel|titre|titulo", re.I)
 _SITE_NAME = re.compile(r"logo|brand|(?:site|blog)[-_]?(?:title|name)|masthead", re.I)
 _HOME = re.compile(r"(?:https?://[^/]+)?/?(?:index\.\w+)?")
 _LEVEL_POINTS = {0: -0.7, 1: 1.1, 2: 0.2}  # level 0 is no heading at all
+_SEPARATOR = re.compile(r" [-–—·•»] |[|｜_]|(?<=[^\x00-\u2fff])-")
+_MIN_CORE = 15  # a shorter part of a title may well be the site's name
 _MAX_LENGTH = 300
 
 
 def find_headline(outline: Outline, titles: Sequence[str], site_name: str | None) -> Block | None:
     """`titles` are what the metadata calls the page."""
-    title_words = [set(words(title)) for title in titles]
+    cores = [core for title in titles if len(core := max(_SEPARATOR.split(title), key=len)) > _MIN_CORE]
+    title_words = [set(words(title)) for title in {*titles, *cores}]
     longest = max(map(len, titles), default=0)
+    all_titles = " ".join(titles).casefold()
     best, best_score = None, 0.75
     for block in outline.blocks:
         element = block.element
-        if len(block.text) > _MAX_LENGTH or not (element.heading or 10 < len(block.text) <= longest):
+        if len(block.text) > _MAX_LENGTH:
+            continue
+        # Plain text must be nearly a title, and a glance at its start rules most of it out.
+        if not (element.heading or (10 < len(block.text) <= longest and block.text[1:6].casefold() in all_titles)):
             continue
         own = set(words(block.text))
         likeness = max((len(own & title) / len(own | title) for title in title_words if title), default=0)

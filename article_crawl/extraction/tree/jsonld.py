@@ -27,7 +27,7 @@ class JsonLd:
 
     def values(self, entity: Entity, key: str) -> list[Any]:
         """The values of a property as a list, with `@id` references followed."""
-        return [self._follow(value) for value in _as_list(entity.get(key))]
+        return [self._follow(value) for group in _as_list(entity.get(key)) for value in _as_list(group)]
 
     def strings(self, entity: Entity, key: str, inner: str = "name") -> list[str]:
         """The text values of a property. An entity stands for its `inner` property."""

@@ -1,5 +1,7 @@
 """A page's <meta> tags by name."""
 
+from collections.abc import Iterable
+
 from selectolax.lexbor import LexborHTMLParser
 
 from article_crawl.extraction.strings import plain
@@ -19,6 +21,10 @@ class MetaTags:
                 keys.add(attributes["itemprop"])
             for key in filter(None, keys):
                 self._values.setdefault(key.strip().lower(), []).append(content)
+
+    @property
+    def names(self) -> Iterable[str]:
+        return self._values.keys()
 
     def all(self, key: str) -> list[str]:
         return [text for value in self._values.get(key, ()) if (text := plain(value))]
