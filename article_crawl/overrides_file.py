@@ -15,7 +15,8 @@ _FIELDS = [field.name for field in fields(Selectors)]
 _SYNONYMS = {"authors": "author", "byline": "author", "published": "date", "text": "body", "headline": "title"}
 _SECTION = re.compile(r"\[\s*(.+?)\s*\]")
 _ENTRY = re.compile(r"(\w+)\s*[=:]\s*(.*)")
-_STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
+_TRAILING_COMMENT = re.compile(r"\s[#;]\s.*")  # the second space tells it from an id
+_AS_TYPED = str.maketrans("“”‘’\u00a0", "\"\"'' ")
 
 
 class Overrides:
@@ -29,7 +30,7 @@ class Overrides:
         site = None
         for number, line in enumerate(read_lines(path), 1):
             try:
-                site = self._take(line.strip().translate(_STRAIGHT_QUOTES), site)
+                site = self._take(_TRAILING_COMMENT.sub("", line.translate(_AS_TYPED)).strip(), site)
             except InputError as error:
                 raise InputError(f"{path}, line {number}: {error}") from None
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 from typing import Any, NamedTuple
 
 from article_crawl import reading
@@ -16,6 +17,7 @@ from article_crawl.store.sites import Site
 from article_crawl.urls import path_hash, split_url
 
 REMEMBERED_LINKS = 30_000
+BATCH = 2000
 _LISTED = Route.SITEMAP | Route.FEED
 _OPEN_TO_APPEAL = (Outcome.TRAP, Outcome.TOO_DEEP, Outcome.ABSENT)
 
@@ -58,7 +60,12 @@ class Admission:
         store.database.after_rollback.append(self._settled_links.clear)
 
     def add_pages(self, finds: Iterable[Find], source: Source, now: float) -> Admitted:
-        admitted = Admitted()
+        admitted, remaining = Admitted(), iter(finds)
+        while batch := list(islice(remaining, BATCH)):
+            self._add_batch(batch, source, admitted, now)
+        return admitted
+
+    def _add_batch(self, finds: list[Find], source: Source, admitted: Admitted, now: float) -> None:
         settled = self._settled_links if source.route is Route.LINK else {}
         if len(settled) > REMEMBERED_LINKS:
             settled.clear()
@@ -82,7 +89,6 @@ class Admission:
                     settled[find.url] = seen.id
             if finds_by_hash:
                 self._insert(host, site, finds_by_hash, source, admitted, now)
-        return admitted
 
     def add_special(
         self,
