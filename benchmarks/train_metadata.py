@@ -11,7 +11,8 @@ import json
 import math
 import unicodedata
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -25,7 +26,10 @@ from article_crawl.extraction.metadata.ranking import Candidate, best
 from article_crawl.extraction.metadata.title import title_candidates
 from article_crawl.extraction.strings import words
 
-FIELDS = {"title": title_candidates, "authors": author_candidates}
+FIELDS: dict[str, Callable[[Document], list[Candidate[Any]]]] = {
+    "title": title_candidates,
+    "authors": author_candidates,
+}
 JOINERS = {"and", "und", "et", "y", "by", "von"}
 FOLDS = 6
 ROUNDS = 60
@@ -59,7 +63,7 @@ def read_examples(corpus: Path) -> dict[str, list[Example]]:
         document = Document(gzip.decompress((corpus / label["file"]).read_bytes()), label["url"])
         site = zlib.crc32((urlsplit(label["url"]).hostname or "").removeprefix("www.").encode())
         for field, find_candidates in FIELDS.items():
-            candidates: list[Any] = find_candidates(document)
+            candidates = find_candidates(document)
             if field in label:
                 right = [each.value for each in candidates if comparable(each.value) == comparable(label[field])]
                 examples[field].append(Example(site, label["set"], candidates, right))
@@ -72,10 +76,12 @@ def fit(examples: list[Example]) -> dict[str, float]:
     """Softmax regression over each page's candidates, with an L2 penalty, by AdaGrad."""
     weights: dict[str, float] = defaultdict(float)
     squares: dict[str, float] = defaultdict(lambda: 1e-6)
+    sizes = Counter(example.source for example in examples)
     for _ in range(ROUNDS):
         gradient = defaultdict(float, {feature: -PENALTY * weight for feature, weight in weights.items()})
         for example in examples:
             right, share = (example.right, 1.0) if example.right else ([()], NOBODY_SHARE)
+            share *= max(sizes.values()) / sizes[example.source]  # each set counts the same
             odds = [math.exp(sum(weights[feature] for feature in each.features)) for each in example.candidates]
             wanted = [odd * (each.value in right) for odd, each in zip(odds, example.candidates, strict=True)]
             total, total_wanted = sum(odds), sum(wanted)

@@ -9,7 +9,7 @@ from article_crawl.extraction.metadata.bylines import Sighting, visible_bylines
 from article_crawl.extraction.metadata.names import is_agency, looks_personal, split_names
 from article_crawl.extraction.metadata.ranking import Candidate, best, fitted_weights
 from article_crawl.extraction.metadata.site import Site
-from article_crawl.extraction.strings import plain, words
+from article_crawl.extraction.strings import words
 from article_crawl.extraction.tree.jsonld import Entity, types
 
 Names = tuple[str, ...]
@@ -17,6 +17,11 @@ Names = tuple[str, ...]
 _AUTHOR_KEY = re.compile(r"(?:authors?(?:[_:.-]?name)?|^dc(?:terms)?[.:]creator|byline)$")
 _WRITTEN_BY = re.compile(r"written|author|verfasst|geschrieben|écrit|escrito|scritto|geschreven|skrevet|napisane", re.I)
 _META_FEATURES = {"author": "meta author", "twitter:data1": "twitter card"}
+_CREDITING = {"declared", "sign-off", "source line", "bare name beside a date"} | {
+    source + where
+    for source in ("class", "profile link", "lead-in", "inner lead-in")
+    for where in ("", " in furniture")
+}
 _MAX_AUTHORS = 50
 _MAX_CANDIDATES = 30
 
@@ -24,7 +29,7 @@ _MAX_CANDIDATES = 30
 def find_authors(document: Document) -> Names:
     if names := split_names(document.meta.first("byl") or ""):  # the byline as printed
         usual = {name.upper(): name for byline in document.meta.all("author") for name in split_names(byline)}
-        return tuple(usual.get(name, name) for name in names)
+        return tuple(usual.get(name.upper(), name) for name in names)
     return best(author_candidates(document), fitted_weights("authors")) or ()
 
 
@@ -32,7 +37,7 @@ def author_candidates(document: Document) -> list[Candidate[Names]]:
     """Unless the metadata names someone, one candidate is "nobody", which wins when the rest are too weak."""
     site = Site(document)
     found: dict[frozenset[str], Candidate[Names]] = {}
-    for sighted, features in *_in_jsonld(document), *_in_meta(document), *visible_bylines(document):
+    for sighted, features in _sightings(document, site):
         names = tuple({name.casefold(): name for name in sighted[:_MAX_AUTHORS]}.values())
         others = tuple(name for name in names if not site.is_called(name))
         if not all(map(is_agency, others)):  # beside a writer, the site's name is an affiliation
@@ -42,7 +47,8 @@ def author_candidates(document: Document) -> list[Candidate[Names]]:
             candidate.features |= features
             if candidate.value[0].isupper():  # another source may have the usual spelling
                 candidate.value = names
-    found = dict(islice(found.items(), _MAX_CANDIDATES))
+    credible = ((key, candidate) for key, candidate in found.items() if not _is_mere_phrase(candidate))
+    found = dict(islice(credible, _MAX_CANDIDATES))
     for (few, inner), (many, outer) in permutations(found.items(), 2):
         if few < many:
             more = "names" if len(outer.value) > len(inner.value) else "words"
@@ -55,33 +61,63 @@ def author_candidates(document: Document) -> list[Candidate[Names]]:
     return candidates if is_declared else [*candidates, Candidate((), {"nobody"})]
 
 
-def _in_jsonld(document: Document) -> Iterator[Sighting]:
+def _sightings(document: Document, site: Site) -> list[Sighting]:
+    """Searching the page is the costly part, and needless when two declarations agree on people's full names."""
+    declared = [sighting for sighting in (*_in_jsonld(document, site), *_in_meta(document, site)) if sighting[0]]
+    if len(declared) > 1 and all(names == declared[0][0] for names, _ in declared):
+        names = declared[0][0]
+        if all(looks_personal(name) and not site.resembles(name) for name in names):
+            return declared
+    return [*declared, *visible_bylines(document)]
+
+
+def _is_mere_phrase(candidate: Candidate[Names]) -> bool:
+    """A line of capitalised words is a byline only beside a date, or when something else names the same people."""
+    return candidate.features.isdisjoint(_CREDITING)
+
+
+def _in_jsonld(document: Document, site: Site) -> Iterator[Sighting]:
     jsonld = document.jsonld
     pages = (entity for entity in jsonld.entities if any(name.endswith("page") for name in types(entity)))
-    for entity in document.article_entity, *islice(pages, 3):
+    article = document.article_entity
+    twins = (entity for entity in jsonld.articles if entity.get("headline") == article.get("headline"))
+    for entity in article, *islice(twins, 3), *islice(pages, 3):
         authors = (jsonld.values(entity, "author") or jsonld.values(entity, "creator"))[:_MAX_AUTHORS]
         people = [author if isinstance(author, dict) else {"name": author} for author in authors]
-        if names := [name for person in people for name in _names_of(document, person)]:
+        if names := [name for person in people for name in _names_of(document, person, site)]:
             is_news = any("news" in name for name in types(entity))
             yield names, {"declared", "json-ld", "json-ld of news" if is_news else "json-ld of another page"}
             return
 
 
-def _names_of(document: Document, person: Entity) -> list[str]:
+def _names_of(document: Document, person: Entity, site: Site) -> list[str]:
     strings = document.jsonld.strings
     bylines = strings(person, "name") or [" ".join(strings(person, "givenName") + strings(person, "familyName"))]
-    return [name for byline in bylines[:_MAX_AUTHORS] for name in split_names(byline)]
+    return _declared_names(bylines, site)
 
 
-def _in_meta(document: Document) -> Iterator[Sighting]:
+def _declared_names(bylines: list[str], site: Site) -> list[str]:
+    """A site's name stays whole, though it may look like a number or a list: "24 Heures", "Town & Country"."""
+    return [
+        name
+        for byline in bylines[:_MAX_AUTHORS]
+        for name in ([byline] if _is_site(byline, site) else split_names(byline))
+    ]
+
+
+def _is_site(byline: str, site: Site) -> bool:
+    return site.is_called(byline) and not any(mark in byline for mark in "@/|")
+
+
+def _in_meta(document: Document, site: Site) -> Iterator[Sighting]:
     meta = document.meta
-    if credited := document.tree.css('body meta[itemprop~="author"], [itemprop~="author"] > meta[itemprop="name"]'):
-        yield split_names(plain(credited[0].attributes.get("content") or "")), {"microdata"}
+    if credited := meta.microdata("author"):
+        yield _declared_names([credited], site), {"declared", "microdata"}
     keys = list(islice(filter(_AUTHOR_KEY.search, meta.names), 10))
     if _WRITTEN_BY.search(meta.first("twitter:label1") or ""):
         keys.append("twitter:data1")
     for key in keys:
-        names = [name for byline in meta.all(key)[:_MAX_AUTHORS] for name in split_names(byline)]
+        names = _declared_names(meta.all(key), site)
         yield names, {"declared", _META_FEATURES.get(key, "other meta")}
 
 

@@ -1,6 +1,6 @@
 """The words around the names in a byline, in many languages. Most are alternatives of a regular expression."""
 
-BY = "by|von|vom|par|por|door|av|af|di|przez|oleh|od|escribe|tekijä|skriver|بقلم|מאת"
+BY = "by|von|vom|par|por|door|av|af|(?-i:di)|przez|oleh|od|escribe|tekijä|skriver|بقلم|מאת"
 AND = "and|AND|And|with|und|mit|et|avec|y|e|en|och|og|oraz|i|ja|ve|dan|và|и|та|και"
 CREDITS = (
     "written|posted|published|submitted|story|words|reporting|reported|text|article|analysis|review|opinion|an?"
@@ -22,7 +22,7 @@ FILING = "under|unter|tagged|filed|abgelegt|dans"
 DATE_WORDS = (
     "published|updated|posted|last updated|modified|veröffentlicht|aktualisiert|erstellt|stand|datum|publié|mis à jour"
     "|publicado|actualizado|atualizado|pubblicato|publisert|publicerad|gepubliceerd|опубликовано"
-    "|(?:mon|tues|wednes|thurs|satur)day|(?:mon|diens|donners|frei|sams)tag|mittwoch"
+    "|(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch)(?!-)"
 )
 MONTHS = (
     "jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|märz|apr(?:il)?|ma[iy]|jun[ei]?|jul[iy]?|aug(?:ust)?|sept?(?:ember)?"
@@ -41,10 +41,10 @@ ROLES = (
 INTERFACE = (
     "follow|share|e-?mail|contact|message|comments?|read|more|about|posts|articles|twitter|facebook|instagram|linkedin"
     "|whatsapp|subscribe|newsletter|profile|print|login|minutes?|folgen|teilen|drucken|kommentare?|beiträge|artikel|mehr"
-    "|über|kontakt|lesezeit|minuten|uhr|anzeige|advertisement|partager|compartir|tags|categor(?:y|ies)|kategorien?"
+    "|über|kontakt|lesezeit|minuten|uhr|anzeige|advertisement|partager|compartir|tags|categor(?:y|ies)|kategorien?|commons|фото"
     "|kommentieren|startseite|zurück|weiter\\w*"
 )
-NOBODY = "admin(?:istrator)?|webmaster|staff|null|none|undefined|home|news|name|the|and|und|friday|sunday|sonntag"
+NOBODY = "admin(?:istrator)?|webmaster|staff|unknown|anonymous|null|none|undefined|home|news|name|the|and|und"
 AGENCIES = (
     "(?:the )?(?:associated|canadian) press|agence france.presse|europa press|reuters|bloomberg|xinhua|yonhap|kyodo"
     "|ap|afp|dpa|apa|sda|epd|kna|sid|efe|ansa|pti|ani|ians|aap|ntb|tt|pap|anp|tass|lusa|belga|ritzau"

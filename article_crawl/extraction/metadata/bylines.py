@@ -1,8 +1,10 @@
 """Finds what may be a byline on the visible page, and describes where it stands."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import attrgetter
 
 from article_crawl.extraction.document import Document
 from article_crawl.extraction.metadata.names import after_lead_in, is_agency, looks_personal, split_names
@@ -30,7 +32,8 @@ _FUNCTION_WORD = re.compile(
     r"(?i:^(?:the|an?|our|your|my|der|die|das|eine?|im|in|zum|zur|les?|la|el|los|il) )| de[nr] "
 )
 _MAX_BYLINE_SIZE = 220
-_MAX_MARKED = 40
+_MAX_MARKED = 30
+_FOOT_REACH = 20  # blocks: an author's box may follow the tags and share buttons
 
 
 def visible_bylines(document: Document) -> Iterator[Sighting]:
@@ -68,7 +71,8 @@ def _worded(document: Document, block: Block) -> Iterator[Sighting]:
         yield split_names(text[source.end() :]), {"source line"}
     elif block.size < 70 and (start := _BEFORE_DATE.match(text)) and not start[0].islower():
         names = split_names(text) if looks_personal(" ".join(start[0].split()[:2])) else []
-        if names and all(map(looks_personal, names)) and text.startswith(names[0]):
+        # Without capitals, nothing tells a bare name from any other two words.
+        if names and text[0].isupper() and all(map(looks_personal, names)) and text.startswith(names[0]):
             features = _describe(document, block, "bare name")
             features.update(_bare_name_features(document, block, names[0]))
             yield names, features
@@ -114,12 +118,17 @@ def _mark(element: Element) -> str | None:
 def _marked(document: Document) -> Iterator[Sighting]:
     """Elements marked as bylines. Co-authors are marked one by one, so alike neighbours count as one byline."""
     blocks = document.outline.blocks
-    first = document.credit_ranges[0].start - 6
+    head, foot = document.credit_ranges
+    elements = document.outline.elements
+    first, last = (
+        bisect_left(elements, index, key=attrgetter("start"))
+        for index in (head.start - 6, max(head.stop, foot.stop) + _FOOT_REACH)
+    )
     marked = [
         (element, mark)
-        for element in document.outline.elements
+        for element in elements[first:last]
         if element.attributes
-        and first <= element.start < element.end <= element.start + 12
+        and element.start < element.end <= element.start + 12
         and (mark := _mark(element))
         and document.roles[element] is not Role.COMMENTS
     ]

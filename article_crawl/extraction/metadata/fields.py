@@ -83,9 +83,8 @@ def paywalled(document: Document) -> bool:
     meta, jsonld = document.meta, document.jsonld
     if (meta.first("article:content_tier") or "").lower() in ("locked", "metered"):
         return True
-    pages = [document.article_entity, *(entity for entity in jsonld.entities if "webpage" in types(entity))]
+    pages = [document.article_entity, *(entity for entity in jsonld.entities if "webpage" in types(entity))][:4]
     parts = [part for page in pages for part in jsonld.values(page, "hasPart") if isinstance(part, dict)]
     answers = [answer for part in (*pages, *parts) for answer in jsonld.values(part, "isAccessibleForFree")]
-    if microdata := document.tree.css_first('meta[itemprop="isAccessibleForFree"]'):
-        answers.append(microdata.attributes.get("content"))
+    answers.append(meta.microdata("isAccessibleForFree"))
     return any(answer is False or (isinstance(answer, str) and answer.lower().endswith("false")) for answer in answers)

@@ -8,7 +8,9 @@ _LABEL = rf"(?:\b|(?<=\d))(?:{vocabulary.LABELS})\s?[:：]|(?:{vocabulary.UNSPAC
 _LEAD_IN = re.compile(
     rf"\W{{0,3}}(?:(?:(?:{vocabulary.CREDITS})\s){{0,3}}(?:{vocabulary.BY})(?::|\s|$)|{_LABEL})\s?", re.I
 )
-_INNER_LEAD_IN = re.compile(rf"\s(?:{vocabulary.BY}):?\s|{_LABEL}", re.I)
+_INNER_LEAD_IN = re.compile(rf" (?:{vocabulary.BY}):? ", re.I)
+_INNER_LABEL = re.compile(_LABEL, re.I)
+_MAY_HAVE_LABEL = re.compile(r"[:\u3000-\uffff]")  # much quicker to look for than the labels
 # What tells "Posted in May von Anna Berg" from "Anna von Berg".
 _DATELINE = re.compile(rf"\d|[|·•,–—/]$|^(?:{vocabulary.DATE_WORDS}|{vocabulary.CREDITS})\b", re.I)
 _OTHER_CREDIT = re.compile(rf"\b(?:{vocabulary.OTHER_CREDITS})\s?(?:[:：©]|(?:by|von|par|por|de)\b).*", re.I)
@@ -17,11 +19,11 @@ _ADDRESS = re.compile(r"https?://\S+|(?<!\S)\S*@\S+|\([^()]*\)|（[^（）]*）"
 _SEPARATOR = re.compile(rf"([,;|/•·∙、，／｜~]|\s(?:{vocabulary.AND}|[-–—&+])\s)")
 _TAIL = re.compile(
     rf"\s(?:{vocabulary.PREPOSITIONS})(?:\s.*|$)|(?:^|\s)(?i:{vocabulary.DATE_WORDS})\b.*"
-    rf"|(?:^|\s)(?i:{vocabulary.MONTHS})\.?\s\d.*|(?:^|\s)[^\w\s]?\d.*|\d\d[.:/].*|\s\w+:.*"
+    rf"|(?:^|\s)(?i:{vocabulary.MONTHS})\.?\s\d.*|(?:^|\s)[^\w\s]?\d.*|\d\d[.:/].*|\s\w+[:：].*"
 )
 _ROLE = re.compile(rf"(?<!\S)(?:(?:{vocabulary.RANKS})\s)*(?:\S+-)?(?:{vocabulary.ROLES})\b", re.I)
 _NOT_A_NAME = re.compile(
-    rf"\b(?:{vocabulary.INTERFACE})\b|[:?!{{}}<>=©%]|^(?:{vocabulary.NOBODY}|{vocabulary.BY}|{vocabulary.LABELS})$",
+    rf"\b(?:{vocabulary.INTERFACE})\b|[:：?!{{}}<>=©%]|^(?:{vocabulary.NOBODY}|{vocabulary.BY}|{vocabulary.LABELS})$",
     re.I,
 )
 _AGENCY = re.compile(vocabulary.AGENCIES, re.I)
@@ -60,7 +62,7 @@ def after_lead_in(text: str) -> str | None:
     """What follows "By", "Autor:" or the like, if the text has such words."""
     if match := _LEAD_IN.match(text):
         return text[match.end() :]
-    if match := _INNER_LEAD_IN.search(text):
+    if match := _INNER_LEAD_IN.search(text) or (_INNER_LABEL.search(text) if _MAY_HAVE_LABEL.search(text) else None):
         before = text[: match.start()]
         is_certain = match[0].lower() == " by " or not match[0].startswith(" ")
         if (is_certain or _DATELINE.search(before)) and not _OTHER_CREDIT.search(text[: match.end()]):

@@ -13,12 +13,13 @@ from article_crawl.extraction.tree.outline import Block
 _SEPARATOR = re.compile(r"( [-–—·•»«›>:/~]{1,2} | ?[|｜] ?|(?<=[^\x00-\u2fff])(?:--?|_)|(?:--?|_)(?=[^\x00-\u2fff]))")
 _KICKER = re.compile(r".{2,50}?(?:: | [-–—|] )")
 _META_KEYS = ("hdl", "title", "parsely-title", "sailthru.title", "dc.title", "citation_title", "headline")
+_FOR_SHARING = frozenset({"json-ld", "og:title"})
+_PAIRS = ("h1", "json-ld"), ("h1", "og:title"), ("json-ld", "og:title")
 _MAX_LENGTH = 500
 
 
 def find_title(document: Document) -> str | None:
-    """The print headline is written for another medium, so it serves only when the page has no other."""
-    return best(title_candidates(document), fitted_weights("title")) or document.meta.first("hdl_p")
+    return best(title_candidates(document), fitted_weights("title"))
 
 
 def title_candidates(document: Document) -> list[Candidate[str]]:
@@ -27,12 +28,20 @@ def title_candidates(document: Document) -> list[Candidate[str]]:
     for source, text in *_shown(document), *_declared(document, site):
         if key := " ".join(words(text)):
             found.setdefault(key, Candidate(text)).features.add(source)
-    # The site's name is the title only of a page that has no other.
-    found = {key: candidate for key, candidate in found.items() if not site.is_called(key)} or found
+    titles = {key: candidate for key, candidate in found.items() if not site.is_called(key)}
+    # Only a page with no other title gets the headline written for print or, failing that, the site's name.
+    if not titles and (printed := document.meta.first("hdl_p")):
+        return [Candidate(printed)]
+    found = titles or found
+    is_shared = any(candidate.features & _FOR_SHARING for candidate in found.values())
     is_news = any("news" in name for name in document.jsonld.types)
     for candidate in found.values():
         sources = candidate.features
-        sources |= {f"{source} on a news page" for source in sources if is_news} | {f"sources: {min(len(sources), 4)}"}
+        count = min(len(sources), 4)
+        if sources.isdisjoint(_FOR_SHARING) and is_shared:
+            sources.add("not the shared title")
+        sources |= {f"{one} and {other}" for one, other in _PAIRS if one in sources and other in sources}
+        sources |= {f"{source} on a news page" for source in sources if is_news} | {f"sources: {count}"}
         sources.update(_shape(candidate.value, site))
     for (short, inner), (long, outer) in permutations(found.items(), 2):
         if short in long:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -16,6 +17,7 @@ _STRING_OR_FAULT = re.compile(r'"(?:[^"\\]|\\.)*+"?|,(?=\s*[}\]])|/\*.*?(?:\*/|\
 _ESCAPE = re.compile(r'(\\["\\/bfnrtu])|\\')
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _SIMPLE_PAIR = re.compile(r'"(@type|headline|datePublished|dateModified)"\s*:\s*"([^"]{1,300})"')
+_MAX_VALUES = 200  # references let a small script repeat a long list many times
 
 
 class JsonLd:
@@ -27,13 +29,16 @@ class JsonLd:
 
     def values(self, entity: Entity, key: str) -> list[Any]:
         """The values of a property as a list, with `@id` references followed."""
-        return [self._follow(value) for group in _as_list(entity.get(key)) for value in _as_list(group)]
+        values = (value for group in _as_list(entity.get(key))[:_MAX_VALUES] for value in _as_list(group))
+        return [self._follow(value) for value in islice(values, _MAX_VALUES)]
 
     def strings(self, entity: Entity, key: str, inner: str = "name") -> list[str]:
         """The text values of a property. An entity stands for its `inner` property."""
         found = []
         for value in self.values(entity, key):
-            found += _as_list(value.get(inner, value.get("@value"))) if isinstance(value, dict) else [value]
+            found += (
+                _as_list(value.get(inner, value.get("@value")))[:_MAX_VALUES] if isinstance(value, dict) else [value]
+            )
         return [text for value in found if isinstance(value, str) and (text := plain(value))]
 
     def _follow(self, value: Any) -> Any:

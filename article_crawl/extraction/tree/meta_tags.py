@@ -12,19 +12,29 @@ class MetaTags:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._values: dict[str, list[str]] = {}
+        self._properties: dict[str, str] = {}
         for node in tree.tags("meta"):
             attributes = node.attributes
             if not (content := attributes.get("content")):
                 continue
             keys = {attributes.get("name"), attributes.get("property"), attributes.get("http-equiv")}
-            if "itemprop" in attributes and node.parent and node.parent.tag == "head":
-                keys.add(attributes["itemprop"])
+            if (itemprop := attributes.get("itemprop")) and (parent := node.parent):
+                if parent.tag == "head":
+                    keys.add(itemprop)
+                elif itemprop == "name":  # of the item that the parent stands for
+                    itemprop = parent.attrs.get("itemprop") or itemprop
+                for name in itemprop.split():
+                    self._properties.setdefault(name, content)
             for key in filter(None, keys):
                 self._values.setdefault(key.strip().lower(), []).append(content)
 
     @property
     def names(self) -> Iterable[str]:
         return self._values.keys()
+
+    def microdata(self, name: str) -> str | None:
+        """The first value of an `itemprop`, anywhere on the page."""
+        return plain(self._properties.get(name, "")) or None
 
     def all(self, key: str) -> list[str]:
         return [text for value in self._values.get(key, ()) if (text := plain(value))]
