@@ -68,7 +68,7 @@ def _read_article(
         tags=fields.tags(document),
         **catalogue.catalogue(document),
         description=fields.description(document),
-        language=document.language,
+        language=fields.language(document),
         image=fields.image(document),
         paywalled=fields.paywalled(document),
         canonical_url=document.canonical_url,
