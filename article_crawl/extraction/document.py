@@ -1,13 +1,17 @@
 """One page, decoded and parsed once. Each shared fact is worked out when first asked for."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from article_crawl.extraction.decoding import decode
+from article_crawl.extraction.link_list import base_url
+from article_crawl.extraction.nesting import tame
 from article_crawl.extraction.strings import plain, words
 from article_crawl.extraction.text import MainText, find_main_text
+from article_crawl.extraction.text.layout import Layout
+from article_crawl.extraction.text.model import trained_model
 from article_crawl.extraction.tree.headline import find_headline
 from article_crawl.extraction.tree.jsonld import Entity, JsonLd
 from article_crawl.extraction.tree.meta_tags import MetaTags
@@ -32,12 +36,13 @@ class Document:
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
-        return LexborHTMLParser(self.html)
+        # With events, a long <select> takes quadratic time.
+        return LexborHTMLParser(tame(self.html), options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
     def base_url(self) -> str:
         base = self.tree.css_first("base[href]")
-        return (base and normalize(base.attributes["href"] or "", self.url)) or self.url
+        return base_url(base.attributes["href"] if base else None, self.url)
 
     def resolve(self, href: str | None) -> str | None:
         return normalize(href, self.base_url) if href and not href.isspace() else None
@@ -97,7 +102,7 @@ class Document:
 
     @cached_property
     def outline(self) -> Outline:
-        return build_outline(self.tree.body)
+        return build_outline(self.tree.body or self.tree.root)  # a frameset has no body
 
     @cached_property
     def headline(self) -> Block | None:
@@ -113,6 +118,7 @@ class Document:
         own_urls = {url for url in (normalize(self.url), self.canonical_url) if url}
         own_hosts = set(map(_host, own_urls))
 
+        @cache
         def is_other_page(href: str) -> bool:
             url = self.resolve(href)
             return url is not None and url not in own_urls and _host(url) in own_hosts
@@ -120,8 +126,23 @@ class Document:
         return TeaserFinder(self.outline, self.roles, self.headline, self.declared_titles, is_other_page).find()
 
     @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.outline, self.roles, self.headline, self.teasers)
+
+    @cached_property
+    def declared_summary(self) -> str:
+        return (self.meta.first("og:description", "description") or "")[:1000]
+
+    @cached_property
+    def declared_body(self) -> str:
+        """The JSON-LD's `articleBody` as written, with its line breaks and any markup."""
+        return "\n".join(
+            text for text in self.jsonld.values(self.article_entity, "articleBody") if isinstance(text, str)
+        )
+
+    @cached_property
     def main_text(self) -> MainText:
-        return find_main_text(self.outline, self.roles, self.headline, self.teasers)
+        return find_main_text(self.layout, self.declared_summary, self.declared_body, trained_model())
 
     @cached_property
     def credit_ranges(self) -> tuple[range, range]:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 
-from article_crawl.extraction.strings import squeeze
 from article_crawl.records import Link
 from article_crawl.urls import normalize
 
 MAX_LINKS = 20_000
 MAX_TEXT_LENGTH = 200
+_MAX_BASE_LENGTH = 2048  # every relative link repeats it
 
 Attributes = Mapping[str, str | None]
 
@@ -20,28 +20,38 @@ class LinkList:
 
     def __init__(self, base_url: str) -> None:
         self._base_url = base_url
-        self._links: dict[str, Link] = {}
+        self._urls: dict[str, str | None] = {}  # by href, as pages repeat theirs
+        self._texts: dict[str, str] = {}
+        self._next: set[str] = set()
 
     def add(self, href: str, text: str = "", is_next: bool = False) -> None:
-        url = normalize(href, self._base_url)
-        if url is None:
+        if href not in self._urls:
+            self._urls[href] = normalize(href, self._base_url)
+        url = self._urls[href]
+        if url is None or (len(self._texts) >= MAX_LINKS and url not in self._texts):
             return
-        text = squeeze(text)[:MAX_TEXT_LENGTH].rstrip()
-        if known := self._links.get(url):
-            self._links[url] = Link(url, max(known.text, text, key=len), known.is_next or is_next)
-        elif len(self._links) < MAX_LINKS:
-            self._links[url] = Link(url, text, is_next)
+        text = " ".join(text.split())[:MAX_TEXT_LENGTH].rstrip()
+        if len(text) > len(self._texts.setdefault(url, text)):
+            self._texts[url] = text
+        if is_next:
+            self._next.add(url)
 
     def add_tag(self, tag: str, attributes: Attributes, text: str = "", image_alt: str = "") -> None:
         """Add the link that an element makes, if it makes one."""
         href = _target(tag, attributes)
         if href is not None:
-            labels = text, attributes.get("title"), attributes.get("aria-label"), attributes.get("alt"), image_alt
-            label = next((label for label in labels if label and not label.isspace()), "")
-            self.add(href, label, "next" in relations(attributes))
+            if not text or text.isspace():
+                labels = attributes.get("title"), attributes.get("aria-label"), attributes.get("alt"), image_alt
+                text = next((label for label in labels if label and not label.isspace()), "")
+            self.add(href, text, "rel" in attributes and "next" in relations(attributes))
 
     def as_tuple(self) -> tuple[Link, ...]:
-        return tuple(self._links.values())
+        return tuple([Link(url, text, url in self._next) for url, text in self._texts.items()])
+
+
+def base_url(href: str | None, page_url: str) -> str:
+    """What relative links start from, given the href of the page's <base>."""
+    return (href and len(href) <= _MAX_BASE_LENGTH and normalize(href, page_url)) or page_url
 
 
 def relations(attributes: Attributes) -> list[str]:

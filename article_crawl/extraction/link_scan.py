@@ -6,22 +6,13 @@ from dataclasses import dataclass, field
 from html.entities import html5
 
 from article_crawl.extraction.decoding import decode
-from article_crawl.extraction.link_list import LinkList
+from article_crawl.extraction.link_list import LinkList, base_url
+from article_crawl.extraction.markup import ATTRIBUTE, RAW_TEXT_END, TOKEN
 from article_crawl.extraction.strings import unescape
 from article_crawl.extraction.tree.outline import INLINE_TAGS
 from article_crawl.records import Link
-from article_crawl.urls import normalize
 
-_TOKEN = re.compile(
-    r"""<!--(?:-?>|.*?(?:--!?>|\Z))
-      | <(/?)([a-zA-Z][^\s/>]*+)((?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+)(>?)""",
-    re.S | re.X,
-)
-_ATTRIBUTE = re.compile(r"""([^\s/=]++)\s*+(?:=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""")
 _REFERENCE = re.compile(r"&(?:#\w++;?|(\w++[;=]?))")
-_RAW_TEXT_END = {
-    tag: re.compile(f"</{tag}", re.I) for tag in ("script", "style", "textarea", "title", "iframe", "noframes", "xmp")
-}
 _WANTED = frozenset({"a", "area", "frame", "iframe", "link", "meta", "base"})
 
 
@@ -37,7 +28,7 @@ def scan_links(body: bytes | str, url: str, content_type: str | None = None) -> 
     """Find a page's links in time linear in its size, however it is nested."""
     tags = list(_scan(decode(body, content_type)))
     base = next((tag.attributes["href"] for tag in tags if tag.name == "base" and "href" in tag.attributes), None)
-    links = LinkList((base and normalize(base, url)) or url)
+    links = LinkList(base_url(base, url))
     for tag in tags:
         links.add_tag(tag.name, tag.attributes, unescape("".join(tag.text)), tag.image_alt)
     return links.as_tuple()
@@ -47,7 +38,7 @@ def _scan(html: str) -> Iterator[_Tag]:
     """Yield tags as they open; an anchor's text is filled in afterwards."""
     position = 0
     anchor: _Tag | None = None
-    while token := _TOKEN.search(html, position):
+    while token := TOKEN.search(html, position):
         if anchor:
             anchor.text.append(html[position : token.start()])
         position = token.end()
@@ -65,15 +56,15 @@ def _scan(html: str) -> Iterator[_Tag]:
             yield tag
         elif name == "img" and anchor and not anchor.image_alt:
             anchor.image_alt = _attributes(attributes).get("alt", "")
-        if name in _RAW_TEXT_END:
-            end = _RAW_TEXT_END[name].search(html, position)
+        if name in RAW_TEXT_END:
+            end = RAW_TEXT_END[name].search(html, position)
             position = end.start() if end else len(html)
     if anchor:
         anchor.text.append(html[position:])
 
 
 def _attributes(source: str) -> dict[str, str]:
-    pairs = reversed(_ATTRIBUTE.findall(source))  # the first of a repeated attribute counts
+    pairs = reversed(ATTRIBUTE.findall(source))  # the first of a repeated attribute counts
     return {name.lower(): _REFERENCE.sub(_dereference, "".join(values)) for name, *values in pairs}
 
 

@@ -19,25 +19,31 @@ _MAX_ANCHOR_NODES = 200
 
 def page_links(document: Document) -> tuple[Link, ...]:
     links = LinkList(document.base_url)
-    for node in document.tree.css("a, area, frame, iframe, link, meta"):
+    for node in document.tree.css("a, area, frame, iframe, link[rel], meta[http-equiv]"):
         tag = node.tag or ""
-        text = _anchor_text(node) if tag == "a" else ""
-        image = node.css_first("img[alt]") if tag == "a" and not text.strip() else None
-        links.add_tag(tag, node.attributes, text, (image and image.attributes["alt"]) or "")
+        links.add_tag(tag, node.attributes, *(_read_anchor(node) if tag == "a" else ()))
     return links.as_tuple()
 
 
-def _anchor_text(anchor: LexborNode) -> str:
+def _read_anchor(anchor: LexborNode) -> tuple[str, str]:
+    """Its text, and the `alt` of its first image that has one."""
     first = anchor.first_child
-    if first is None or (first.next is None and first.is_text_node):
-        return anchor.text()
-    pieces = []
+    if first is not None and first.next is None and (text := first.text_content) is not None:
+        return text, ""
+    pieces, image_alt, is_code = [], "", False
     for node in islice(anchor.traverse(include_text=True), _MAX_ANCHOR_NODES):
-        if not node.is_text_node:
-            pieces.append("" if node.tag in INLINE_TAGS else " ")
-        elif node.parent and node.parent.tag not in ("script", "style"):
-            pieces.append(node.text_content or "")
-    return "".join(pieces)
+        if (text := node.text_content) is not None:
+            if not is_code:
+                pieces.append(text)
+            is_code = False
+            continue
+        tag = node.tag
+        is_code = tag in ("script", "style") and node.first_child is not None
+        if tag not in INLINE_TAGS:
+            pieces.append(" ")
+        elif tag == "img" and not image_alt:
+            image_alt = node.attrs.get("alt") or ""
+    return "".join(pieces), image_alt
 
 
 def text_links(document: Document) -> tuple[Link, ...]:

@@ -6,7 +6,9 @@ import re
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _DENSE_RUN = re.compile(f"[{_IDEOGRAPHS}\uac00-\ud7af]+")
 _IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
-_UNSPACED_RUN = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")  # Thai, Lao, Burmese, Khmer
+_UNSPACED_LETTERS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED_LETTERS}]+")
+_UNSPACED = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED_LETTERS}]")
 _LETTERS_PER_UNSPACED_WORD = 5
 _WORD = re.compile(r"\w+")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
@@ -34,7 +36,8 @@ def words(text: str) -> list[str]:
 
 def size(text: str) -> int:
     """Length in Latin letters: a Chinese, Japanese or Korean character says about as much as three."""
-    if text.isascii():
+    # In UTF-8, each of those takes two bytes more than a Latin letter; most text has too few extra bytes to matter.
+    if text.isascii() or len(text.encode("utf-8", "surrogatepass")) < 1.1 * len(text):
         return len(text)
     return len(text) + 2 * sum(map(len, _DENSE_RUN.findall(text)))
 
@@ -43,6 +46,9 @@ def count_words(text: str) -> int:
     """Count words. Without spaces this is an estimate: one per ideograph or kana, one per five Thai letters."""
     if text.isascii():
         return len(text.split())
+    if not _UNSPACED.search(text):
+        tokens = text.split()
+        return len(tokens) - sum(1 for token in tokens if len(token) < 4 and not _WORD.search(token))
     text, ideographs = _IDEOGRAPH.subn(" ", text)
     unspaced = sum(len(run) // _LETTERS_PER_UNSPACED_WORD or 1 for run in _UNSPACED_RUN.findall(text))
     return ideographs + unspaced + sum(1 for token in _UNSPACED_RUN.sub(" ", text).split() if _WORD.search(token))

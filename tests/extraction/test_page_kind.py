@@ -110,3 +110,28 @@ def test_live_blog_is_one_article():
 def test_undated_brief_counts_once_a_feed_lists_it():
     html = page("Pier to be repaired", f"<h1>Pier to be repaired</h1><p>{PROSE}</p>")
     assert read_page(html, f"{SITE}/local/pier", listed_at=date(2024, 6, 14)).article.is_article
+
+
+PERIODS = ["/2024/05/", "/whats-on/2024-05-14", "/2024/may/14/index.html", "/diary?date=2024-05-14", "/?m=202405"]
+PERIODS += ["/termine?von=14.05.2024", "/diary?year=2024&month=5", "/diary?date=05%2F14%2F2024"]
+
+
+@pytest.mark.parametrize("path", PERIODS)
+def test_a_calendar_page_with_a_blurb_is_no_article(path):
+    html = page("What is on", f"<article><h1>What is on</h1><p>{DATE}</p>{STORY}</article>", OG_ARTICLE)
+    assert not extract_article(html, SITE + path).is_article
+
+
+@pytest.mark.parametrize("path", PERIODS)
+@pytest.mark.parametrize(("head", "byline"), [(PUBLISHED, ""), ("", '<p class="byline">By Ines Varga</p>')])
+def test_a_daily_column_is_an_article_if_signed_or_declared(path, head, byline):
+    html = page("Harbour notes", f"<article><h1>Harbour notes</h1>{byline}<p>{DATE}</p>{STORY}</article>", head)
+    assert extract_article(html, SITE + path).is_article
+
+
+@pytest.mark.parametrize(
+    "path", ["/2024/05/pier", "/2024/05/1234", "/news/20240514", "/read?id=7&date=2024-05-14", "/a-new-pier?d=2024-05"]
+)
+def test_an_address_that_names_a_story_beside_its_date(path):
+    html = page("Pier to be repaired", f"<article><h1>Pier to be repaired</h1><p>{DATE}</p>{STORY}</article>")
+    assert extract_article(html, SITE + path).is_article

@@ -1,6 +1,6 @@
 """Named points for and against a page being an article. No single declaration decides, as templates repeat them."""
 
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from article_crawl.extraction.dates.parsing import DateReader
 from article_crawl.extraction.document import Document
@@ -14,12 +14,14 @@ from article_crawl.urls import normalize
 _LISTING_TYPES = frozenset({"collectionpage", "searchresultspage", "profilepage"})
 _BRIEF = 300  # sizes of text
 _STORY = 1200
+_MAX_ADDRESS = 500
 
 
 def weigh(document: Document, title: str | None, published: FoundDate | None) -> dict[str, float]:
     teasers = document.teasers
     own = sum(block.size for block in document.main_text.blocks if is_prose(block) and block not in teasers)
-    content = [block for block in document.outline.blocks if document.roles[block.element] is Role.CONTENT]
+    content_role, roles = Role.CONTENT, document.roles
+    content = [block for block in document.outline.blocks if roles[block.element] is content_role]
     borrowed = sum(block.size for block in content if block in teasers)
     links = sum(block.size for block in content if block.is_link and block not in teasers)
     lead = _lead(document)
@@ -27,14 +29,13 @@ def weigh(document: Document, title: str | None, published: FoundDate | None) ->
     headline = document.headline
     address = urlsplit(normalize(document.url) or "")
     is_listing_address = bool(wording.LISTING_PATH.search(address.path))
-    is_declared_date = published is not None and published.method in ("json-ld", "meta", "listing")
     signals = {
         "no prose of its own": (not own, -4),
         "little prose": (0 < own < _BRIEF, -1),
         "some prose": (own >= _BRIEF, 1),
         "much prose": (own >= _STORY, 2),
         "no headline": (headline is None, -0.5),
-        "declared date": (is_declared_date, 2),
+        "declared date": (is_declared(published), 2),
         "dateline": (has_dateline, 2.5),
         "dated address": (published is not None and published.method == "url", 1),
         "declared article": (len(document.jsonld.articles) in (1, 2), 1.5),
@@ -55,6 +56,21 @@ def weigh(document: Document, title: str | None, published: FoundDate | None) ->
         "error title": (own < _STORY and _is_error(title, document.title_tag), -5),
     }
     return {name: points for name, (applies, points) in signals.items() if applies}
+
+
+def is_declared(published: FoundDate | None) -> bool:
+    return published is not None and published.method in ("json-ld", "meta", "listing")
+
+
+def names_only_a_period(url: str) -> bool:
+    """Whether the address names a day or month, such as /2024/05/ or ?date=2024-05-14, and no story."""
+    address = urlsplit(normalize(url) or "")
+    path, query = address.path[-_MAX_ADDRESS:], unquote(address.query[:_MAX_ADDRESS])
+    if wording.STORY_QUERY.search(query):
+        return False
+    return bool(
+        wording.PERIOD_PATH.search(path) or (wording.PERIOD_QUERY.search(query) and not wording.SLUG.search(path))
+    )
 
 
 def _lead(document: Document) -> list[Block]:

@@ -9,6 +9,16 @@ LISTING_PATH = re.compile(
     r"|/(?:page|seite|pagina)[/-]\d+/?$|/archives?/?$|/(?:19|20)\d\d(?:/\d\d?){0,2}/?$",
     re.I,
 )
+_YEAR = r"(?:1[89]|20)\d\d"
+_MONTH = r"(?:0?[1-9]|1[0-2]|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})"
+_DAY = r"(?:0?[1-9]|[12]\d|3[01])"
+_PERIOD = rf"{_YEAR}[/_.-]{_MONTH}(?:[/_.-]{_DAY})?|(?:{_DAY}[/_.-])?{_MONTH}[/_.-](?:{_DAY}[/_.-])?{_YEAR}"
+# Digits with nothing between them (20240514) may as well be a story's number, unless the key says otherwise.
+PERIOD_PATH = re.compile(rf"/(?:{_PERIOD})(?:/?|/index\.\w+|\.[a-z]+)$", re.I)
+_PERIOD_KEY = r"(?:[\w-]*(?:date|datum|fecha)|day|month|year|jahr|monat|ym|[dmy])"
+PERIOD_QUERY = re.compile(rf"(?:^|&)(?:{_PERIOD_KEY}={_YEAR}(?:\d\d){{0,2}}|[\w-]+=(?:{_PERIOD}))(?:&|$)", re.I)
+STORY_QUERY = re.compile(r"(?:^|&)(?:p|\w*id|article|story|slug)=", re.I)
+SLUG = re.compile(r"[^\W\d]-[^\W\d_]+-[^\W\d]|\d{5}")
 TOOL_PATH = re.compile(
     r"/(?:search|suche|recherche|buscar|busca|calendar|kalender|calendrier|calendario)(?:\.\w+)?(?:/[^/]*|[/\d-]*)$",
     re.I,

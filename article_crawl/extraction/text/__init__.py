@@ -1,27 +1,26 @@
-"""The main text: choose the element that holds the story, then the blocks in it that belong to the story."""
+"""The main text: find the element that holds the story, then let a classifier judge the blocks in and around it."""
 
 from dataclasses import dataclass
 
-from article_crawl.extraction.text.container import find_container
+from article_crawl.extraction.text.declared import declared_blocks, is_only_declared
+from article_crawl.extraction.text.features import describe
+from article_crawl.extraction.text.layout import Layout
+from article_crawl.extraction.text.model import Model
 from article_crawl.extraction.text.paragraphs import choose_paragraphs
-from article_crawl.extraction.text.prose import is_prose
-from article_crawl.extraction.tree.outline import Block, Element, Outline
-from article_crawl.extraction.tree.roles import Role
+from article_crawl.extraction.tree.outline import Block, Element
 
 
 @dataclass(frozen=True, slots=True)
 class MainText:
-    container: Element | None
+    container: Element | None  # None if the text is not from the markup
     blocks: list[Block]
 
 
-def find_main_text(
-    outline: Outline, roles: dict[Element, Role], headline: Block | None, teasers: frozenset[Block]
-) -> MainText:
-    if not any(is_prose(b) and b not in teasers and roles[b.element] is Role.CONTENT for b in outline.blocks):
-        teasers = frozenset()  # they are all the text that a listing has
-    container = find_container(outline, roles, headline, teasers)
-    if container is None:
-        return MainText(None, [])
-    blocks = [block for block in outline.blocks[container.start : container.end] if block not in teasers]
-    return MainText(container, choose_paragraphs(blocks, roles, headline))
+def find_main_text(layout: Layout, description: str, declared_body: str, model: Model) -> MainText:
+    """`description` and `declared_body` are what the metadata gives as the summary and the text."""
+    candidates = describe(layout, description, declared_body)
+    blocks = choose_paragraphs(layout, candidates, [model.log_odds(row) for row in model.inputs(candidates)])
+    if declared_body and is_only_declared(blocks, declared_body):
+        index = layout.headline.index if layout.headline else 0
+        return MainText(None, declared_blocks(declared_body, layout.body, index))
+    return MainText(layout.container, blocks)

@@ -1,32 +1,50 @@
-"""Drops the headline, bylines, captions and link lists from the story's element."""
+"""Turns the classifier's verdicts on single blocks into a text that reads as a whole."""
 
-from article_crawl.extraction.text.prose import is_prose
+import re
+from collections.abc import Sequence
+
+from article_crawl.extraction.text.features import Candidate
+from article_crawl.extraction.text.layout import Layout
 from article_crawl.extraction.tree.outline import Block, Element
-from article_crawl.extraction.tree.roles import Role
+
+# In log odds. Losing a paragraph is worse than keeping a stray line.
+_LEAST_ODDS = -0.2
+_LEAST_ODDS_INSIDE = -2.0
+_MIN_REPEAT_SIZE = 80  # shorter lines, such as a refrain or a speaker's name, repeat on purpose
+_MAX_CREDIT_SIZE = 80
+_CREDIT = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|\d:\d\d|^(?:by|von|par|por|door|av) ", re.I)
 
 
-def choose_paragraphs(blocks: list[Block], roles: dict[Element, Role], headline: Block | None) -> list[Block]:
-    kept = [
-        block
-        for block in blocks
-        if roles[block.element] is Role.CONTENT and block is not headline and not _is_signpost(block)
-    ]
-    prose = [position for position, block in enumerate(kept) if is_prose(block)]
-    if not prose:
-        return kept
-    start, end = prose[0], prose[-1] + 1
-    while start and _opens_story(kept[start - 1], headline):
-        start -= 1
-    while end < len(kept) and kept[end].element.tag in ("p", "li", "pre", "tr"):
-        end += 1
-    return kept[start:end]
+def choose_paragraphs(layout: Layout, candidates: Sequence[Candidate], odds: Sequence[float]) -> list[Block]:
+    sure = [c.block.index for c, value in zip(candidates, odds, strict=True) if value > _LEAST_ODDS]
+    if not sure:
+        return _plain_lines(layout)
+    kept: list[Block] = []
+    homes: dict[str, Element] = {}  # a copy in another box is a pull quote or a layout for another screen
+    for candidate, value in zip(candidates, odds, strict=True):
+        block = candidate.block
+        is_inside = sure[0] < block.index < sure[-1] and candidate.is_structure
+        if value > (_LEAST_ODDS_INSIDE if is_inside else _LEAST_ODDS) and (
+            block.size < _MIN_REPEAT_SIZE or homes.setdefault(block.text, candidate.box) is candidate.box
+        ):
+            kept.append(block)
+    kept = _without_credits(kept, layout.prose)
+    while len(kept) > 1 and kept[-1].element.heading and kept[-1].size < _MIN_REPEAT_SIZE:  # it heads something else
+        kept.pop()
+    return kept
 
 
-def _is_signpost(block: Block) -> bool:
-    """A line that only points to another page. A heading that links to itself is not one."""
-    return block.is_link and not (block.element.heading and block.anchors[0][0].startswith("#"))
+def _without_credits(blocks: list[Block], prose: set[Block]) -> list[Block]:
+    """Drop unmarked datelines and bylines from before the first paragraph."""
+    first = next((place for place, block in enumerate(blocks) if block in prose), 0)
+    return [b for b in blocks[:first] if b.element.heading or not _is_credit(b)] + blocks[first:]
 
 
-def _opens_story(block: Block, headline: Block | None) -> bool:
-    is_below_headline = headline is None or block.index > headline.index
-    return is_below_headline and bool(block.element.heading or block.element.tag == "li")
+def _is_credit(block: Block) -> bool:
+    return block.size < _MAX_CREDIT_SIZE and block.element.tag != "li" and _CREDIT.search(block.text) is not None
+
+
+def _plain_lines(layout: Layout) -> list[Block]:
+    """The text of a page too slight for the classifier to be sure of anything."""
+    lines = [b for b in layout.content if layout.container.covers(b) and not b.is_link and b not in layout.details]
+    return [block for block in lines if block in layout.prose] or lines

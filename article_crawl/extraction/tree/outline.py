@@ -15,7 +15,7 @@ _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 INLINE_TAGS = frozenset(
     {"a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "img"}
     | {"ins", "kbd", "mark", "meta", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub"}
-    | {"sup", "time", "tt", "u", "var", "wbr"}
+    | {"sup", "time", "tt", "u", "var", "wbr", "rb", "rtc", "picture"}
 )
 _UNREAD = frozenset(
     {"script", "style", "noscript", "template", "svg", "iframe", "object", "video", "audio", "canvas", "select"}
@@ -25,9 +25,12 @@ _NO_ELEMENT = _UNREAD | {"br", "img"}
 _MENU_NAME = re.compile(r"menu|nav", re.I)
 # An unclosed or misnamed menu may hold the story.
 _MORE_THAN_A_MENU = 'p, h1, time, article, main, br, [class*="crumb"], [class*="author"], [class*="date"]'
+_UNSEEN_NAME = re.compile(r"sr-only|visually-?hidden|screen-reader|(?:tooltip|popover)[-_]*(?:text|content|body)")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.I)
 _MAX_NAMES = 300
 _MAX_DATA_CELL = 80
+_LINK_SHARE = 0.7
+_SENTENCE_START = 40
 
 
 @dataclass(slots=True, eq=False)
@@ -41,8 +44,13 @@ class Element:
     end: int = 0
     hidden: bool = False
     heading: int = 0  # the level of the heading that it is or is in
-    link: "Element | None" = None  # the <a href> that it is or is in
+    outer_link: "Element | None" = None
     is_inline: bool = False
+
+    @property
+    def link(self) -> "Element | None":
+        """The <a href> that it is or is in. Stored, this would be a cycle, which keeps the whole tree in memory."""
+        return self if self.tag == "a" and self.attributes.get("href") else self.outer_link
 
     def covers(self, block: "Block | None") -> bool:
         return block is not None and self.start <= block.index < self.end
@@ -58,11 +66,8 @@ class Block:
     anchors: list[tuple[str, str]]  # href and text
     size: int
     link_size: int
+    is_link: bool = False  # next to all of it
     follows_image: bool = False
-
-    @property
-    def is_link(self) -> bool:
-        return self.link_size >= 0.7 * self.size
 
 
 @dataclass(slots=True)
@@ -82,6 +87,7 @@ def build_outline(body: LexborNode | None) -> Outline:
     pieces: list[str] = []
     anchors: dict[Element, list[str]] = {}
     owner = shallowest = current
+    link: Element | None = None
     follows_image = False
 
     def break_line(tag: str, inner: Element) -> None:
@@ -93,14 +99,17 @@ def build_outline(body: LexborNode | None) -> Outline:
             pieces.append(" ")
             return
         text = " ".join("".join(pieces).split())
+        text_size = len(text) if text.isascii() else size(text)
         links, link_size = [], 0
-        for link, parts in anchors.items():
-            label = text if parts == pieces else " ".join("".join(parts).split())
-            links.append((link.attributes["href"] or "", label))
-            link_size += size(label)
-        blocks.append(Block(len(blocks), text, owner, links, size(text), link_size, follows_image))
+        if anchors:
+            for anchor, parts in anchors.items():
+                label = " ".join("".join(parts).split())
+                links.append((anchor.attributes["href"] or "", label))
+                link_size += text_size if label == text else size(label)
+            anchors.clear()
+        is_link = link_size >= _LINK_SHARE * text_size
+        blocks.append(Block(len(blocks), text, owner, links, text_size, link_size, is_link, follows_image))
         pieces.clear()
-        anchors.clear()
         follows_image = False
 
     node = body.first_child
@@ -114,6 +123,7 @@ def build_outline(body: LexborNode | None) -> Outline:
             if current is shallowest:
                 shallowest = parent
             node = current.node.next
+            link = current.outer_link
             current = parent
             continue
         if (text := node.text_content) is not None:
@@ -125,8 +135,8 @@ def build_outline(body: LexborNode | None) -> Outline:
                 node = node.next
                 continue
             pieces.append(text)
-            if current.link:
-                anchors.setdefault(current.link, []).append(text)
+            if link:
+                anchors.setdefault(link, []).append(text)
             node = node.next
             continue
         tag = node.tag
@@ -140,7 +150,10 @@ def build_outline(body: LexborNode | None) -> Outline:
             continue
         is_inline = tag in INLINE_TAGS
         if pieces and not is_inline:
-            break_line(tag, current)
+            if ("-" in tag or ":" in tag) and current.tag == "p":  # a site's own tag in the middle of a sentence
+                is_inline = True
+            else:
+                break_line(tag, current)
         names, hidden = "", False
         if attributes := node.attributes:
             names = attributes.get("class") or ""
@@ -151,16 +164,24 @@ def build_outline(body: LexborNode | None) -> Outline:
                 hidden = True
         heading = _HEADING_LEVELS.get(tag, current.heading)
         current = Element(
-            tag, attributes, names[:_MAX_NAMES], current, node, len(blocks), 0, hidden, heading, current.link, is_inline
+            tag, attributes, names[:_MAX_NAMES], current, node, len(blocks), 0, hidden, heading, link, is_inline
         )
         elements.append(current)
         if tag == "a":
             if attributes.get("href"):
-                current.link = current
-        elif (tag == "nav" or tag == "ul") and _is_only_a_menu(current):
+                link = current
+        elif ((tag == "nav" or tag == "ul") and _is_only_a_menu(current)) or (
+            pieces and is_inline and (names or hidden) and _interrupts(current, pieces)
+        ):
             node = None
             continue
         node = node.first_child
+
+
+def _interrupts(element: Element, pieces: list[str]) -> bool:
+    """Whether the element puts words that readers don't see, such as a tooltip's, into a sentence."""
+    is_unseen = element.hidden or _UNSEEN_NAME.search(element.names)
+    return bool(is_unseen) and sum(map(len, pieces[-4:])) > _SENTENCE_START
 
 
 def _is_only_a_menu(element: Element) -> bool:

@@ -42,6 +42,7 @@ _ROLE_OF_TAG = dict.fromkeys(("nav", "aside", "dialog", "menu"), _FURNITURE) | d
 )
 _POST_TAGS = frozenset({"article", "main"})
 _STORY_BODY = re.compile(r"(?:entry|article|post|story)[-_]{0,2}(?:content|body|text)", re.I)
+_QUOTED_POST = re.compile(r"social (?:media )?embed")
 _NAME_WORD = re.compile(r"[A-Z]+[a-z]*|[a-z]+")
 # Such classes describe the post or the layout ("tag-cookies", "has-sidebar"), not the element.
 _DESCRIPTIVE = re.compile(r"(?:^|--)(?:tag|category|has|with|no|is|format)-.*|^.*[\[:].*")
@@ -52,7 +53,7 @@ _PARAGRAPH_SIZE = 80
 def _read_name(name: str) -> tuple[str, Role | None]:
     """The words of one class or id, and the role they suggest, if any."""
     words = " ".join(_NAME_WORD.findall(_DESCRIPTIVE.sub("", name))).lower()
-    if _STORY_BODY.fullmatch(name):
+    if _STORY_BODY.fullmatch(name) or _QUOTED_POST.fullmatch(words):
         return words, _CONTENT
     role = None
     split = words.split()

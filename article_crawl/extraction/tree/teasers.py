@@ -26,8 +26,9 @@ class TeaserFinder:
         is_other_page: Callable[[str], bool],
     ) -> None:
         """`titles` are what the metadata calls this page; `is_other_page` judges an href."""
+        furniture = Role.FURNITURE
         self._blocks = outline.blocks
-        self._elements = [element for element in outline.elements if roles[element].is_about_article]
+        self._elements = [element for element in outline.elements if roles[element] < furniture]
         self._roles = roles
         self._headline = headline
         self._titles = titles
@@ -44,9 +45,11 @@ class TeaserFinder:
         """Siblings of one shape, most of which present another page."""
         groups: defaultdict[tuple[Element | None, str, str], list[Element]] = defaultdict(list)
         for element in self._elements:
-            if element.end - element.start > element.is_inline:
-                first_name = name_words(element.names).lstrip().partition(" ")[0]
-                groups[element.parent, element.tag, first_name].append(element)
+            parent = element.parent
+            # One that fills its parent has no sibling to be like.
+            if parent and element.is_inline < element.end - element.start < parent.end - parent.start:
+                first_name = name_words(element.names).partition(" ")[0] if element.names else ""
+                groups[parent, element.tag, first_name].append(element)
         for siblings in groups.values():
             cards = list(filter(self._is_card, siblings)) if len(siblings) > 1 else []
             fewest = 4 if siblings[0].tag == "p" else 2  # a story's paragraphs may well open with links
@@ -72,6 +75,8 @@ class TeaserFinder:
     def _is_card(self, element: Element) -> bool:
         if element.covers(self._headline):
             return False
+        if element.end - element.start == 1 and element.tag != "article":
+            return self._is_linked_title(self._blocks[element.start])
         opening = self._blocks[element.start : min(element.start + 3, element.end)]
         if heading := next((block for block in opening if block.element.heading), None):
             is_dated_post = element.tag == "article" and element.node.css_first("time") is not None

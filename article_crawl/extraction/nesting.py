@@ -1,0 +1,144 @@
+"""Tames markup on which the HTML parser takes quadratic time: deep nesting, and tags with countless attributes.
+
+Like browsers, it stops nesting at a depth of 512. The text and links below that stay, as lines of the last element.
+"""
+
+import re
+from collections import Counter
+from itertools import islice
+
+from article_crawl.extraction.markup import ATTRIBUTE, RAW_TEXT_END, TOKEN
+from article_crawl.extraction.tree.outline import INLINE_TAGS
+
+MAX_DEPTH = 512
+MAX_ATTRIBUTES = 256
+# The parser copies every unclosed formatting tag, attributes and all, into each later paragraph.
+MAX_UNCLOSED_FORMATTING = 16
+_MAX_FORMATTING_LENGTH = 8192
+# A page with fewer tags, none of them long, costs the parser little however it nests.
+_FEW_TAGS = 5000
+_LONG_TAG = 16_384
+
+_FORMATTING = frozenset({"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"})
+_NEVER_NEST = frozenset(
+    {"area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta", "param", "source", "track"}
+    | {"wbr", "a", "p", "option", "colgroup", "html", "head", "body", *RAW_TEXT_END}
+)
+# An open tag of these ends the last one of its kind, unless one of the second tags has opened since.
+_IMPLIED_ENDS = {
+    "li": ("ul", "ol", "dd", "dt"),
+    **dict.fromkeys(("dd", "dt"), ("dl", "li")),
+    **dict.fromkeys(("td", "th", "tr", "tbody"), ("table",)),
+}
+# The parser ignores other end tags while a block inside their element is open.
+_CLOSE_CONTENTS = frozenset(
+    {"article", "aside", "blockquote", "div", "dl", "figure", "footer", "header", "main", "nav", "ol", "section"}
+    | {"select", "svg", "table", "ul", *_IMPLIED_ENDS}
+)
+_TAG_START = re.compile(r"<[a-zA-Z]")
+
+
+def tame(html: str) -> str:
+    """Return `html` itself unless it needs changing."""
+    if html.count("<") <= _FEW_TAGS and not _has_long_tag(html):
+        return html
+    pieces, copied, position = [], 0, 0
+    tags = _OpenTags()
+    while token := TOKEN.search(html, position):
+        position = token.end()
+        closes, name, attributes, _ = token.groups("")
+        if not name:
+            continue
+        name = name.lower()
+        replacement = tags.close(name) if closes else tags.open(name, attributes)
+        if replacement is None and len(attributes) > 2 * MAX_ATTRIBUTES:
+            replacement = _shortened(closes, name, attributes)
+        if replacement is not None:
+            pieces += html[copied : token.start()], replacement
+            copied = position
+        if name in RAW_TEXT_END and not closes and not (tags.in_drawing and attributes.endswith("/")):
+            end = RAW_TEXT_END[name].search(html, position)
+            position = end.start() if end else len(html)
+    return "".join([*pieces, html[copied:]]) if pieces else html
+
+
+def _has_long_tag(html: str) -> bool:
+    position = 0
+    while position < len(html) - _LONG_TAG:
+        last_end = html.rfind(">", position, position + _LONG_TAG)
+        if last_end < 0:
+            last_end = html.find(">", position)
+            last_end = len(html) if last_end < 0 else last_end
+            if _TAG_START.search(html, position, last_end - _LONG_TAG // 2):
+                return True
+        position = last_end + 1
+    return False
+
+
+def _shortened(closes: str, name: str, attributes: str) -> str | None:
+    found = [match[0] for match in islice(ATTRIBUTE.finditer(attributes), MAX_ATTRIBUTES + 1)]
+    kept = found[:MAX_ATTRIBUTES]
+    if name == "a" or name in _FORMATTING:
+        kept = [attribute for attribute in kept if len(attribute) <= _MAX_FORMATTING_LENGTH]
+    return None if len(kept) == len(found) else f"<{closes}{name} {' '.join(kept)}>"
+
+
+class _OpenTags:
+    """A rough copy of the parser's stack. Its methods return what to put in a tag's place, or None to keep the tag."""
+
+    def __init__(self) -> None:
+        self._stack: list[str] = []
+        self._places: dict[str, list[int]] = {}
+        self._dropped: Counter[str] = Counter()
+        self._formatting: Counter[str] = Counter()
+        self._seen_roots: set[str] = set()
+
+    @property
+    def in_drawing(self) -> bool:
+        return bool(self._places.get("svg") or self._places.get("math"))
+
+    def open(self, name: str, attributes: str) -> str | None:
+        if name in ("html", "body"):  # the parser merges a repeated one's attributes into the first
+            is_repeat = name in self._seen_roots
+            self._seen_roots.add(name)
+            return "" if is_repeat else None
+        if name in _NEVER_NEST or (attributes.endswith("/") and (name == "svg" or self.in_drawing)):
+            return None
+        if name in _FORMATTING:
+            if self._formatting.total() >= MAX_UNCLOSED_FORMATTING:
+                return self._drop(name)
+            self._formatting[name] += 1
+            return None
+        if name in _IMPLIED_ENDS and self._last(name) > max(map(self._last, _IMPLIED_ENDS[name])):
+            self._pop_to(self._last(name))
+        if len(self._stack) >= MAX_DEPTH:
+            return self._drop(name)
+        self._places.setdefault(name, []).append(len(self._stack))
+        self._stack.append(name)
+        return None
+
+    def close(self, name: str) -> str | None:
+        if self._dropped.get(name):
+            self._dropped[name] -= 1
+            return _stand_in(name)
+        if self._formatting.get(name):
+            self._formatting[name] -= 1
+        elif (place := self._last(name)) >= 0 and (name in _CLOSE_CONTENTS or place == len(self._stack) - 1):
+            self._pop_to(place)
+        return None
+
+    def _drop(self, name: str) -> str:
+        self._dropped[name] += 1
+        return _stand_in(name)
+
+    def _last(self, name: str) -> int:
+        places = self._places.get(name)
+        return places[-1] if places else -1
+
+    def _pop_to(self, place: int) -> None:
+        while len(self._stack) > place:
+            self._places[self._stack.pop()].pop()
+
+
+def _stand_in(name: str) -> str:
+    return "" if name in INLINE_TAGS else "<br>"

@@ -1,0 +1,206 @@
+"""Describes each block that may belong to the story, as numbers and words for the classifier.
+
+Menus, sidebars, teasers and comments are left out before anything is counted, and bare links count as no one's
+neighbour, so that a change in them does not move the story's numbers.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
+
+from article_crawl.extraction.text.layout import Layout
+from article_crawl.extraction.tree.outline import Block, Element
+from article_crawl.extraction.tree.roles import name_words
+
+_TOKEN = re.compile(r"[^\W\d_\u3040-\u9fff]+|[^\s\d]")
+_DIGIT = re.compile(r"\d")
+_EDGE = 60  # characters at each end of a block in which its wording is read
+_ENDINGS = {":": 1, "：": 1, "…": 2, "]": 2, "?": 3, "!": 4, ")": 5} | dict.fromkeys("\"”“»«’'」", 6)
+_ENDINGS |= dict.fromkeys(".。।۔։።", 7)
+_ENCLOSURES = {"li": 1, "dl": 1, "table": 2, "blockquote": 4, "pre": 4, "figure": 8, "form": 16, "header": 32}
+_STRUCTURE = 1 | 2 | 4
+_EMPHASIS = {"em": 1, "i": 1, "small": 1, "b": 2, "strong": 2}
+_OPENING = 40  # characters by which a block is recognized elsewhere
+_MAX_DECLARED = 30_000
+_REACH = 2  # how far from a paragraph a short line outside the container may be
+
+NAMES = (
+    *("size", "link_share", "is_prose", "ending", "digits", "heading", "in_p", "emphasis", "follows_image"),
+    *("is_detail", "is_repeat", "in_description", "in_declared_body"),
+    *("in_other_post", "in_list", "in_table", "in_quote", "in_figure"),
+    *("in_form", "in_header", "in_container", "levels_up", "levels_down", "above_headline", "prose_since_headline"),
+    *("prose_before", "prose_after", "lines_from_prose", "lines_to_prose", "story_size", "style_share"),
+    *("parent_share", "lines_in_element", "box_lines", "box_links", "box_share", "branch_share", "branch_links"),
+    *("after_link", "before_link", "next_is_prose", "previous_is_prose", "next_is_sibling", "previous_is_sibling"),
+)
+
+
+class _Place(NamedTuple):
+    """Where an element is with regard to the container."""
+
+    levels_up: int  # from the container to the nearest element around both
+    levels_down: int  # from there to the element
+    branch: Element  # the first element on the way down
+    enclosures: int  # bits of _ENCLOSURES on the way down
+    names: tuple[str, ...]  # the last few on the way down
+
+
+@dataclass(slots=True)
+class Candidate:
+    block: Block
+    numbers: list[float]  # in the order of NAMES
+    names: tuple[str, ...]  # of its elements, as words
+    box: Element  # the nearest that holds more than one block
+    is_passed_over: bool  # a bare link, which is no one's neighbour
+    is_structure: bool  # a heading, list item, row or quotation in the flow of the story
+
+
+def wording(text: str) -> set[str]:
+    """The words and signs at a block's ends, where credits, pleas and pointers show themselves."""
+    tokens = _TOKEN.findall((text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]} {text[-_EDGE:]}").lower())
+    return {*tokens, f"^{tokens[0]}"} if tokens else set()
+
+
+def describe(layout: Layout, description: str, declared_body: str) -> list[Candidate]:
+    """`description` and `declared_body` are what the metadata gives as the summary and the text."""
+    declared_body = declared_body[:_MAX_DECLARED]
+    blocks, container, prose = layout.blocks, layout.container, layout.prose
+    lines = [block for block in layout.content if not block.is_link]
+    place_of = _Places(container)
+    # Running totals by block index.
+    prose_sizes, line_marks, link_marks = [0] * len(blocks), [0] * len(blocks), [0] * len(blocks)
+    styles: Counter[tuple[str, str, int]] = Counter()
+    parents: Counter[Element | None] = Counter()
+    for block in layout.content:
+        link_marks[block.index] = 1
+    for block in lines:
+        link_marks[block.index], line_marks[block.index] = 0, 1
+        if block in prose:
+            prose_sizes[block.index] = block.size
+            if container.start <= block.index < container.end:
+                element = _paragraph_of(block)
+                styles[element.tag, element.names, place_of[element].levels_down] += block.size
+                parents[element.parent] += block.size
+    prose_to, lines_to, links_to = ([0, *accumulate(marks)] for marks in (prose_sizes, line_marks, link_marks))
+    story_start, story_end = prose_to[container.start], prose_to[container.end]
+    story = max(story_end - story_start, 1)
+    top = layout.headline.index if layout.headline else container.start
+    from_prose = _steps_from(prose, lines)
+    to_prose = _steps_from(prose, lines[::-1])[::-1]
+
+    candidates = []
+    homes: dict[str, Element] = {}  # the box in which each opening was first seen
+    for block in layout.content:
+        index, text = block.index, block.text
+        is_line = line_marks[index]
+        before, after = lines_to[index] - 1, lines_to[index + 1]  # its neighbours among the lines
+        has_previous, has_next = before >= 0, after < len(lines)
+        steps_back = from_prose[before] + 1 if has_previous else 99
+        steps_on = to_prose[after] + 1 if has_next else 99
+        in_container = container.start <= index < container.end
+        is_prose = block in prose
+        is_near_prose = steps_back <= _REACH or steps_on <= _REACH
+        if not (is_prose or in_container + is_line + is_near_prose >= 2):
+            continue
+        opening = text[:_OPENING]
+        element = _paragraph_of(block)
+        up, down, branch, enclosures, names = place_of[block.element]
+        box = _box_of(element)
+        box_lines, box_links = lines_to[box.end] - lines_to[box.start], links_to[box.end] - links_to[box.start]
+        branch_links = links_to[branch.end] - links_to[branch.start]
+        numbers: list[float] = [
+            block.size,
+            block.link_size / block.size,
+            is_prose,
+            2 if text.endswith("...") else _ENDINGS.get(text[-1], 0),
+            len(_DIGIT.findall(text)) / len(text) if len(text) < 2 * _EDGE else 0,
+            element.heading,
+            element.tag == "p",
+            _EMPHASIS.get(block.element.tag, 0),
+            block.follows_image,
+            block in layout.details,
+            homes.get(opening, box) is not box,
+            len(text) >= _OPENING and opening in description,
+            (opening in declared_body or text[-_OPENING:] in declared_body) if declared_body else 0.5,
+            block.element in layout.other_posts,
+            *_BITS[enclosures],
+            in_container,
+            up,
+            down,
+            index < top,
+            prose_to[index] - prose_to[top],
+            (prose_to[index] - story_start) / story,
+            (story_end - prose_to[index + 1]) / story,
+            steps_back,
+            steps_on,
+            story,
+            styles.get((element.tag, element.names, place_of[element].levels_down), 0) / story,
+            parents.get(element.parent, 0) / story,
+            element.end - element.start,
+            box_lines,
+            box_links / (box_links + box_lines or 1),
+            (prose_to[box.end] - prose_to[box.start]) / story,
+            (prose_to[branch.end] - prose_to[branch.start]) / story,
+            branch_links / (branch_links + lines_to[branch.end] - lines_to[branch.start] or 1),
+            index > box.start and link_marks[index - 1],
+            index + 1 < box.end and link_marks[index + 1],
+            steps_on == 1,
+            steps_back == 1,
+            has_next and _paragraph_of(lines[after]).parent is element.parent,
+            has_previous and _paragraph_of(lines[before]).parent is element.parent,
+        ]
+        if is_line and block not in layout.details:
+            homes.setdefault(opening, box)
+        is_structure = bool(is_line and in_container and not box_links and (element.heading or enclosures & _STRUCTURE))
+        candidates.append(Candidate(block, numbers, names, box, not is_line, is_structure))
+    return candidates
+
+
+_BITS = [tuple(bool(number >> bit & 1) for bit in range(6)) for number in range(64)]
+
+
+class _Places(dict[Element, _Place]):
+    def __init__(self, container: Element) -> None:
+        element: Element | None = container
+        while element:
+            self[element] = _Place(len(self), 0, element, 0, ())
+            element = element.parent
+
+    def __missing__(self, element: Element) -> _Place:
+        path = [element]
+        while (parent := path[-1].parent) not in self:
+            assert parent is not None  # <body> is always known
+            path.append(parent)
+        place = self[parent]
+        for step in reversed(path):
+            up, down, branch, enclosures, names = place
+            if step.names:
+                names = (*names[-3:], name_words(step.names))
+            enclosures |= _ENCLOSURES.get(step.tag, 0)
+            place = self[step] = _Place(up, down + 1, branch if down else step, enclosures, names)
+        return place
+
+
+def _paragraph_of(block: Block) -> Element:
+    element = block.element
+    while element.is_inline and element.parent:
+        element = element.parent
+    return element
+
+
+def _box_of(element: Element) -> Element:
+    """The nearest element that holds more than one block."""
+    while element.end - element.start < 2 and element.parent:
+        element = element.parent
+    return element
+
+
+def _steps_from(prose: set[Block], lines: list[Block]) -> list[int]:
+    """For each line, how many lines back the last paragraph is."""
+    steps, count = [], 98
+    for block in lines:
+        count = 0 if block in prose else min(count + 1, 98)
+        steps.append(count)
+    return steps

@@ -1,0 +1,80 @@
+"""Sorts a page's blocks, and finds the element with the most prose and the least of anything else."""
+
+from itertools import accumulate
+
+from article_crawl.extraction.text.cues import is_ticking
+from article_crawl.extraction.text.prose import is_prose
+from article_crawl.extraction.tree.outline import Block, Element, Outline
+from article_crawl.extraction.tree.roles import Role
+
+# An inner element is preferred to the best one while it keeps this share of the score.
+_KEPT_SHARE = 0.88
+# What a teaser or a line of furniture costs the element around it. Its length doesn't count, as its words rotate.
+_FOREIGN_VALUE = -6
+_LINK_VALUE = -35
+_ABOVE_HEADLINE_SHARE = 0.3
+_MIN_DETAIL_SIZE = 150  # a longer "byline" or "caption" may be a misnamed paragraph
+
+
+class Layout:
+    def __init__(
+        self, outline: Outline, roles: dict[Element, Role], headline: Block | None, teasers: frozenset[Block]
+    ) -> None:
+        self.blocks = outline.blocks
+        self.body = outline.elements[0]
+        self.headline = headline
+        detail = Role.DETAIL
+        self._about = [block for block in self.blocks if roles[block.element] <= detail and block is not headline]
+        self.details = {block for block in self._about if roles[block.element] is detail}
+        self.prose = {block for block in self._about if block not in self.details and is_prose(block)}
+        self.teasers = frozenset() if self.prose <= teasers else teasers  # they are all the text that a listing has
+        # The blocks that may be part of the text.
+        self.content = [
+            block
+            for block in self._about
+            if block not in self.teasers
+            and (
+                block.size >= _MIN_DETAIL_SIZE if block in self.details else block.is_link or not is_ticking(block.text)
+            )
+        ]
+        self.other_posts = self._find_other_posts(outline.elements)
+        self.container = self._find_container(outline.elements)
+
+    def _find_other_posts(self, elements: list[Element]) -> set[Element | None]:
+        """Elements of the <article>s beside the one that has both the headline and some prose."""
+        posts = [element for element in elements if element.tag == "article"]
+        own = next((post for post in reversed(posts) if post.covers(self.headline)), None)
+        if own is None or self.prose.isdisjoint(self.blocks[own.start : own.end]):
+            return set()
+        foreign: set[Element | None] = {post for post in posts if post.start >= own.end or post.end <= own.start}
+        if foreign:
+            for element in elements:
+                if element.parent in foreign:
+                    foreign.add(element)
+        return foreign
+
+    def _find_container(self, elements: list[Element]) -> Element:
+        values: list[float] = [_FOREIGN_VALUE] * len(self.blocks)
+        top = self.headline.index if self.headline else 0
+        for block in self._about:
+            if block in self.teasers or block.element in self.other_posts:
+                continue
+            if block in self.prose:
+                values[block.index] = (block.size - block.link_size) * (
+                    _ABOVE_HEADLINE_SHARE if block.index < top else 1
+                )
+            else:
+                values[block.index] = _LINK_VALUE if block.is_link and block not in self.details else 0
+        if self.headline:
+            values[top] = 0
+        totals = [0.0, *accumulate(values)]
+        scores = [0 if element.is_inline else totals[element.end] - totals[element.start] for element in elements]
+        best_score = max(scores)
+        if best_score <= 0:
+            return self.body
+        best = elements[scores.index(best_score)]
+        floor = _KEPT_SHARE * best_score
+        for element, score in zip(elements, scores, strict=True):
+            if score >= floor and best.start <= element.start < element.end - 1 < best.end:
+                best = element
+        return best
