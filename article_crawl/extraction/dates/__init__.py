@@ -1,26 +1,105 @@
-"""Published and modified dates: every source offers candidates, then one ranking chooses."""
+"""Published and modified dates: every source offers candidates, then one ranking chooses.
 
+A scan of the markup comes first. The tree is asked for only when the scan's sources are missing or disagree.
+"""
+
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
+from itertools import islice
 
-from article_crawl.extraction.dates import declared, visible
+from article_crawl.extraction.dates import address, dateline, declared, embedded, ranking
+from article_crawl.extraction.dates.candidate import Candidate, Event, is_possible
+from article_crawl.extraction.dates.excerpt import excerpt
+from article_crawl.extraction.dates.local_time import localize
 from article_crawl.extraction.dates.parsing import DateReader
-from article_crawl.extraction.dates.ranking import rank
+from article_crawl.extraction.dates.scan import Scan
+from article_crawl.extraction.dates.visible import Body
+from article_crawl.extraction.decoding import decode
 from article_crawl.extraction.document import Document
-from article_crawl.extraction.results import Dates
+from article_crawl.extraction.results import Dates, FoundDate
+from article_crawl.extraction.strings import plain
+
+__all__ = ["DateReader", "find_dates", "find_dates_quickly"]
+
+FAIR_CONFIDENCE = 0.5  # from here up, the page's own answer stands whatever a feed says
+_LISTING_CONFIDENCE = 0.7  # some feeds renew the date with every edit
+_DECISIVE = frozenset({"json-ld: published", "meta: published_time", "meta: published"})
+_MAX_PER_SOURCE = 100
+_MAX_EVIDENCE = 200
 
 
 def find_dates(document: Document, fetched_at: datetime | None, listed_at: date | None) -> Dates:
-    reader = DateReader(document.language, fetched_at)
-    candidates = [
-        *declared.in_jsonld(document, reader),
-        *declared.in_meta(document, reader),
-        *visible.in_elements(document, reader),
-        *visible.in_text(document, reader),
-        *declared.in_url(document.url),
-        *declared.in_listing(listed_at),
-    ]
-    return rank(candidates, fetched_at)
+    """`listed_at` is the date in a feed or sitemap. It fills in, and never colours an answer that the page gives."""
+    candidates = find_candidates(Scan(document.html, document.url), fetched_at, lambda: document)
+    return _answer(candidates, fetched_at, listed_at)
 
 
 def find_dates_quickly(body: bytes | str, url: str, fetched_at: datetime | None, content_type: str | None) -> Dates:
-    return find_dates(Document(body, url, content_type), fetched_at, None)
+    """Where the scan leaves doubt, only an excerpt of the page is parsed."""
+    scan = Scan(decode(body, content_type), url)
+    return _answer(find_candidates(scan, fetched_at, lambda: Document(excerpt(scan), url)), fetched_at, None)
+
+
+def _answer(candidates: list[Candidate], fetched_at: datetime | None, listed_at: date | None) -> Dates:
+    choice = ranking.choose_published(candidates)
+    published = _found(choice)
+    is_doubtful = published is None or published.confidence < FAIR_CONFIDENCE
+    if is_doubtful and listed_at and is_possible(listed_at, fetched_at):
+        published = FoundDate(listed_at, "listing", _LISTING_CONFIDENCE, listed_at.isoformat())
+    return Dates(published, _found(ranking.choose_modified(candidates, choice[0].day if choice else None)))
+
+
+def find_candidates(scan: Scan, fetched_at: datetime | None, parse: Callable[[], Document]) -> list[Candidate]:
+    def possible(*sources: Iterable[Candidate]) -> list[Candidate]:
+        return [c for source in sources for c in islice(source, _MAX_PER_SOURCE) if is_possible(c.value, fetched_at)]
+
+    reader = DateReader(scan.locale, fetched_at)
+    stated = possible(declared.in_jsonld(scan, reader), declared.in_meta(scan, reader), address.in_url(scan))
+    is_index = address.is_day_index(scan.url)
+    candidates = list(stated)
+    if not is_index and not _is_complete(stated):
+        candidates += possible(dateline.around_headline(scan, reader, fetched_at))
+    localize(candidates, scan)
+    if _is_settled(candidates):
+        for candidate in candidates:
+            candidate.features.append("settled by the scan")
+        if not any(c.event is Event.MODIFIED for c in candidates) and dateline.may_tell_of_update(scan):
+            shown = possible(Body(parse(), reader, fetched_at).candidates())
+            candidates += [candidate for candidate in shown if candidate.event is Event.MODIFIED]
+    else:
+        shown = Body(parse(), reader, fetched_at).candidates()
+        if is_index:
+            shown = [c for c in shown if not {"text: labelled", "time: labelled", "microdata"}.isdisjoint(c.features)]
+        candidates = stated + possible(shown, embedded.in_scripts(scan, reader), address.in_image_url(scan))
+        localize(candidates, scan)
+    ranking.relate(candidates, address.month_in(scan.url))
+    return candidates
+
+
+def _is_complete(stated: list[Candidate]) -> bool:
+    """Whether the metadata gives both dates, and a time of publication twice over whose day no zone could change."""
+    times = [c for c in stated if c.can_lead and c.event is Event.PUBLISHED and c.instant]
+    return (
+        len({candidate.method for candidate in times}) > 1
+        and all(candidate.is_same_minute(times[0]) for candidate in times)
+        and any(c.instant and (c.instant.utcoffset() or 10 <= c.instant.hour < 14) for c in times)
+        and any(candidate.event is Event.MODIFIED for candidate in stated)
+    )
+
+
+def _is_settled(candidates: list[Candidate]) -> bool:
+    """Whether the body has little to add: the metadata agrees on a day, or the dateline has had its say."""
+    claims = [c for c in candidates if c.can_lead and c.event is Event.PUBLISHED]
+    shown = [c for c in claims if c.features[0].startswith("dateline")]
+    stated = [c for c in claims if not _DECISIVE.isdisjoint(c.features) and "json-ld: thing" not in c.features]
+    if not stated:
+        return bool(shown) and all(claim.agrees_with(shown[0]) for claim in shown)
+    is_confirmed = any(one.agrees_with(other) and one.method != other.method for one in stated for other in claims)
+    return is_confirmed or bool(shown) or all(claim.agrees_with(stated[0]) for claim in claims)
+
+
+def _found(choice: tuple[Candidate, float] | None) -> FoundDate | None:
+    if choice is None:
+        return None
+    best, confidence = choice
+    return FoundDate(best.value, best.method, confidence, plain(best.evidence[:_MAX_EVIDENCE]))

@@ -1,40 +1,30 @@
-"""Month names in the page's language, and calendars other than the Gregorian."""
+"""Calendars other than the Gregorian."""
 
+import re
 from datetime import date, timedelta
-from functools import lru_cache
-from importlib import import_module
-
-_ENGLISH = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-_ENGLISH_MONTHS = {name[:length]: number for number, name in enumerate(_ENGLISH, 1) for length in (3, 4, 9)}
-# Tried after the declared language, which is often missing or left at a template's "en".
-_COMMON_LANGUAGES = ("de", "fr", "es", "pt", "it", "nl", "ru", "pl", "tr", "ar", "th", "id")
 
 _PERSIAN = ("فروردین", "اردیبهشت", "خرداد", "تیر", "مرداد", "شهریور", "مهر", "آبان", "آذر", "دی", "بهمن", "اسفند")
 PERSIAN_MONTHS = {name: number for number, name in enumerate(_PERSIAN, 1)}
-JAPANESE_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925}  # the year before each began
 BUDDHIST_ERA = 543
+_ERAS = {
+    "令和": 2018,
+    "平成": 1988,
+    "昭和": 1925,
+    "大正": 1911,
+    "明治": 1867,
+    "民國": 1911,
+    "民国": 1911,
+}  # year 0 of each
+_ERA_YEAR = re.compile(rf"({'|'.join(_ERAS)}) ?(元|\d{{1,3}}) ?年")
 
 
-def month_number(word: str, language: str | None) -> int | None:
-    word = word.lower().replace(".", "")
-    if word in _ENGLISH_MONTHS:
-        return _ENGLISH_MONTHS[word]
-    for code in (language or "en", *_COMMON_LANGUAGES):
-        if number := _month_names(code).get(word):
-            return number
-    return None
+def without_eras(text: str) -> str:
+    """Rewrite the years of Japanese eras and of the Republic of China as Gregorian years."""
+    return _ERA_YEAR.sub(_western_year, text) if "年" in text else text
 
 
-@lru_cache(maxsize=256)
-def _month_names(language: str) -> dict[str, int]:
-    try:
-        info = import_module(f"dateparser.data.date_translation_data.{language}").info
-    except ModuleNotFoundError:
-        return {}
-    return {name.replace(".", ""): number for number, month in enumerate(_ENGLISH, 1) for name in info[month]}
+def _western_year(match: re.Match[str]) -> str:
+    return f"{_ERAS[match[1]] + (1 if match[2] == '元' else int(match[2]))}年"
 
 
 def from_persian(year: int, month: int, day: int) -> date:

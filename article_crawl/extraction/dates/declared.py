@@ -1,61 +1,78 @@
-"""Candidates from metadata, the URL and the feed or sitemap that listed the page."""
+"""Candidates from JSON-LD and meta tags."""
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import date
 
 from article_crawl.extraction.dates.candidate import Candidate, Event
 from article_crawl.extraction.dates.parsing import DateReader
-from article_crawl.extraction.document import Document
-from article_crawl.extraction.tree.jsonld import types
+from article_crawl.extraction.dates.scan import Scan
+from article_crawl.extraction.strings import plain, words
+from article_crawl.extraction.tree.jsonld import Entity, JsonLd, types
 
 _JSONLD_KEYS = (
-    ("datePublished", Event.PUBLISHED, 0.9),
-    ("dateCreated", Event.PUBLISHED, 0.6),
-    ("dateModified", Event.MODIFIED, 0.9),
+    ("datePublished", Event.PUBLISHED, "published"),
+    ("dateCreated", Event.PUBLISHED, "created"),
+    ("uploadDate", Event.PUBLISHED, "created"),
+    ("dateModified", Event.MODIFIED, "modified"),
 )
-_NOT_THE_PAGE = frozenset({"website", "organization", "person", "imageobject", "comment", "event", "book", "movie"})
-_META_KEYS = (
-    (Event.PUBLISHED, 0.88, ("article:published_time", "og:article:published_time", "og:published_time")),
-    (Event.PUBLISHED, 0.8, ("datepublished", "article:published", "article.published", "parsely-pub-date", "ptime")),
-    (Event.PUBLISHED, 0.8, ("pdate", "pubdate", "publishdate", "publish-date", "publish_date", "publication_date")),
-    (Event.PUBLISHED, 0.75, ("dc.date.issued", "dcterms.issued", "citation_publication_date", "citation_date")),
-    (Event.PUBLISHED, 0.7, ("sailthru.date", "cxenseparse:publishtime", "cxenseparse:recs:publishtime")),
-    (Event.PUBLISHED, 0.55, ("date", "dc.date", "dcterms.date", "dc.date.created", "dcterms.created", "datecreated")),
-    (Event.MODIFIED, 0.88, ("article:modified_time", "og:article:modified_time", "datemodified", "utime")),
-    (Event.MODIFIED, 0.7, ("og:updated_time", "article.updated", "dcterms.modified", "dc.date.modified")),
-    (Event.MODIFIED, 0.5, ("last-modified", "lastmod")),
+_NOT_THE_PAGE = frozenset(
+    {"website", "organization", "newsmediaorganization", "person", "imageobject", "comment", "event", "book", "movie"}
+    | {"collectionpage", "searchresultspage", "profilepage"}
 )
-_URL_DAY = re.compile(r"[/_-]((?:18|19|20)\d\d)(?:([/_-])(\d\d?)\2(\d\d?)|/?(\d\d)(\d\d))(?=[/_.-]|$)")
+# The first pattern to match a tag's name, with its punctuation removed, says what kind it is.
+_META_KINDS = (
+    (None, re.compile(r"expir|valid|found|event|start|end(?:date|time)|copyright|image|video|read|zone|birth|cache")),
+    ("last-modified", re.compile(r"^lastmod(?:ified)?$")),  # often the time of the download
+    ("modified", re.compile(r"modif|updat|revis|^utime$")),
+    ("published_time", re.compile(r"^(?:og)?(?:article)?publishedtime$")),
+    ("published", re.compile(r"publish(?!er)|publicationdate|pub(?:date|time)|issued|firstreleas|^p(?:date|time)$")),
+    ("published", re.compile(r"^(?:citation(?:online)?|sailthru|display|release|post|article)date$")),
+    ("created", re.compile(r"creat(?:ed|ion|e(?:date|time))")),
+    ("date", re.compile(r"^(?:dc|dcterms|og)?date(?:time)?$")),
+)
+_PUNCTUATION = re.compile(r"[^a-z]+")
+_MAX_ENTITIES = 50
 
 
-def in_jsonld(document: Document, reader: DateReader) -> Iterator[Candidate]:
-    for entity in document.jsonld.entities:
-        if not _NOT_THE_PAGE.isdisjoint(types(entity)):
+def in_jsonld(scan: Scan, reader: DateReader) -> Iterator[Candidate]:
+    jsonld = JsonLd(script for script in scan.jsonld if "date" in script or "Date" in script)
+    articles = jsonld.articles[:_MAX_ENTITIES]
+    own = _own_article(scan, jsonld, articles)
+    for entity in jsonld.entities[:_MAX_ENTITIES]:
+        kinds = types(entity)
+        if not _NOT_THE_PAGE.isdisjoint(kinds):
             continue
-        trust = 1 if entity is document.article_entity else 0.75
-        for key, event, weight in _JSONLD_KEYS:
-            for text in document.jsonld.strings(entity, key)[:1]:
-                if value := reader.read(text):
-                    yield Candidate(event, value, "json-ld", weight * trust, f"{key}: {text}")
+        if entity is own:
+            subject = "article"
+        elif any(entity is article for article in articles):
+            subject = "other article"
+        else:
+            subject = "page" if any(kind.endswith("page") for kind in kinds) else "thing"
+        for key, event, kind in _JSONLD_KEYS:
+            if key in entity and (texts := _texts(jsonld, entity, key)) and (value := reader.read(texts[0])):
+                features = [f"json-ld: {subject}", f"json-ld: {kind}"]
+                yield Candidate(event, value, "json-ld", f"{key}: {texts[0]}", features, subject != "other article")
 
 
-def in_meta(document: Document, reader: DateReader) -> Iterator[Candidate]:
-    for event, weight, keys in _META_KEYS:
-        for key in keys:
-            if (text := document.meta.first(key)) and (value := reader.read(text)):
-                yield Candidate(event, value, "meta", weight, f"{key}: {text}")
+def _texts(jsonld: JsonLd, entity: Entity, key: str) -> list[str]:
+    return [str(entity[key])] if isinstance(entity[key], int) else jsonld.strings(entity, key)
 
 
-def in_url(url: str) -> Iterator[Candidate]:
-    if match := _URL_DAY.search(url.partition("?")[0]):
-        with suppress(ValueError):
-            day = date(int(match[1]), int(match[3] or match[5]), int(match[4] or match[6]))
-            yield Candidate(Event.PUBLISHED, day, "url", 0.6, match[0][1:])
+def _own_article(scan: Scan, jsonld: JsonLd, articles: list[Entity]) -> Entity | None:
+    """Of several articles, the closest in title. An index page lists many, and is none of them."""
+    dated = [article for article in articles if any(key in article for key, _, _ in _JSONLD_KEYS)]
+    if len(dated) < 2:
+        return dated[0] if dated else None
+    headlines = [" ".join(jsonld.strings(article, "headline"))[:500] for article in dated]
+    shared = [len(scan.title_words.intersection(words(headline))) for headline in headlines]
+    best = shared.index(max(shared))
+    return dated[best] if len(set(filter(None, headlines))) < 2 or scan.is_title(headlines[best]) else None
 
 
-def in_listing(listed_at: date | None) -> Iterator[Candidate]:
-    # Below the page's own metadata, since some feeds renew the date with every edit.
-    if listed_at:
-        yield Candidate(Event.PUBLISHED, listed_at, "listing", 0.68, listed_at.isoformat())
+def in_meta(scan: Scan, reader: DateReader) -> Iterator[Candidate]:
+    for key, content in scan.meta.items():
+        name = _PUNCTUATION.sub("", key)
+        kind = next((kind for kind, pattern in _META_KINDS if pattern.search(name)), None)
+        if kind and (value := reader.read(text := plain(content))):
+            event = Event.MODIFIED if "modified" in kind else Event.PUBLISHED
+            yield Candidate(event, value, "meta", f"{key}: {text}", [f"meta: {kind}"])

@@ -4,36 +4,48 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
+from typing import NamedTuple
 
-from article_crawl.extraction.dates import calendars
+from article_crawl.extraction.dates import calendars, languages
 
 _MONTH = r"[^\W\d_][^\s\d,/-]{1,14}"
+_MAY_HOLD_DATE = re.compile(r"\d(?:\d\d\d|[-/.] ?\d\d?[-/.] ?\d\d|-\w\w\w-\d\d| \S+ ['’]\d\d| [ก-๙.]+ ?\d\d)")
 _DATE = re.compile(
-    rf"""(?<!\d)(?:
+    rf"""(?<!\d)(?:(?=\d)(?:
         (?P<y1>\d{{4}})\s?[-/.年년]\s?(?P<m1>\d\d?)\s?[-/.月월]\s?(?P<d1>\d\d?)[日일]?
-      | (?<![.])(?P<first>\d\d?)(?P<mark>[-/.])\ ?(?P<second>\d\d?)(?P=mark)\ ?(?P<y2>\d{{4}}|\d\d)
-      | (?P<d3>\d\d?)(?:st|nd|rd|th|er|º|\.)?[\s-]?(?:de\ |of\ )?(?P<m3>{_MONTH})
-        ,?[\s-](?:del?\ |พ\.ศ\.\ )?(?P<y3>\d{{4}})
-      | \b(?P<m4>{_MONTH})\ (?P<d4>\d\d?)(?:st|nd|rd|th)?(?:\ ?,\ ?|\ )(?P<y4>\d{{4}})
+      | (?<!\d[.])(?P<first>\d\d?)\ ?(?P<mark>[-/.])\ ?(?P<second>\d\d?)\ ?(?P=mark)\ ?(?P<y2>\d{{4}}|\d\d(?![.]\d))
+      | (?P<d6>\d\d?)\ tháng\ (?P<m6>\d\d?)(?:,|\ năm)?\ (?P<y6>\d{{4}})
+      | (?P<d3>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?[\s/-]?(?:de\ |of\ |d['’]|ב)?(?P<m3>{_MONTH})
+        (?:\ ?[,،]?[\s/-]?(?:del?\ |พ\.ศ\.\ ?)?(?P<y3>\d{{4}})|(?:-|\ ['’]|(?<=[ก-๙]\.)\ ?)(?P<short>\d\d))
+      | (?P<y5>\d{{4}})(?:\.|\ m\.)?[\ -](?P<m5>{_MONTH})[\ -](?P<d5>\d\d?)(?![:,]\d|,?\ \d{{4}})
+      ) | \b(?P<m4>{_MONTH})[\ /-]?(?P<d4>\d\d?)(?:st|nd|rd|th|\.)?
+        (?:\ ?,\ ?|[\ /-]|(?P<clock>\ \d\d:\d\d:\d\d(?:\ [A-Z]{{3,4}}|\ [+-]\d{{4}})?)\ )(?P<y4>\d{{4}})
     )(?!\d)""",
     re.X | re.I,
 )
-_TIME = re.compile(
-    r"[^\d]{1,8}?(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?\s?(?:([ap])\.?m\b\.?)?\s?(?:(Z|UTC|GMT|[ECMP][SD]T|CES?T)\b)?"
-    r"(?:([+-])([01]\d):?([0-5]\d)?)?",
-    re.I,
+_ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3}
+_ZONE_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}  # CST is also China's
+_ZONE_HOURS |= {"JST": 9, "KST": 9, "HKT": 8, "SGT": 8, "WIB": 7, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
+_CLOCK = (
+    r"(?P<hour>\d\d?)(?:[:h時时]|\.(?=\d\d ?(?:uhr|[ap]\.?m)))(?P<minute>\d\d)(?::(?P<second>\d\d?)(?:\.\d+)?)?"
+    rf"\s?(?:(?P<half>[ap])\.?m\b\.?|uhr)?\s?(?:(?P<zone>{'|'.join(_ZONE_HOURS)})\b)?"
+    r"(?:(?P<sign>[+-])(?P<hours>[01]?\d):?(?P<minutes>[0-5]\d)?(?!\d))?"
 )
-_ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CDT": -5}
-_ZONE_HOURS |= {"MST": -7, "MDT": -6, "PST": -8, "PDT": -7}  # not CST, which is also China's
-_ERA_YEAR = re.compile(rf"({'|'.join(calendars.JAPANESE_ERAS)})(元|\d\d?)年")
+_TIME_AFTER = re.compile(rf"(?P<gap>\D{{1,10}}?){_CLOCK}", re.I)
+_TIME_BEFORE = re.compile(rf"(?P<gap>)(?<![\d:]){_CLOCK}[ ,|·–-]{{1,3}}$", re.I)
+_GLUED_TIME = re.compile(r"(?:(?<=\d{4})|(?<=\.\d\d))(?=\d\d:\d\d)")  # two elements with no space between
+_AFTERNOON = re.compile("午後|下午|오후")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _WEEKDAY = re.compile(rf"\b({'|'.join(_WEEKDAYS)})[a-z]*\W+$", re.I)
-_RELATIVE = re.compile(
-    r"\d{1,3} ?\w+ (?:ago|fa|geleden|назад|temu|önce)\b|\b(?:vor|il y a|hace|há) \d{1,3} \w+|\d{1,3} ?\w{1,2}[前전]",
-    re.I,
-)
-_RELATIVE_LANGUAGES = ["en", "de", "fr", "es", "pt", "it", "nl", "ru", "pl", "tr", "zh", "ja", "ko"]
 _MAX_LENGTH = 300
+
+
+class Mention(NamedTuple):
+    """A date in a line of text."""
+
+    lead: str  # the words since the previous date
+    value: datetime | date
+    rest: str
 
 
 class DateReader:
@@ -45,56 +57,73 @@ class DateReader:
         self._fetched_at = fetched_at
 
     def read(self, value: str) -> datetime | date | None:
-        """Read a value that is meant to be one date, as in metadata."""
-        value = value.strip()[:_MAX_LENGTH]
+        """Read a value that is meant to be one date, in any form that this module knows."""
+        value = " ".join(value.strip()[:_MAX_LENGTH].split())
         if value.isascii() and value.isdigit():
             return _from_digits(value)
-        if value[:2] in ("19", "20"):
+        if value[:2] in ("19", "20") and "W" not in value:
             with suppress(ValueError):
                 return date.fromisoformat(value) if len(value) == 10 else datetime.fromisoformat(value)
-        return next((found for _, found in self.search(value)), None)
+        mention = next(self.search(value), None)
+        return mention.value if mention else self.relative(value)
 
-    def search(self, text: str) -> Iterator[tuple[str, datetime | date]]:
-        """Yield each date in a line, with the words that lead up to it."""
-        text = _ERA_YEAR.sub(_western_year, text[:_MAX_LENGTH])
-        position = 0
-        for match in _DATE.finditer(text):
-            lead = text[position : match.start()]
+    def search(self, text: str) -> Iterator[Mention]:
+        """Yield each date that a line spells out."""
+        text = calendars.without_eras(text[:_MAX_LENGTH])
+        if not _MAY_HOLD_DATE.search(text):
+            return
+        text = _GLUED_TIME.sub(" ", text) if ":" in text else text
+        lead_start = position = 0
+        while match := _DATE.search(text, position):
+            lead = text[lead_start : match.start()]
             try:
                 day = self._day(match, lead)
             except ValueError:
+                position = match.start() + 1
                 continue
-            position = match.end()
-            yield lead, _with_time(day, _TIME.match(text, position))
+            after = _TIME_AFTER.match(text, match.end())
+            clock = after or _TIME_AFTER.match(match["clock"] or "") or _TIME_BEFORE.search(lead[-24:])
+            lead_start = position = after.end() if after else match.end()
+            yield Mention(lead, _with_time(day, clock), text[position:])
 
-    def relative(self, text: str) -> date | None:
-        """The day that "3 hours ago" meant when the page was fetched."""
-        if self._fetched_at is None or not (match := _RELATIVE.search(text)):
+    def relative(self, text: str) -> datetime | date | None:
+        """The day that "3 hours ago" or "yesterday, 14:05" meant when the page was fetched."""
+        mention = self.search_relative(text)
+        return mention.value if mention else None
+
+    def search_relative(self, text: str) -> Mention | None:
+        if self._fetched_at is None:
             return None
-        import dateparser
-
-        settings = {"RELATIVE_BASE": self._fetched_at.replace(tzinfo=None), "PARSERS": ["relative-time"]}
-        found: datetime | None = dateparser.parse(match[0], languages=_RELATIVE_LANGUAGES, settings=settings)
-        return found.date() if found else None
+        text = text[:_MAX_LENGTH]
+        if found := languages.age(text, self._language):
+            return Mention(text[: found[0]], (self._fetched_at - found[1]).date(), "")
+        if named := languages.named_day(text, self._language):
+            word, age = named
+            clock = _TIME_AFTER.match(text, word.end())
+            if clock or (age and word.end() == len(text)):
+                return Mention(text[: word.start()], _with_time((self._fetched_at - age).date(), clock), "")
+        return None
 
     def _day(self, match: re.Match[str], lead: str) -> date:
-        if match["y1"]:
-            return self._in_calendar(int(match["y1"]), int(match["m1"]), int(match["d1"]))
         if match["y2"]:
             return self._numeric_day(match, lead)
-        year, name, day = match.group("y3", "m3", "d3") if match["y3"] else match.group("y4", "m4", "d4")
-        if persian_month := calendars.PERSIAN_MONTHS.get(name.replace("ي", "ی")):
-            return calendars.from_persian(int(year), persian_month, int(day))
-        return self._in_calendar(int(year), calendars.month_number(name, self._language) or 0, int(day))
+        form = "3" if match["short"] else next(form for form in "13456" if match[f"y{form}"])
+        month, day = match[f"m{form}"], int(match[f"d{form}"])
+        year = self._full_year(match["short"] or match[f"y{form}"], is_thai="ก" <= month[0] <= "๙")
+        if persian_month := calendars.PERSIAN_MONTHS.get(month.replace("ي", "ی")):
+            return calendars.from_persian(year, persian_month, day)
+        number = int(month) if month.isdecimal() else languages.month_number(month, self._language)
+        return self._in_calendar(year, number or 0, day)
 
     def _numeric_day(self, match: re.Match[str], lead: str) -> date:
-        year, first, second = int(match["y2"]), int(match["first"]), int(match["second"])
-        if year < 100:
-            year += 2000 if year < 70 else 1900
+        year = self._full_year(match["y2"], is_thai=self._language == "th" and int(match["y2"]) > 40)
+        first, second = int(match["first"]), int(match["second"])
         orders = [(first, second), (second, first)]
         if match["mark"] == "." or not self._month_first:
             orders.reverse()
         days = []
+        if len(match["y2"]) == 2 and self._language in ("ja", "ko", "zh"):
+            days.append(date(2000 + first, second, int(match["y2"])))
         for month, day in orders:
             with suppress(ValueError):
                 days.append(self._in_calendar(year, month, day))
@@ -103,23 +132,24 @@ class DateReader:
         weekday = _WEEKDAY.search(lead[-16:])
         return next((day for day in days if weekday and _WEEKDAYS[day.weekday()] == weekday[1].lower()), days[0])
 
+    @staticmethod
+    def _full_year(digits: str, is_thai: bool) -> int:
+        year = int(digits)
+        return year if len(digits) == 4 else year + (2500 if is_thai else 2000 if year < 70 else 1900)
+
     def _in_calendar(self, year: int, month: int, day: int) -> date:
-        if self._language == "fa" and 1300 <= year < 1500:
+        if self._language in ("fa", "ps", None) and 1300 <= year < 1500:
             return calendars.from_persian(year, month, day)
         return date(year - calendars.BUDDHIST_ERA if 2450 < year < 2650 else year, month, day)
-
-
-def _western_year(match: re.Match[str]) -> str:
-    return f"{calendars.JAPANESE_ERAS[match[1]] + (1 if match[2] == '元' else int(match[2]))}年"
 
 
 def _from_digits(digits: str) -> datetime | date | None:
     with suppress(ValueError):
         if len(digits) == 8:
             return date.fromisoformat(digits)
-        if len(digits) == 14:
+        if len(digits) in (12, 14):
             return datetime.fromisoformat(f"{digits[:8]}T{digits[8:]}")
-        if len(digits) in (10, 13):  # Unix time in seconds or milliseconds
+        if len(digits) in (10, 13) and digits[0] == "1":  # Unix time in seconds or milliseconds
             return datetime.fromtimestamp(int(digits[:10]), UTC)
     return None
 
@@ -127,15 +157,17 @@ def _from_digits(digits: str) -> datetime | date | None:
 def _with_time(day: date, match: re.Match[str] | None) -> datetime | date:
     if match is None:
         return day
-    hours, minutes, seconds, half, zone, sign, offset_hours, offset_minutes = match.groups("")
-    hour = int(hours) % 12 + (12 if half.lower() == "p" else 0) if half else int(hours)
+    part = match.groupdict("")
+    half = "p" if _AFTERNOON.search(part["gap"]) else part["half"].lower()
+    hour = int(part["hour"]) % 12 + (12 if half == "p" else 0) if half else int(part["hour"])
+    sign, zone = part["sign"], part["zone"].upper()
     offset = None
-    if sign and (seconds or zone):  # not the range "10:00-11:30"
-        offset = timedelta(hours=int(sign + offset_hours), minutes=int(sign + (offset_minutes or "0")))
-    elif zone.upper() in _ZONE_HOURS:
-        offset = timedelta(hours=_ZONE_HOURS[zone.upper()])
+    if sign and (part["second"] or zone or sign == "+"):  # not the range "10:00-11:30"
+        offset = timedelta(hours=int(sign + part["hours"]), minutes=int(sign + (part["minutes"] or "0")))
+    elif zone in _ZONE_HOURS:
+        offset = timedelta(hours=_ZONE_HOURS[zone])
     try:
-        clock = time(hour, int(minutes), int(seconds or 0), tzinfo=None if offset is None else timezone(offset))
+        clock = time(hour, int(part["minute"]), int(part["second"] or 0))
     except ValueError:
         return day
-    return datetime.combine(day, clock)
+    return datetime.combine(day, clock, None if offset is None else timezone(offset))

@@ -1,69 +1,127 @@
-"""Chooses among candidates: the most trusted wins, helped by the other methods that agree with it."""
+"""Chooses among candidates with a log-linear model. benchmarks/date_calibration.py fits its weights.
 
-from datetime import date, datetime, timedelta
-from math import prod
+A day scores as its best candidate does. Its confidence is its share of the odds among all days and "none of these".
+"""
 
-from article_crawl.extraction.dates.candidate import Candidate, Event
-from article_crawl.extraction.results import Dates, FoundDate
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import date, datetime
+from importlib.resources import files
+from math import exp
 
-_EARLIEST = date(1700, 1, 1)
-_LATEST = date(2100, 1, 1)
-_PLACEHOLDERS = frozenset({date(1899, 12, 30), date(1900, 1, 1), date(1969, 12, 31), date(1970, 1, 1)})
-_TIME_ZONE_SLACK = timedelta(days=1)
-_MAX_CANDIDATES = 40
-_MAX_EVIDENCE = 200
+from article_crawl.extraction.dates.candidate import TIME_ZONE_SLACK, Candidate, Event
 
+Weights = Mapping[str, float]
+WEIGHTS: Weights = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
 
-def rank(candidates: list[Candidate], fetched_at: datetime | None) -> Dates:
-    latest = fetched_at.date() + _TIME_ZONE_SLACK if fetched_at else _LATEST
-    possible = [c for c in candidates if _EARLIEST <= c.day <= latest and c.day not in _PLACEHOLDERS]
-    possible.sort(key=lambda candidate: -candidate.weight)
-    # A crawl may see the feed before or after the page, so the feed must not colour an answer that the page gives.
-    possible = [
-        c for index, c in enumerate(possible) if c.method != "listing" or not _is_outranked(c, possible[:index])
-    ]
-    published = _choose([c for c in possible if c.event is Event.PUBLISHED])
-    earliest = _day(published.value) - _TIME_ZONE_SLACK if published else _EARLIEST
-    return Dates(published, _choose([c for c in possible if c.event is Event.MODIFIED and c.day >= earliest]))
+_LEAST_ODDS = 0.12  # against "none of these"
+_MOST_CONFIDENCE = 0.99
+_ADDRESS_ALONE = 0.6
+_DOUBTFUL = 0.45
 
 
-def _is_outranked(candidate: Candidate, stronger: list[Candidate]) -> bool:
-    return any(other.event is candidate.event for other in stronger)
+def relate(candidates: list[Candidate], url_month: tuple[int, int] | None) -> None:
+    """Add the features that say how each candidate stands to the others."""
+    backers: defaultdict[date, set[str]] = defaultdict(set)
+    for candidate in candidates:
+        backers[candidate.day].add(_as_backer(candidate))
+    claimed = {c.day for c in candidates if c.can_lead and c.event is Event.PUBLISHED}
+    stated = next((c for c in candidates if c.can_lead and _authority(c) >= 4), None)
+    for candidate in candidates:
+        day, features = candidate.day, candidate.features
+        if stated and not candidate.agrees_with(stated):  # a later day on show is mostly an update without a label
+            features.append("after the stated day" if day > stated.day else "before the stated day")
+        features += sorted(backers[day] - {_as_backer(candidate)})
+        if url_month and candidate.method != "url":
+            features.append("in the URL's month" if url_month == (day.year, day.month) else "not in the URL's month")
+        if candidate.event is Event.MODIFIED:
+            features.append("modified")
+        elif len(claimed) == 1:
+            features.append("the only day")
+        elif claimed and day == max(claimed):
+            features.append("the latest day")
+        if day.year < 1995 and candidate.method == "text":
+            features.append("text: before the web")
 
 
-def _choose(candidates: list[Candidate]) -> FoundDate | None:
-    """`candidates` come most trusted first, so that order settles ties."""
-    candidates = candidates[:_MAX_CANDIDATES]
-    if not candidates:
+def _as_backer(candidate: Candidate) -> str:
+    if candidate.event is Event.MODIFIED:
+        return "backed by a modified date"
+    return f"backed by {candidate.method}" if candidate.can_lead else "backed by a stray date"
+
+
+def contenders(candidates: list[Candidate]) -> list[list[Candidate]]:
+    """The candidates that may be the answer, grouped by day."""
+    groups: list[list[Candidate]] = []
+    for candidate in candidates:
+        if candidate.can_lead:
+            group = next((group for group in groups if group[0].agrees_with(candidate)), None)
+            if group is None:
+                groups.append([candidate])
+            else:
+                group.append(candidate)
+    return groups
+
+
+def score(candidate: Candidate, weights: Weights) -> float:
+    return sum(weights.get(feature, 0) for feature in candidate.features)
+
+
+def choose_published(candidates: list[Candidate], weights: Weights = WEIGHTS) -> tuple[Candidate, float] | None:
+    """A page that tells only of its last change was published by then: that day stands in, with low confidence."""
+    groups = contenders(candidates)
+    odds = [exp(max(score(candidate, weights) for candidate in group)) for group in groups]
+    total = 1 + sum(odds)
+    ranked = sorted(zip(odds, groups, strict=True), key=lambda pair: -pair[0])
+    for event, least_odds in (Event.PUBLISHED, 1), (Event.MODIFIED, 1), *((event, _LEAST_ODDS) for event in Event):
+        for own_odds, group in ranked:
+            claims = [candidate for candidate in group if candidate.event is event]
+            if claims and own_odds >= least_odds:
+                return _most_exact(claims, weights), round(min(own_odds / total, _ceiling(claims)), 2)
+    return None
+
+
+def _ceiling(claims: list[Candidate]) -> float:
+    """Calendars and indexes have days in their addresses and headings too."""
+    if claims[0].event is Event.MODIFIED or all("text: heading" in c.features for c in claims):
+        return _DOUBTFUL
+    is_address_alone = all(c.method == "url" or "text: heading" in c.features for c in claims)
+    return _ADDRESS_ALONE if is_address_alone else _MOST_CONFIDENCE
+
+
+def choose_modified(candidates: list[Candidate], published: date | None) -> tuple[Candidate, float] | None:
+    """No labels exist to fit this on, so the confidence is by the kind of source."""
+    earliest = published - TIME_ZONE_SLACK if published else date.min
+    claims = [c for c in candidates if c.event is Event.MODIFIED and c.can_lead and c.day >= earliest]
+    if not claims:
         return None
-    leader = max(candidates, key=lambda candidate: _support(candidate, candidates))
-    best = max((c for c in candidates if _agree(c, leader)), key=lambda candidate: _detail(candidate, leader))
-    confidence = min(round(_support(leader, candidates), 2), 0.99)
-    return FoundDate(best.value, best.method, confidence, best.evidence[:_MAX_EVIDENCE])
+    leader = max(claims, key=_trust_in_update)
+    agreeing = [claim for claim in claims if claim.agrees_with(leader)]
+    return max(agreeing, key=lambda c: (*_exactness(c), _trust_in_update(c))), _trust_in_update(leader)
 
 
-def _support(candidate: Candidate, candidates: list[Candidate]) -> float:
-    """Its own weight, plus half that of each other method that agrees, as sources on one page aren't independent."""
-    weights = {
-        c.method: c.weight for c in reversed(candidates) if c.method != candidate.method and _agree(c, candidate)
-    }
-    return 1 - (1 - candidate.weight) * prod(1 - weight / 2 for weight in weights.values())
+def _trust_in_update(candidate: Candidate) -> float:
+    if not {"meta: last-modified", "place: elsewhere", "json-ld: thing"}.isdisjoint(candidate.features):
+        return 0.4
+    return {"json-ld": 0.89, "meta": 0.85, "microdata": 0.8, "time": 0.75, "text": 0.7}.get(candidate.method, 0.5)
 
 
-def _agree(one: Candidate, other: Candidate) -> bool:
-    return one.day == other.day or _same_minute(one, other)
+def _most_exact(claims: list[Candidate], weights: Weights) -> Candidate:
+    return max(claims, key=lambda c: (*_exactness(c), _authority(c), score(c, weights)))
 
 
-def _same_minute(one: Candidate, other: Candidate) -> bool:
-    return bool(one.instant and other.instant and abs(one.instant - other.instant) < timedelta(minutes=1))
+def _exactness(candidate: Candidate) -> tuple[bool, bool]:
+    return candidate.instant is not None, isinstance(candidate.value, datetime)
 
 
-def _detail(candidate: Candidate, leader: Candidate) -> tuple[bool, bool, bool, bool]:
-    """Prefer a time to a bare day and, for the same instant, the publisher's own offset to UTC."""
-    instant = candidate.instant
-    is_local = bool(instant and instant.utcoffset()) and _same_minute(candidate, leader)
-    return is_local, instant is not None, isinstance(candidate.value, datetime), candidate is leader
-
-
-def _day(value: date) -> date:
-    return value.date() if isinstance(value, datetime) else value
+def _authority(candidate: Candidate) -> int:
+    """Sources that agree on the day may differ in the time, as when a draft was created hours before."""
+    features = candidate.features
+    if "json-ld: published" in features:
+        return 5 if "json-ld: article" in features else 3
+    if "meta: published_time" in features:
+        return 4
+    return (
+        2 if "meta: published" in features or candidate.method in ("microdata", "time") else candidate.method != "url"
+    )

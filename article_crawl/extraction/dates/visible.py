@@ -1,109 +1,267 @@
-"""Candidates from the page's body: marked-up elements, and datelines by the headline or after the text."""
+"""Candidates from the page's body, each described by where it stands and how it is labelled."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from heapq import nsmallest
 
-from article_crawl.extraction.dates.candidate import Candidate, Event
+from article_crawl.extraction.dates import wording
+from article_crawl.extraction.dates.candidate import TIME_ZONE_SLACK, Candidate, Event
 from article_crawl.extraction.dates.parsing import DateReader
 from article_crawl.extraction.document import Document
-from article_crawl.extraction.text.prose import is_prose
 from article_crawl.extraction.tree.outline import Block, Element
+from article_crawl.extraction.tree.roles import Role
 
-_PUBLISHED = re.compile(
-    r"publi|posted|veröffentlicht|erstellt|geschrieben|pubblicat|опублик|发布|發布|公開|입력", re.IGNORECASE
-)
-_MODIFIED = re.compile(
-    r"updat|modifi|edited|aktualis|geändert|bearbeitet|mise? à jour|actualiz|atualiz|aggiorn|bijgewerkt"
-    r"|обновл|更新|수정",
-    re.IGNORECASE,
-)
-_SITE_CLOCK = re.compile(r"today is|heute ist|©|copyright", re.I)
-_DATE_NAME = re.compile(r"date|datum|time|publish|posted|byline|meta", re.I)
+_DATE_NAME = re.compile(r"date|datum|time|publish|posted|fecha|created", re.I)
+_DETAIL_NAME = re.compile(r"byline|meta|info|author|submitted", re.I)
+_OTHER_NAME = re.compile(r"event|calendar|caption|clock|today|current-?(?:date|time)|tweet", re.I)
 _DIGIT = re.compile(r"\d")
+_YEAR = re.compile(r"\d\d(?:\d\d|[./-]\d)|\d[./-]\d\d|年|[ก-๙]\. ?\d\d")
 _ITEMPROPS = {"datepublished": Event.PUBLISHED, "datecreated": Event.PUBLISHED, "datemodified": Event.MODIFIED}
-_MAX_LINE = 200
+_DATE_ATTRIBUTES = frozenset({"itemprop", "content", "title", "datetime", "data-date", "data-timestamp"})
+_PARAGRAPH = 150
+_MAX_LINE = 260
+_MAX_PLACES = 40
+_MAX_DEPTH = 40
 
 
-def in_elements(document: Document, reader: DateReader) -> Iterator[Candidate]:
-    seen = 0
-    for element in document.outline.elements:
-        attributes = element.attributes
-        stated = _ITEMPROPS.get((attributes.get("itemprop") or "").lower())
-        if not (stated or element.tag == "time") or not document.is_about_article(element):
-            continue
-        trust = _nearness(document, element.start) or (0.6 if stated else 0)
-        if not trust or _is_in_teaser(document, element):
-            continue
-        text = attributes.get("datetime") or attributes.get("content") or element.node.text()
-        if value := reader.read(text):
-            method, weight = ("microdata", 0.85) if stated else ("time", 0.72)
-            yield Candidate(stated or _event_of(document, element), value, method, weight * trust, text.strip())
-        if (seen := seen + 1) == 30:
-            return
+@dataclass(slots=True)
+class _Sighting:
+    candidate: Candidate
+    element: Element
+    index: int  # of its block
+    is_labelled: bool
 
 
-def in_text(document: Document, reader: DateReader) -> Iterator[Candidate]:
+class Body:
+    def __init__(self, document: Document, reader: DateReader, fetched_at: datetime | None) -> None:
+        self._document = document
+        self._reader = reader
+        self._today = fetched_at.date() if fetched_at else None
+        self._blocks = document.outline.blocks
+        self._top, self._head, self._foot = _zones(document)
+
+    def candidates(self) -> list[Candidate]:
+        sightings = [*self._in_elements(), *self._in_text()]
+        days_by_shape: defaultdict[tuple[str, ...], set[date]] = defaultdict(set)
+        for sighting in sightings:
+            days_by_shape[_shape(sighting)].add(sighting.candidate.day)
+        for sighting in sightings:
+            self._describe_place(sighting, is_in_series=len(days_by_shape[_shape(sighting)]) > 2)
+        leaders = [s for s in sightings if s.candidate.can_lead and s.candidate.event is Event.PUBLISHED]
+        if leaders:
+            nearest = min(leaders, key=lambda sighting: self._distance(sighting.index))
+            for sighting in leaders:
+                if sighting.index == nearest.index:
+                    sighting.candidate.features.append("place: nearest to the headline")
+        return [sighting.candidate for sighting in sightings]
+
+    def _distance(self, index: int) -> int:
+        if index in self._foot:
+            return min(index - self._top, 12 + index - self._foot.start)
+        return index - self._top if index >= self._top else 2 * (self._top - index)
+
+    def _in_elements(self) -> Iterator[_Sighting]:
+        marked = [
+            element
+            for element in self._document.outline.elements
+            if element.tag in ("time", "abbr", "relative-time")
+            or (not _DATE_ATTRIBUTES.isdisjoint(element.attributes) and _is_marked(element))
+        ]
+        for element in nsmallest(_MAX_PLACES, marked, key=lambda element: self._distance(element.start)):
+            get = element.attributes.get
+            shown = self._shown_text(element)
+            texts = (get("datetime"), get("content"), get("title"), get("data-date"), get("data-timestamp"), shown)
+            text, value = next(((t, v) for t in texts if t and (v := self._reader.read(t))), ("", None))
+            if value is None:
+                continue
+            stated = next((_ITEMPROPS[p] for p in (get("itemprop") or "").lower().split() if p in _ITEMPROPS), None)
+            line = self._blocks[element.start].text[:_MAX_LINE] if shown else ""
+            lead = line.partition(shown)[0] or self._label_above(element.start) if shown else ""
+            event = stated or wording.named_event(_names(element)) or wording.labelled_event(lead + shown[:30])
+            method = "microdata" if stated else "time"
+            candidate = Candidate(event or Event.PUBLISHED, value, method, text.strip(), [method])
+            candidate.can_lead = not wording.NOT_THE_ARTICLE.search(lead.lower())
+            if event and not stated:
+                candidate.features.append("time: labelled")
+            elif not event and len(line) > 40 and wording.ends_sentence(self._blocks[element.start].text):
+                is_credit = _DATE_NAME.search(element.names) or wording.PUBLISHED.search(line.lower())
+                candidate.can_lead &= bool(is_credit)
+            yield _Sighting(candidate, element, element.start, event is not None)
+
+    def _shown_text(self, element: Element) -> str:
+        is_one_line = element.end == element.start + 1 and len(self._blocks[element.start].text) <= _MAX_LINE
+        return " ".join(element.node.text().split()) if is_one_line else ""
+
+    def _label_above(self, index: int) -> str:
+        text = self._blocks[index - 1].text if index and index - 1 != self._top else ""
+        return text if wording.is_label(text) else ""
+
+    def _in_text(self) -> Iterator[_Sighting]:
+        lines = [
+            block
+            for block in self._blocks
+            if block.index in self._head
+            or block.index in self._foot
+            or (len(block.text) <= _MAX_LINE and _YEAR.search(block.text))
+        ]
+        for block in nsmallest(
+            _MAX_PLACES + len(self._head) + len(self._foot), lines, key=lambda block: self._distance(block.index)
+        ):
+            if self._document.roles[block.element] is not Role.COMMENTS:
+                yield from self._in_line(block)
+
+    def _in_line(self, block: Block) -> Iterator[_Sighting]:
+        is_long = len(block.text) > _MAX_LINE
+        text = block.text[:110] if is_long else block.text  # a long line may open with its date
+        mentions = list(self._reader.search(text))
+        is_relative, is_at_foot = False, block.index in self._foot
+        if not mentions and block.size < 70 and block.index in self._head and not block.element.heading:
+            mention = self._reader.search_relative(text)
+            mentions, is_relative = [mention] if mention else [], True
+        for lead, value, rest in mentions:
+            label = (lead.strip() or self._label_above(block.index)).lower()
+            event = wording.labelled_event(label, rest[:44] if is_at_foot else "" if is_long else rest)
+            is_labelled = bool(event or wording.DATE_LABEL.search(label))
+            around = len(lead) + len(rest)
+            is_sentence = is_long or (around > 25 and wording.ends_sentence(text))
+            opens_story = is_sentence and _is_story_dateline(lead, rest)
+            parent = block.element.parent
+            names = f"{block.element.tag} {block.element.names}"
+            outer_names = f"{names} {parent.names if parent else ''}"
+            facts = {
+                "text": True,
+                "text: labelled": event is not None,
+                "text: called a date": is_labelled and event is None,
+                "text: named as a date": _DATE_NAME.search(outer_names),
+                "text: named as a detail": _DETAIL_NAME.search(outer_names),
+                "text: byline": wording.BYLINE.search(text.lower()),
+                "text: labelled as an update": event is Event.MODIFIED,
+                "text: alone": around < 14,
+                "text: a field": wording.stands_apart(lead, rest),
+                "text: among many words": around > 60,
+                "text: in a sentence": is_sentence,
+                "text: opens the story": opens_story,
+                "text: with a time": isinstance(value, datetime),
+                "text: one of several": len(mentions) > 1,
+                "text: relative": is_relative,
+                "text: link": block.is_link,
+                "text: heading": block.element.heading and not is_labelled and not wording.BYLINE.search(text.lower()),
+            }
+            event = event or wording.named_event(block.element.names)
+            features = [name for name, holds in facts.items() if holds]
+            candidate = Candidate(event or Event.PUBLISHED, value, "text", text, features)
+            is_credit = is_labelled and (is_at_foot or not is_long) and (len(lead) < 60 or is_at_foot)
+            candidate.can_lead = (
+                (block is not self._document.headline or _is_beside_title(lead, rest))
+                and not wording.NOT_THE_ARTICLE.search(f"{label[-40:]} {rest[:15].lower()}")
+                and (not is_sentence or opens_story or is_credit)
+            )
+            yield _Sighting(candidate, block.element, block.index, is_labelled)
+
+    def _describe_place(self, sighting: _Sighting, is_in_series: bool) -> None:
+        document, candidate, index = self._document, sighting.candidate, sighting.index
+        element, offset = sighting.element, sighting.index - self._top
+        role = document.roles[element]
+        is_teaser = index < len(self._blocks) and self._blocks[index] in document.teasers
+        is_furniture = not role.is_about_article
+        is_close = -2 <= offset <= 4 or (offset > 0 and index in self._head and not (is_teaser or is_in_series))
+        is_in_zone = index in self._head or index in self._foot
+        is_in_story_box = self._is_in_story_box(element)
+        is_about_other = bool(_OTHER_NAME.search(f"{element.names} {element.parent.names if element.parent else ''}"))
+        facts = {
+            "place: just under the headline": 0 <= offset <= 4,
+            "place: just above the headline": -3 <= offset < 0,
+            "place: far above the headline": offset < -8,
+            "place: at the head": index in self._head,
+            "place: at the foot": index in self._foot,
+            "place: elsewhere": not is_in_zone,
+            "place: in the story's box": is_in_story_box,
+            "place: furniture": is_furniture,
+            "place: teaser": is_teaser,
+            "place: one of a series": is_in_series,
+            "place: named as something else": is_about_other,
+        }
+        candidate.features += [name for name, holds in facts.items() if holds]
+        is_today = self._today is not None and abs(self._today - candidate.day) <= TIME_ZONE_SLACK
+        is_masthead = offset < 0 and not is_in_story_box and (is_furniture or is_today or is_about_other)
+        is_stray = (is_furniture or is_teaser) and not (is_close and is_in_story_box and not _is_listed(element))
+        if (
+            role is Role.COMMENTS
+            or (is_teaser and (is_in_series or is_stray or not (sighting.is_labelled or 0 < offset < 3)))
+            or (is_in_series and (is_furniture or not is_close))
+            or (is_furniture and _is_listed(element) and candidate.event is Event.PUBLISHED and not is_close)
+            or (not sighting.is_labelled and (is_masthead or is_stray or _is_caption(element)))
+        ):
+            candidate.can_lead = False
+
+    def _is_in_story_box(self, element: Element) -> bool:
+        """Whether it shares with the headline an element that begins not far above the headline."""
+        box: Element | None = element
+        for _ in range(_MAX_DEPTH):
+            if box is None or box.parent is None:
+                break
+            if box.start <= self._top < box.end:
+                return box.tag == "article" or self._top - box.start <= 6
+            box = box.parent
+        return False
+
+
+def _zones(document: Document) -> tuple[int, range, range]:
+    """The headline's block, those around it, and those where the story ends. Finding the main text would cost more."""
     blocks = document.outline.blocks
-    for index in (index for zone in document.credit_ranges for index in zone):
-        block = blocks[index]
-        if not _may_be_dateline(document, block):
-            continue
-        is_marked = _is_named_as_date(block.element)
-        trust = _nearness(document, index)
-        found = list(reader.search(block.text))
-        if not found and block.size < 60 and (day := reader.relative(block.text)):
-            found = [(block.text, day)]
-        for lead, value in found:
-            if not lead.strip() and index and blocks[index - 1].size < 25:
-                lead = blocks[index - 1].text
-            event = _labelled_event(lead[-40:])
-            if event or is_marked or not is_prose(block):
-                weight = 0.7 if event else 0.62 if is_marked else 0.55 if block.size < 60 else 0.4
-                yield Candidate(event or Event.PUBLISHED, value, "text", weight * trust, block.text)
-
-
-def _may_be_dateline(document: Document, block: Block) -> bool:
-    return (
-        block.size <= _MAX_LINE
-        and block is not document.headline
+    headline = document.headline
+    paragraphs = [
+        block.index
+        for block in blocks[headline.index + 1 if headline else 0 :]
+        if block.size - block.link_size > _PARAGRAPH
+        and document.roles[block.element] is Role.CONTENT
         and block not in document.teasers
-        and bool(_DIGIT.search(block.text))
-        and document.is_about_article(block.element)
-        and not _SITE_CLOCK.search(block.text)
-    )
-
-
-def _is_in_teaser(document: Document, element: Element) -> bool:
-    return element.end > element.start and document.outline.blocks[element.start] in document.teasers
-
-
-def _nearness(document: Document, index: int) -> float:
-    head, foot = document.credit_ranges
-    if index in head:
-        distance = index - (document.headline.index if document.headline else head.start)
-        return 1 - 0.01 * (distance if distance >= 0 else -3 * distance)
-    return 0.75 - 0.01 * (index - foot.start) if index in foot else 0
-
-
-def _is_named_as_date(element: Element) -> bool:
-    return bool(_DATE_NAME.search(f"{element.tag} {element.names} {element.parent.names if element.parent else ''}"))
-
-
-def _event_of(document: Document, element: Element) -> Event:
-    if _PUBLISHED.search(element.names):
-        return Event.PUBLISHED
-    if _MODIFIED.search(element.names):
-        return Event.MODIFIED
-    shown = " ".join(element.node.text().split())
-    line = document.outline.blocks[element.start].text if shown and element.end > element.start else ""
-    return _labelled_event(line[:_MAX_LINE].partition(shown)[0][-40:] + shown if line else "") or Event.PUBLISHED
-
-
-def _labelled_event(lead: str) -> Event | None:
-    """The event named by the label nearest to the date."""
-    labels = [
-        (match.start(), event)
-        for pattern, event in ((_PUBLISHED, Event.PUBLISHED), (_MODIFIED, Event.MODIFIED))
-        for match in pattern.finditer(lead)
     ]
-    return max(labels, key=lambda label: label[0])[1] if labels else None
+    top = headline.index if headline else paragraphs[0] if paragraphs else 0
+    first = last = paragraphs[0] if paragraphs else top
+    for index in paragraphs:
+        if index - last <= 25:
+            last = index
+    head = range(max(top - 4, 0), min(first + 6, top + 40))
+    return top, head, range(max(last, head.stop), last + 12)
+
+
+def _names(element: Element) -> str:
+    return f"{element.names} {(element.attributes.get('property') or '')[:100]}"
+
+
+def _is_marked(element: Element) -> bool:
+    return bool(_DATE_NAME.search(names := _names(element))) or "updated" in names
+
+
+def _is_beside_title(lead: str, rest: str) -> bool:
+    """As in "03.05.2024 | Pier reopens", but not "Events on 3 May 2024"."""
+    return bool(lead.rstrip().endswith(("|", "•", "·")) or rest.lstrip().startswith(("|", "•", "·")))
+
+
+def _is_story_dateline(lead: str, rest: str) -> bool:
+    """As in "Oslo, 3 May 2024 - The board…" or "3. Mai 2024. Der Rat…"."""
+    is_place = not lead or (len(lead) < 30 and lead.rstrip().endswith((",", "(", ", den", ", le")))
+    return is_place and rest.lstrip(" )")[:1] in tuple(".-–—:|/")
+
+
+def _is_caption(element: Element) -> bool:
+    return any(box and "caption" in f"{box.tag} {box.names}" for box in (element, element.parent))
+
+
+def _is_listed(element: Element) -> bool:
+    """Whether it sits in a small box beside a link's title, as a teaser's date does."""
+    for box in element, element.parent, element.parent and element.parent.parent:
+        if box and box.tag in ("li", "a", "article") and box.end - box.start <= 4:
+            link = box.node if box.tag == "a" else box.node.css_first("a[href]:not([rel~=author])")
+            return link is not None and not _DIGIT.search(link.text()[:6])
+    return False
+
+
+def _shape(sighting: _Sighting) -> tuple[str, ...]:
+    element = sighting.element
+    parent = element.parent or element
+    return sighting.candidate.method, element.tag, element.names, parent.tag, parent.names[:12]

@@ -1,0 +1,116 @@
+"""What one pass over the markup finds, without building a tree."""
+
+import re
+from functools import cached_property
+
+from article_crawl.extraction.strings import plain, words
+
+_TAG = re.compile(
+    r"<(?:(meta|META|Meta|script(?![^<>]*+></script)|SCRIPT|h[123]|H[123]|title|TITLE|html|HTML|style)(?=[\s>])([^<>]*)|!--)"
+)
+_ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
+_OF_INTEREST = re.compile(r"date|time|publi|creat|modif|issued|lastmod|og:(?:title|url|image[\"']|locale)|language")
+_LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2}))?(?![a-z])")
+_HOST_COUNTRY = re.compile(r"[^/]*//[^/?#]*\.([a-z]{2})(?::\d+)?(?:[/?#]|$)")
+_NO_HINT_OF_ORDER = frozenset({"us", "ca", "ph", "co", "io", "tv", "me", "fm", "ai", "ly", "to", "cc", "gg"})
+_HOME = re.compile(r"(?:https?://[^/]+)?/?")
+_MAX_TAG = 2000
+_MAX_HEADLINE = 1500
+_MAX_HEADINGS = 15
+
+
+def attributes(markup: str) -> dict[str, str]:
+    return {name.lower(): a or b or c for name, a, b, c in _ATTRIBUTE.findall(markup[:_MAX_TAG])}
+
+
+class Scan:
+    """Comments, styles and the insides of scripts are stepped over, as a parser would."""
+
+    def __init__(self, html: str, url: str) -> None:
+        self.html = html
+        self.url = url
+        self.meta: dict[str, str] = {}  # by lower-cased name; an itemprop only if no <h1> or <body> precedes it
+        self.jsonld: list[str] = []
+        self.scripts: list[tuple[int, int]] = []  # where the other inline scripts start and end
+        self.unread: list[tuple[int, int]] = []  # the contents of all scripts, styles and comments
+        self.title = ""
+        self._language = ""
+        self._headings: list[tuple[str, int]] = []
+        self.body_start = html.find("<body")
+        position = 0
+        while position >= 0 and (match := _TAG.search(html, position)):
+            position = self._take(match)
+
+    def _take(self, match: re.Match[str]) -> int:
+        """Note one tag, and say where to go on."""
+        if match[1] is None:
+            end = self.html.find("-->", match.start() + 2)
+            if end > 0:
+                self.unread.append((match.start(), end + len("-->")))
+            return end
+        name, start = match[1].lower(), match.end() + 1
+        if name == "meta":
+            if _OF_INTEREST.search(match[2].lower()):
+                self._take_meta(attributes(match[2]), start)
+        elif name in ("h1", "h2", "h3"):
+            self._headings.append((match[1], start))
+        elif name == "html":
+            found = attributes(match[2])
+            self._language = self._language or found.get("lang") or found.get("xml:lang", "")
+        elif not match[2].endswith("/"):
+            end = self.html.find(f"</{match[1]}", start)
+            if end < 0:
+                return end
+            self.unread.append((start, end))
+            if name == "title":
+                self.title = self.title or self.html[start:end]
+            elif name == "script" and "ld+json" in match[2].lower():
+                self.jsonld.append(self.html[start:end])
+            elif name == "script" and end > start:
+                self.scripts.append((start, end))
+            return end
+        return match.end()
+
+    def _take_meta(self, found: dict[str, str], position: int) -> None:
+        is_in_head = not self._headings and not 0 <= self.body_start < position
+        for key in ("name", "property", "http-equiv", *(("itemprop",) if is_in_head else ())):
+            if key in found and found.get("content"):
+                self.meta.setdefault(found[key].strip().lower(), found["content"])
+
+    @cached_property
+    def title_words(self) -> set[str]:
+        return set(words(plain(f"{self.meta.get('og:title', '')[:500]} {self.title[:500]}")))
+
+    def is_title(self, text: str) -> bool:
+        own = set(words(text[:500]))
+        return len(own) > 0 and len(own & self.title_words) >= max(0.8 * len(own), 0.3 * len(self.title_words))
+
+    @cached_property
+    def headline(self) -> range | None:
+        """Where the heading that repeats the page's title is. A lesser heading counts only if no <h1> does."""
+        for tag, start in sorted(self._headings, key=lambda heading: heading[0].lower())[:_MAX_HEADINGS]:
+            end = self.html.find(f"</{tag}>", start, start + _MAX_HEADLINE)
+            if end > 0 and self.is_title(plain(self.html[start:end])):
+                is_teaser = tag.lower() != "h1" and self._links_elsewhere(self.html[start:end])
+                if not is_teaser and not self._links_home(self.html[start:end]):
+                    return range(self.html.rfind("<", 0, start), end + len("</h1>"))
+        return None
+
+    def _links_elsewhere(self, markup: str) -> bool:
+        href = attributes(markup).get("href")
+        return href is not None and href.rstrip("/").rpartition("/")[2] not in self.url
+
+    @staticmethod
+    def _links_home(markup: str) -> bool:
+        return bool(_HOME.fullmatch(attributes(markup).get("href", "#")))
+
+    @cached_property
+    def locale(self) -> str | None:
+        """The declared language. English, or none, takes its region from the host, for the order of day and month."""
+        declared = self._language or self.meta.get("content-language") or self.meta.get("og:locale", "")
+        match = _LANGUAGE.match(declared.strip().lower())
+        language, region = match.groups("") if match else ("", "")
+        country = _HOST_COUNTRY.match(self.url)
+        if language in ("", "en") and not region and country and country[1] not in _NO_HINT_OF_ORDER:
+            return "fa" if country[1] == "ir" else f"en-{country[1].upper()}"
+        return f"{language}-{region.upper()}" if region else language or None
