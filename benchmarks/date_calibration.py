@@ -37,7 +37,7 @@ PRIOR = {
     **{"text: named as a detail": 0.5, "text: alone": 0.5, "text: among many words": -1.0, "text: link": -0.3},
     **{"text: in a sentence": -0.7, "text: opens the story": 1.5, "text: before the web": -1.0},
     **{"text: labelled as an update": 1.5, "text: a field": 0.5, "text: heading": -0.3, "json-ld: created": 0.3},
-    **{"after the stated day": -3.0, "before the stated day": -1.0},
+    **{"after the stated day": -3.0, "before the stated day": -1.0, "json: date": -1.5},
     **{"place: just under the headline": 0.7, "place: just above the headline": 0.5, "place: at the head": 0.7},
     **{"place: far above the headline": -1.0, "place: elsewhere": -1.0, "place: nearest to the headline": 0.5},
     **{"place: furniture": -0.7, "place: teaser": -1.0, "place: one of a series": -1.0},

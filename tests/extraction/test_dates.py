@@ -79,6 +79,7 @@ FOUND = {
         page(end='<abbr class="published" title="2024-04-03T09:00:00+02:00">9:00</abbr>'),
         ("2024-04-03T09:00:00+02:00", "time"),
     ),
+    "data attribute": (page('<span data-timestamp="1712138400"></span>'), ("2024-04-03T10:00:00+00:00", "time")),
     "above the headline": (page(above="<div>03.04.2024</div>", language="de"), ("2024-04-03", "text")),
     "label after the date": (
         page(end="<p>Dieser Beitrag wurde am 3. April 2024 veröffentlicht.</p>", language="de"),
@@ -115,6 +116,7 @@ UNDATED = {
     "past event": page("<p>The storm of 3 April 2024 tore off the deck.</p>"),
     "marked-up event": page('<p>The storm of <time datetime="2024-04-03">3 April</time> tore off the whole deck.</p>'),
     "caption": page("<figure><figcaption>The pier on 3 April 2024</figcaption></figure>"),
+    "sidebar in the story": page(end="<aside><h3>Next meeting</h3><p>3 April 2024</p></aside>"),
     "source": page(end="<p>Harbour survey. Retrieved 3 April 2024</p>"),
     "epoch": page(head=meta("article:published_time", "1970-01-01T00:00:00Z")),
     "expiry": page(head=meta("article:expiration_time", "2024-04-03")),

@@ -25,10 +25,13 @@ _META_KINDS = (
     ("last-modified", re.compile(r"^lastmod(?:ified)?$")),  # often the time of the download
     ("modified", re.compile(r"modif|updat|revis|^utime$")),
     ("published_time", re.compile(r"^(?:og)?(?:article)?publishedtime$")),
-    ("published", re.compile(r"publish(?!er)|publicationdate|pub(?:date|time)|issued|firstreleas|^p(?:date|time)$")),
+    (
+        "published",
+        re.compile(r"publish(?!er)|publication(?:date|time|$)|pub(?:date|time)|issued|firstreleas|^p(?:date|time)$"),
+    ),
     ("published", re.compile(r"^(?:citation(?:online)?|sailthru|display|release|post|article)date$")),
     ("created", re.compile(r"creat(?:ed|ion|e(?:date|time))")),
-    ("date", re.compile(r"^(?:dc|dcterms|og)?date(?:time)?$")),
+    ("date", re.compile(r"^(?:dc|dcterms|og)?date(?:time|available)?$")),
 )
 _PUNCTUATION = re.compile(r"[^a-z]+")
 _MAX_ENTITIES = 50

@@ -13,7 +13,9 @@ from article_crawl.extraction.dates.scan import Scan
 
 _VALUE = r"""[\w.-]{0,24}+\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(\d[\w :./+-]{7,34})"""
 # One pattern per stem, as a search that starts with a literal is many times faster than one with alternatives.
-_PAIRS = [re.compile(stem + _VALUE) for stem in ("ub(?:li[sc]|_?[dD]ate)", "reat(?:ed|ion)", "odifi", "pdated")]
+_PAIRS = [
+    re.compile(stem + _VALUE) for stem in ("ub(?:li[sc]|_?[dD]ate)", "reat(?:ed|ion)", "odifi", "pdated", r"ate\b")
+]
 _KEY_START = re.compile(r"[\w.-]*$")
 _KEY = re.compile(r"[\w.-]+")
 _KINDS = (

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
 from itertools import islice
 
-from article_crawl.extraction.dates.candidate import Candidate
+from article_crawl.extraction.dates.candidate import Candidate, Event
 from article_crawl.extraction.dates.scan import Scan
 
 _STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
@@ -25,7 +25,8 @@ def localize(candidates: list[Candidate], scan: Scan) -> None:
             continue
         if value not in moved and len(moved) < _MAX_TIMES:
             others = [other.value for other in candidates if other.event is candidate.event and other.can_lead]
-            moved[value] = _by_clock(value, others, scan.html) or _by_day(value, others, scan.locale) or value
+            html = scan.html if candidate.event is Event.PUBLISHED else ""  # a search of the page is costly
+            moved[value] = _by_clock(value, others, html) or _by_day(value, others, scan.locale) or value
         candidate.value = moved.get(value, value)
 
 

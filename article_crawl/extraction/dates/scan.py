@@ -5,8 +5,9 @@ from functools import cached_property
 
 from article_crawl.extraction.strings import plain, words
 
+# Empty scripts and comments without markup hide nothing, so they are not worth a stop.
 _TAG = re.compile(
-    r"<(?:(meta|META|Meta|script(?![^<>]*+></script)|SCRIPT|h[123]|H[123]|title|TITLE|html|HTML|style)(?=[\s>])([^<>]*)|!--)"
+    r"<(?:(meta|META|Meta|script(?![^<>]*+></script)|SCRIPT|h[123]|H[123]|title|TITLE|html|HTML|style)(?=[\s>])([^<>]*)|!--(?![^<>]*+(?<=--)>))"
 )
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 _OF_INTEREST = re.compile(r"date|time|publi|creat|modif|issued|lastmod|og:(?:title|url|image[\"']|locale)|language")
@@ -32,7 +33,7 @@ class Scan:
         self.meta: dict[str, str] = {}  # by lower-cased name; an itemprop only if no <h1> or <body> precedes it
         self.jsonld: list[str] = []
         self.scripts: list[tuple[int, int]] = []  # where the other inline scripts start and end
-        self.unread: list[tuple[int, int]] = []  # the contents of all scripts, styles and comments
+        self.unread: list[tuple[int, int]] = []  # the contents of scripts, styles and comments
         self.title = ""
         self._language = ""
         self._headings: list[tuple[str, int]] = []

@@ -20,7 +20,15 @@ _OTHER_NAME = re.compile(r"event|calendar|caption|clock|today|current-?(?:date|t
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"\d\d(?:\d\d|[./-]\d)|\d[./-]\d\d|年|[ก-๙]\. ?\d\d")
 _ITEMPROPS = {"datepublished": Event.PUBLISHED, "datecreated": Event.PUBLISHED, "datemodified": Event.MODIFIED}
-_DATE_ATTRIBUTES = frozenset({"itemprop", "content", "title", "datetime", "data-date", "data-timestamp"})
+_DATA_ATTRIBUTES = (
+    "data-published",
+    "data-published-at",
+    "data-publishdate",
+    "data-date",
+    "data-time",
+    "data-timestamp",
+)
+_DATE_ATTRIBUTES = frozenset({"itemprop", "content", "title", "datetime", *_DATA_ATTRIBUTES})
 _PARAGRAPH = 150
 _MAX_LINE = 260
 _MAX_PLACES = 40
@@ -73,7 +81,7 @@ class Body:
         for element in nsmallest(_MAX_PLACES, marked, key=lambda element: self._distance(element.start)):
             get = element.attributes.get
             shown = self._shown_text(element)
-            texts = (get("datetime"), get("content"), get("title"), get("data-date"), get("data-timestamp"), shown)
+            texts = (get("datetime"), get("content"), get("title"), *map(get, _DATA_ATTRIBUTES), shown)
             text, value = next(((t, v) for t in texts if t and (v := self._reader.read(t))), ("", None))
             if value is None:
                 continue
@@ -167,8 +175,11 @@ class Body:
         role = document.roles[element]
         is_teaser = index < len(self._blocks) and self._blocks[index] in document.teasers
         is_furniture = not role.is_about_article
-        is_close = -2 <= offset <= 4 or (offset > 0 and index in self._head and not (is_teaser or is_in_series))
         is_in_zone = index in self._head or index in self._foot
+        section = _section_of(element)
+        is_aside = section == "aside" or (index in self._foot and section != "article")
+        is_near = offset > 0 and is_in_zone and not (is_teaser or is_in_series or is_aside)
+        is_close = is_near or -2 <= offset <= (2 if is_aside else 4)
         is_in_story_box = self._is_in_story_box(element)
         is_about_other = bool(_OTHER_NAME.search(f"{element.names} {element.parent.names if element.parent else ''}"))
         facts = {
@@ -190,10 +201,10 @@ class Body:
         is_stray = (is_furniture or is_teaser) and not (is_close and is_in_story_box and not _is_listed(element))
         if (
             role is Role.COMMENTS
-            or (is_teaser and (is_in_series or is_stray or not (sighting.is_labelled or 0 < offset < 3)))
+            or (is_teaser and (is_in_series or is_stray or not (sighting.is_labelled or 0 < offset <= 3)))
             or (is_in_series and (is_furniture or not is_close))
             or (is_furniture and _is_listed(element) and candidate.event is Event.PUBLISHED and not is_close)
-            or (not sighting.is_labelled and (is_masthead or is_stray or _is_caption(element)))
+            or (not sighting.is_labelled and (is_masthead or is_stray or _is_caption(sighting)))
         ):
             candidate.can_lead = False
 
@@ -234,7 +245,8 @@ def _names(element: Element) -> str:
 
 
 def _is_marked(element: Element) -> bool:
-    return bool(_DATE_NAME.search(names := _names(element))) or "updated" in names
+    names = _names(element)
+    return bool(_DATE_NAME.search(names)) or any(name in element.attributes for name in _DATA_ATTRIBUTES)
 
 
 def _is_beside_title(lead: str, rest: str) -> bool:
@@ -248,8 +260,21 @@ def _is_story_dateline(lead: str, rest: str) -> bool:
     return is_place and rest.lstrip(" )")[:1] in tuple(".-–—:|/")
 
 
-def _is_caption(element: Element) -> bool:
-    return any(box and "caption" in f"{box.tag} {box.names}" for box in (element, element.parent))
+def _is_caption(sighting: _Sighting) -> bool:
+    """A class named "caption" may only ask for small type, so that alone doesn't rule out a <time>."""
+    boxes = [box for box in (sighting.element, sighting.element.parent) if box]
+    is_text = sighting.candidate.method == "text"
+    return any(box.tag == "figcaption" or (is_text and "caption" in box.names) for box in boxes)
+
+
+def _section_of(element: Element) -> str | None:
+    """The tag of the nearest sectioning element around it."""
+    box: Element | None = element
+    for _ in range(_MAX_DEPTH):
+        if box is None or box.tag in ("article", "aside", "nav", "section"):
+            break
+        box = box.parent
+    return box.tag if box else None
 
 
 def _is_listed(element: Element) -> bool:
