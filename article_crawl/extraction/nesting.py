@@ -18,8 +18,10 @@ _MAX_FORMATTING_LENGTH = 8192
 # A page with fewer tags, none of them long, costs the parser little however it nests.
 _FEW_TAGS = 5000
 _LONG_TAG = 16_384
+_MANY_WORDS = 2000
 
 _FORMATTING = frozenset({"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"})
+_COPIED = _FORMATTING | {"a"}
 _NEVER_NEST = frozenset(
     {"area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta", "param", "source", "track"}
     | {"wbr", "a", "p", "option", "colgroup", "html", "head", "body", *RAW_TEXT_END}
@@ -35,14 +37,15 @@ _CLOSE_CONTENTS = frozenset(
     {"article", "aside", "blockquote", "div", "dl", "figure", "footer", "header", "main", "nav", "ol", "section"}
     | {"select", "svg", "table", "ul", *_IMPLIED_ENDS}
 )
-_TAG_START = re.compile(r"<[a-zA-Z]")
+_TAG_START = re.compile(r"<([a-zA-Z]+)")
 
 
 def tame(html: str) -> str:
     """Return `html` itself unless it needs changing."""
-    if html.count("<") <= _FEW_TAGS and not _has_long_tag(html):
+    if html.count("<") <= _FEW_TAGS and not _has_costly_tag(html):
         return html
-    pieces, copied, position = [], 0, 0
+    pieces: list[str] = []
+    copied = position = 0
     tags = _OpenTags()
     while token := TOKEN.search(html, position):
         position = token.end()
@@ -62,14 +65,16 @@ def tame(html: str) -> str:
     return "".join([*pieces, html[copied:]]) if pieces else html
 
 
-def _has_long_tag(html: str) -> bool:
+def _has_costly_tag(html: str) -> bool:
     position = 0
     while position < len(html) - _LONG_TAG:
         last_end = html.rfind(">", position, position + _LONG_TAG)
         if last_end < 0:
             last_end = html.find(">", position)
             last_end = len(html) if last_end < 0 else last_end
-            if _TAG_START.search(html, position, last_end - _LONG_TAG // 2):
+            start = _TAG_START.search(html, position, last_end - _LONG_TAG // 2)
+            # An embedded image is long too, but it is one word in a tag that is never copied.
+            if start and (start[1].lower() in _COPIED or len(html[start.end() : last_end].split()) > _MANY_WORDS):
                 return True
         position = last_end + 1
     return False
@@ -78,7 +83,7 @@ def _has_long_tag(html: str) -> bool:
 def _shortened(closes: str, name: str, attributes: str) -> str | None:
     found = [match[0] for match in islice(ATTRIBUTE.finditer(attributes), MAX_ATTRIBUTES + 1)]
     kept = found[:MAX_ATTRIBUTES]
-    if name == "a" or name in _FORMATTING:
+    if name in _COPIED:
         kept = [attribute for attribute in kept if len(attribute) <= _MAX_FORMATTING_LENGTH]
     return None if len(kept) == len(found) else f"<{closes}{name} {' '.join(kept)}>"
 

@@ -83,6 +83,12 @@ def test_what_stands_between_paragraphs(markup, lines):
     assert lines_of(with_insert(markup)) == STORY[:2] + lines + STORY[2:]
 
 
+def test_a_section_under_a_linked_heading_is_no_teaser():
+    section = STORIES["de"]
+    heading = '<h2><a href="/local/ferry">What our German neighbours wrote</a></h2>'
+    assert lines_of(page(f"<p>{STORY[0]}</p>{heading}{MARKUPS['paragraphs'](section)}")) == [STORY[0], *section]
+
+
 def test_an_unclosed_menu_does_not_lose_the_story():
     assert lines_of(f'<nav><a href="/">Home</a><h1>Pier</h1>{MARKUPS["paragraphs"](STORY)}') == STORY
 

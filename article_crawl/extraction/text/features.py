@@ -15,6 +15,7 @@ from article_crawl.extraction.tree.outline import Block, Element
 from article_crawl.extraction.tree.roles import name_words
 
 _TOKEN = re.compile(r"[^\W\d_\u3040-\u9fff]+|[^\s\d]")
+_ADDRESS = re.compile(r"[\w-]+(?:://|[.@]\w)")
 _DIGIT = re.compile(r"\d")
 _EDGE = 60  # characters at each end of a block in which its wording is read
 _ENDINGS = {":": 1, "：": 1, "…": 2, "]": 2, "?": 3, "!": 4, ")": 5} | dict.fromkeys("\"”“»«’'」", 6)
@@ -102,7 +103,7 @@ def describe(layout: Layout, description: str, declared_body: str) -> list[Candi
         in_container = container.start <= index < container.end
         is_prose = block in prose
         is_near_prose = steps_back <= _REACH or steps_on <= _REACH
-        if not (is_prose or in_container + is_line + is_near_prose >= 2):
+        if not (is_prose or in_container + is_line + is_near_prose >= 2) or (not is_line and _is_signpost(block)):
             continue
         opening = text[:_OPENING]
         element = _paragraph_of(block)
@@ -169,11 +170,11 @@ class _Places(dict[Element, _Place]):
             element = element.parent
 
     def __missing__(self, element: Element) -> _Place:
-        path = [element]
-        while (parent := path[-1].parent) not in self:
-            assert parent is not None  # <body> is always known
-            path.append(parent)
-        place = self[parent]
+        path = []
+        while element not in self and element.parent:  # <body> is always known
+            path.append(element)
+            element = element.parent
+        place = self[element]
         for step in reversed(path):
             up, down, branch, enclosures, names = place
             if step.names:
@@ -181,6 +182,12 @@ class _Places(dict[Element, _Place]):
             enclosures |= _ENCLOSURES.get(step.tag, 0)
             place = self[step] = _Place(up, down + 1, branch if down else step, enclosures, names)
         return place
+
+
+def _is_signpost(block: Block) -> bool:
+    """Whether a line is only the title of another page. A heading that links to itself is not, nor is an address."""
+    is_all_link = block.link_size >= 0.95 * block.size
+    return is_all_link and not block.anchors[0][0].startswith("#") and not _ADDRESS.match(block.text)
 
 
 def _paragraph_of(block: Block) -> Element:

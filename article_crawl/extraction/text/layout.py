@@ -1,6 +1,7 @@
 """Sorts a page's blocks, and finds the element with the most prose and the least of anything else."""
 
 from itertools import accumulate
+from operator import attrgetter
 
 from article_crawl.extraction.text.cues import is_ticking
 from article_crawl.extraction.text.prose import is_prose
@@ -9,10 +10,10 @@ from article_crawl.extraction.tree.roles import Role
 
 # An inner element is preferred to the best one while it keeps this share of the score.
 _KEPT_SHARE = 0.88
-# What a teaser or a line of furniture costs the element around it. Its length doesn't count, as its words rotate.
-_FOREIGN_VALUE = -6
-_LINK_VALUE = -35
+# What a run of teasers, links or furniture costs the element around it. Its length doesn't count, as that changes.
+_FOREIGN_VALUE = -60
 _ABOVE_HEADLINE_SHARE = 0.3
+_MIN_SECTION_PARAGRAPHS = 3
 _MIN_DETAIL_SIZE = 150  # a longer "byline" or "caption" may be a misnamed paragraph
 
 
@@ -27,7 +28,8 @@ class Layout:
         self._about = [block for block in self.blocks if roles[block.element] <= detail and block is not headline]
         self.details = {block for block in self._about if roles[block.element] is detail}
         self.prose = {block for block in self._about if block not in self.details and is_prose(block)}
-        self.teasers = frozenset() if self.prose <= teasers else teasers  # they are all the text that a listing has
+        # Teasers are all the text that a listing has.
+        self.teasers = frozenset() if self.prose <= teasers else teasers - self._too_long_to_tease(teasers)
         # The blocks that may be part of the text.
         self.content = [
             block
@@ -39,6 +41,19 @@ class Layout:
         ]
         self.other_posts = self._find_other_posts(outline.elements)
         self.container = self._find_container(outline.elements)
+
+    def _too_long_to_tease(self, teasers: frozenset[Block]) -> set[Block]:
+        """Runs of paragraphs that follow a linked heading or picture, but are the bulk of the story."""
+        found: set[Block] = set()
+        run: list[Block] = []
+        for block in sorted(teasers & self.prose, key=attrgetter("index")):
+            if run and block.index > run[-1].index + 1:
+                run = []
+            if not (block.anchors and block.text.startswith(block.anchors[0][1])):
+                run.append(block)
+                if len(run) >= _MIN_SECTION_PARAGRAPHS:
+                    found.update(run[-_MIN_SECTION_PARAGRAPHS:])
+        return found if _size(found) > _size(self.prose - teasers) else set()
 
     def _find_other_posts(self, elements: list[Element]) -> set[Element | None]:
         """Elements of the <article>s beside the one that has both the headline and some prose."""
@@ -54,19 +69,24 @@ class Layout:
         return foreign
 
     def _find_container(self, elements: list[Element]) -> Element:
-        values: list[float] = [_FOREIGN_VALUE] * len(self.blocks)
+        values: list[float] = [0] * len(self.blocks)
         top = self.headline.index if self.headline else 0
+        expected = 0  # the index of the next block, unless something foreign comes first
         for block in self._about:
-            if block in self.teasers or block.element in self.other_posts:
+            if (
+                block in self.teasers
+                or block.element in self.other_posts
+                or (block.is_link and block not in self.details)
+            ):
                 continue
+            if block.index > expected + (expected == top):
+                values[expected] = values[block.index - 1] = _FOREIGN_VALUE / 2
+            expected = block.index + 1
             if block in self.prose:
-                values[block.index] = (block.size - block.link_size) * (
-                    _ABOVE_HEADLINE_SHARE if block.index < top else 1
-                )
-            else:
-                values[block.index] = _LINK_VALUE if block.is_link and block not in self.details else 0
-        if self.headline:
-            values[top] = 0
+                share = _ABOVE_HEADLINE_SHARE if block.index < top else 1
+                values[block.index] = share * (block.size - block.link_size)
+        if expected < len(values):
+            values[expected] = values[-1] = _FOREIGN_VALUE / 2
         totals = [0.0, *accumulate(values)]
         scores = [0 if element.is_inline else totals[element.end] - totals[element.start] for element in elements]
         best_score = max(scores)
@@ -78,3 +98,7 @@ class Layout:
             if score >= floor and best.start <= element.start < element.end - 1 < best.end:
                 best = element
         return best
+
+
+def _size(blocks: set[Block]) -> int:
+    return sum(block.size for block in blocks)

@@ -45,7 +45,9 @@ _STORY_BODY = re.compile(r"(?:entry|article|post|story)[-_]{0,2}(?:content|body|
 _QUOTED_POST = re.compile(r"social (?:media )?embed")
 _NAME_WORD = re.compile(r"[A-Z]+[a-z]*|[a-z]+")
 # Such classes describe the post or the layout ("tag-cookies", "has-sidebar"), not the element.
-_DESCRIPTIVE = re.compile(r"(?:^|--)(?:tag|category|has|with|no|is|format)-.*|^.*[\[:].*")
+_DESCRIPTIVE = re.compile(
+    r"(?:^|--)(?:tag|category|has|with|without|no|non|not|is|format)-.*|^.*(?:[\[:]|-(?:enabled|disabled|allowed)$).*"
+)
 _PARAGRAPH_SIZE = 80
 
 
