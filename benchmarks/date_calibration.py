@@ -70,7 +70,7 @@ def is_right(value: date, label: datetime) -> bool:
 
 
 def candidates_of(document: Document, fetched_at: datetime | None) -> list[Candidate]:
-    return find_candidates(Scan(document.html, document.url), fetched_at, lambda: document)
+    return find_candidates(Scan(document.html, document.url), fetched_at, lambda _: document)
 
 
 def load(corpus: Path) -> list[Page]:

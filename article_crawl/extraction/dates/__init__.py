@@ -30,14 +30,15 @@ _MAX_EVIDENCE = 200
 
 def find_dates(document: Document, fetched_at: datetime | None, listed_at: date | None) -> Dates:
     """`listed_at` is the date in a feed or sitemap. It fills in, and never colours an answer that the page gives."""
-    candidates = find_candidates(Scan(document.html, document.url), fetched_at, lambda: document)
+    candidates = find_candidates(Scan(document.html, document.url), fetched_at, lambda _: document)
     return _answer(candidates, fetched_at, listed_at)
 
 
 def find_dates_quickly(body: bytes | str, url: str, fetched_at: datetime | None, content_type: str | None) -> Dates:
     """Where the scan leaves doubt, only an excerpt of the page is parsed."""
     scan = Scan(decode(body, content_type), url)
-    return _answer(find_candidates(scan, fetched_at, lambda: Document(excerpt(scan), url)), fetched_at, None)
+    candidates = find_candidates(scan, fetched_at, lambda is_dated: Document(excerpt(scan, is_dated), url))
+    return _answer(candidates, fetched_at, None)
 
 
 def _answer(candidates: list[Candidate], fetched_at: datetime | None, listed_at: date | None) -> Dates:
@@ -49,7 +50,9 @@ def _answer(candidates: list[Candidate], fetched_at: datetime | None, listed_at:
     return Dates(published, _found(ranking.choose_modified(candidates, choice[0].day if choice else None)))
 
 
-def find_candidates(scan: Scan, fetched_at: datetime | None, parse: Callable[[], Document]) -> list[Candidate]:
+def find_candidates(scan: Scan, fetched_at: datetime | None, parse: Callable[[bool], Document]) -> list[Candidate]:
+    """`parse` is told whether the scan has found a day already, so that the body need only confirm it."""
+
     def possible(*sources: Iterable[Candidate]) -> list[Candidate]:
         return [c for source in sources for c in islice(source, _MAX_PER_SOURCE) if is_possible(c.value, fetched_at)]
 
@@ -64,10 +67,12 @@ def find_candidates(scan: Scan, fetched_at: datetime | None, parse: Callable[[],
         for candidate in candidates:
             candidate.features.append("settled by the scan")
         if not any(c.event is Event.MODIFIED for c in candidates) and dateline.may_tell_of_update(scan):
-            shown = possible(Body(parse(), reader, fetched_at).candidates())
+            shown = possible(Body(parse(True), reader, fetched_at).candidates())
             candidates += [candidate for candidate in shown if candidate.event is Event.MODIFIED]
     else:
-        shown = Body(parse(), reader, fetched_at).candidates()
+        shown = Body(
+            parse(any(c.can_lead and c.event is Event.PUBLISHED for c in stated)), reader, fetched_at
+        ).candidates()
         if is_index:
             shown = [c for c in shown if not {"text: labelled", "time: labelled", "microdata"}.isdisjoint(c.features)]
         candidates = stated + possible(shown, embedded.in_scripts(scan, reader), address.in_image_url(scan))
@@ -77,21 +82,25 @@ def find_candidates(scan: Scan, fetched_at: datetime | None, parse: Callable[[],
 
 
 def _is_complete(stated: list[Candidate]) -> bool:
-    """Whether the metadata gives both dates, and a time of publication twice over whose day no zone could change."""
-    times = [c for c in stated if c.can_lead and c.event is Event.PUBLISHED and c.instant]
+    """Whether the metadata gives both dates without dissent, and a time whose day is surely the publisher's."""
+    claims = [c for c in stated if c.can_lead and c.event is Event.PUBLISHED]
+    times = [c.instant for c in claims if c.instant and _is_decisive(c)]
     return (
-        len({candidate.method for candidate in times}) > 1
-        and all(candidate.is_same_minute(times[0]) for candidate in times)
-        and any(c.instant and (c.instant.utcoffset() or 10 <= c.instant.hour < 14) for c in times)
+        any(time.utcoffset() or 8 <= time.hour < 15 for time in times)
+        and all(claim.agrees_with(claims[0]) for claim in claims)
         and any(candidate.event is Event.MODIFIED for candidate in stated)
     )
+
+
+def _is_decisive(candidate: Candidate) -> bool:
+    return not _DECISIVE.isdisjoint(candidate.features) and "json-ld: thing" not in candidate.features
 
 
 def _is_settled(candidates: list[Candidate]) -> bool:
     """Whether the body has little to add: the metadata agrees on a day, or the dateline has had its say."""
     claims = [c for c in candidates if c.can_lead and c.event is Event.PUBLISHED]
     shown = [c for c in claims if c.features[0].startswith("dateline")]
-    stated = [c for c in claims if not _DECISIVE.isdisjoint(c.features) and "json-ld: thing" not in c.features]
+    stated = list(filter(_is_decisive, claims))
     if not stated:
         return bool(shown) and all(claim.agrees_with(shown[0]) for claim in shown)
     is_confirmed = any(one.agrees_with(other) and one.method != other.method for one in stated for other in claims)

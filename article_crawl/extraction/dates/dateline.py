@@ -10,7 +10,7 @@ from article_crawl.extraction.dates.parsing import DateReader
 from article_crawl.extraction.dates.scan import Scan, attributes
 from article_crawl.extraction.strings import plain, size
 
-_REACH_BELOW = 7000
+_REACH_BELOW = 6000
 _REACH_ABOVE = 1500
 _UNREAD = re.compile(r"<(?:(script|style|svg|figcaption|nav)\b.*?(?:</\1>|\Z)|!--.*?(?:-->|\Z))", re.S)
 # What may start another story, a quotation or readers' comments

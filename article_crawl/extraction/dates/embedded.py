@@ -32,6 +32,7 @@ _MAX_OBJECTS = 20_000
 
 def in_scripts(scan: Scan, reader: DateReader) -> Iterator[Candidate]:
     """A key with several days belongs to a list of stories, where only the object with the page's title counts."""
+    scan.finish()
     text = "\n".join(scan.html[start:end] for start, end in scan.scripts)
     by_key: defaultdict[str, list[Candidate]] = defaultdict(list)
     for pattern in _PAIRS:

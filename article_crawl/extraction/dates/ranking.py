@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date, datetime
 from importlib.resources import files
+from itertools import repeat
 from math import exp
 
 from article_crawl.extraction.dates.candidate import TIME_ZONE_SLACK, Candidate, Event
@@ -65,7 +66,7 @@ def contenders(candidates: list[Candidate]) -> list[list[Candidate]]:
 
 
 def score(candidate: Candidate, weights: Weights) -> float:
-    return sum(weights.get(feature, 0) for feature in candidate.features)
+    return sum(map(weights.get, candidate.features, repeat(0.0)))
 
 
 def choose_published(candidates: list[Candidate], weights: Weights = WEIGHTS) -> tuple[Candidate, float] | None:

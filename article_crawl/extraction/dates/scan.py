@@ -1,14 +1,17 @@
 """What one pass over the markup finds, without building a tree."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain, islice
 
 from article_crawl.extraction.strings import plain, words
 
 # Empty scripts and comments without markup hide nothing, so they are not worth a stop.
 _TAG = re.compile(
-    r"<(?:(meta|META|Meta|script(?![^<>]*+></script)|SCRIPT|h[123]|H[123]|title|TITLE|html|HTML|style)(?=[\s>])([^<>]*)|!--(?![^<>]*+(?<=--)>))"
+    r"<(?:(meta|META|Meta|script(?![^<>]*+></script)|SCRIPT|h1|H1|title|TITLE|html|HTML|style)(?=[\s>])([^<>]*)|!--(?![^<>]*+(?<=--)>))"
 )
+_LESSER_HEADING = re.compile(r"<([hH][23])\b[^<>]*+>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 _OF_INTEREST = re.compile(r"date|time|publi|creat|modif|issued|lastmod|og:(?:title|url|image[\"']|locale)|language")
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2}))?(?![a-z])")
@@ -22,6 +25,11 @@ _MAX_HEADINGS = 15
 
 def attributes(markup: str) -> dict[str, str]:
     return {name.lower(): a or b or c for name, a, b, c in _ATTRIBUTE.findall(markup[:_MAX_TAG])}
+
+
+def _without_prose(tag: str) -> str:
+    """A name is near one end of its tag, and a long description between is slow to search."""
+    return tag if len(tag) <= 140 else f"{tag[:90]} {tag[-50:]}"
 
 
 class Scan:
@@ -38,9 +46,21 @@ class Scan:
         self._language = ""
         self._headings: list[tuple[str, int]] = []
         self.body_start = html.find("<body")
-        position = 0
-        while position >= 0 and (match := _TAG.search(html, position)):
-            position = self._take(match)
+        self._position = 0  # negative at the end
+        self._advance(max(self.body_start, html.rfind("ld+json")))
+        # The body is most of the page, and is seldom needed if the metadata so far has a date.
+        if not any("publi" in key for key in self.meta) and not any("datePublished" in text for text in self.jsonld):
+            self.finish()
+
+    def finish(self) -> None:
+        self._advance(len(self.html))
+
+    def _advance(self, limit: int) -> None:
+        html, position = self.html, self._position
+        while 0 <= position <= limit:
+            match = _TAG.search(html, position)
+            position = self._take(match) if match else -1
+        self._position = position
 
     def _take(self, match: re.Match[str]) -> int:
         """Note one tag, and say where to go on."""
@@ -51,9 +71,9 @@ class Scan:
             return end
         name, start = match[1].lower(), match.end() + 1
         if name == "meta":
-            if _OF_INTEREST.search(match[2].lower()):
+            if _OF_INTEREST.search(_without_prose(match[2]).lower()):
                 self._take_meta(attributes(match[2]), start)
-        elif name in ("h1", "h2", "h3"):
+        elif name == "h1":
             self._headings.append((match[1], start))
         elif name == "html":
             found = attributes(match[2])
@@ -89,7 +109,16 @@ class Scan:
     @cached_property
     def headline(self) -> range | None:
         """Where the heading that repeats the page's title is. A lesser heading counts only if no <h1> does."""
-        for tag, start in sorted(self._headings, key=lambda heading: heading[0].lower())[:_MAX_HEADINGS]:
+        self._advance(self.html.find("<h1", max(self.body_start, 0)))
+        if found := self._title_among(self._headings):
+            return found
+        tried = len(self._headings)
+        self.finish()
+        lesser = ((match[1], match.end()) for match in _LESSER_HEADING.finditer(self.html, max(self.body_start, 0)))
+        return self._title_among(chain(self._headings[tried:], lesser))
+
+    def _title_among(self, headings: Iterable[tuple[str, int]]) -> range | None:
+        for tag, start in islice(headings, _MAX_HEADINGS):
             end = self.html.find(f"</{tag}>", start, start + _MAX_HEADLINE)
             if end > 0 and self.is_title(plain(self.html[start:end])):
                 is_teaser = tag.lower() != "h1" and self._links_elsewhere(self.html[start:end])
