@@ -38,7 +38,7 @@ def is_valid(selector: str) -> bool:
 def published(document: Document, selectors: Selectors, fetched_at: datetime | None) -> FoundDate | None:
     for value in _values(document, selectors.date):
         reader = DateReader(document.language, fetched_at)
-        if found := reader.read(value) or reader.relative(value):
+        if found := reader.read(value):
             return FoundDate(found, "override", 1.0, value[:200])
     return None
 

@@ -11,7 +11,7 @@ class FoundDate:
     """A date and why we believe it."""
 
     value: datetime | date  # a date when only the day is known; a datetime keeps the page's offset, if it gave one
-    method: str  # json-ld, meta, microdata, time, text, url or listing
+    method: str  # json-ld, json, meta, microdata, time, text, url, listing or override
     confidence: float  # 0 to 1
     evidence: str  # the text it came from
 
