@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from article_crawl.extraction import extract_dates
+from article_crawl.extraction import extract_article, extract_dates
 from article_crawl.extraction.dates import find_dates
 from article_crawl.extraction.document import Document
 
@@ -249,3 +249,16 @@ def test_any_markup_gives_storable_answers(pieces):
     for answer in filter(None, (found.published, found.modified)):
         assert 0 <= answer.confidence <= 1
         assert b"\0" not in answer.evidence.encode()
+
+
+@pytest.mark.parametrize(
+    ("heading", "foot"),
+    [
+        ('<span class="date">03.05.2024</span> Neuer Steg', ""),
+        ("Neuer Steg", "<div>Dieser Beitrag wurde am 3. Mai 2024 um 14:48 von Ines in Hafen und Stadt abgelegt.</div>"),
+    ],
+)
+def test_a_date_kicker_and_a_closing_sentence_count(heading, foot):
+    story = "<p>Der Hafenrat will den alten Steg nach langer Debatte reparieren lassen, sagte er am Abend. </p>" * 3
+    html = f'<html lang="de"><title>Neuer Steg</title><article><h1>{heading}</h1>{story}{foot}</article>'
+    assert extract_article(html, "https://example.com/steg").published.value.isoformat()[:10] == "2024-05-03"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from heapq import nsmallest
+from itertools import islice
 
 from article_crawl.extraction.dates import wording
 from article_crawl.extraction.dates.candidate import TIME_ZONE_SLACK, Candidate, Event
@@ -163,11 +164,17 @@ class Body:
             candidate = Candidate(event or Event.PUBLISHED, value, "text", text, features)
             is_credit = is_labelled and (is_at_foot or not is_long) and (len(lead) < 60 or is_at_foot)
             candidate.can_lead = (
-                (block is not self._document.headline or _is_beside_title(lead, rest))
+                (block is not self._document.headline or _is_beside_title(lead, rest) or self._has_date_part(block))
                 and not wording.NOT_THE_ARTICLE.search(f"{label[-40:]} {rest[:15].lower()}")
                 and (not is_sentence or opens_story or is_credit)
             )
             yield _Sighting(candidate, block.element, block.index, is_labelled)
+
+    def _has_date_part(self, heading: Block) -> bool:
+        """Whether a heading keeps a date in an element of its own, as a kicker."""
+        parts = islice(heading.element.node.traverse(), 1, 10)
+        names = (f"{part.tag} {part.attributes.get('class')}" for part in parts)
+        return any(map(_DATE_NAME.search, names))
 
     def _describe_place(self, sighting: _Sighting, is_in_series: bool) -> None:
         document, candidate, index = self._document, sighting.candidate, sighting.index

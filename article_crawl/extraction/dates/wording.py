@@ -7,6 +7,7 @@ from article_crawl.extraction.dates.candidate import Event
 PUBLISHED = re.compile(
     r"publi(?:sh|é|e\b|ca[dt]|cer|sert|kov|kac|ziert|cación)|posted|pubdate|created|written|filed|released"
     r"|veröffentlich|erstellt|geschrieben|verfasst|erschienen|gepostet|pubblicat|posté|mis en ligne|geplaatst"
+    r"|(?:artikel|beitrag|eintrag) wurde am"  # the verb comes too late to be read as a label
     r"|julkaistu|udgivet|dodano|yayın|diterbitkan|đăng|опублик|опубліков|δημοσι|نشر|انتشار|פורסם|प्रकाशित|เผยแพร่"
     r"|发布|發布|發佈|发表|公開|掲載|配信|投稿|입력|등록"
 )
