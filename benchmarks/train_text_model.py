@@ -36,6 +36,8 @@ MIN_SITES = {"wording": 6, "naming": 4}  # keeps out words that belong to a few 
 # The word weights are fitted beside these, so that they learn only what the page's structure doesn't tell.
 CONTROLS = [features.NAMES.index(name) for name in ("is_prose", "in_container", "is_detail", "link_share", "in_p")]
 SET_WEIGHT = 2000  # of a set of fully labelled pages, where one labelled passage weighs 1
+BRIEFS = "cut to briefs"
+BRIEF_SHARE = 0.1  # of the weight of the page it was cut from
 LINE_WEIGHT = 0.08  # so that short lines count for something
 TREES = {
     "max_iter": 168,
@@ -64,15 +66,40 @@ def read_examples(corpus: Path) -> Iterator[Example]:
         if "text" not in label and "text_has" not in label:
             continue
         document = Document(gzip.decompress((corpus / label["file"]).read_bytes()), label["url"])
-        metadata = document.declared_summary, document.declared_body
-        candidates = features.describe(document.layout, *metadata)
-        for element in document.outline.elements:
-            del element.node  # frees the tree
-        texts = [candidate.block.text for candidate in candidates]
         page_weight = SET_WEIGHT / set_sizes[label["set"]]
-        answers = by_full_text(texts, label["text"], page_weight) if "text" in label else by_passages(texts, label)
-        host = (urlsplit(label["url"]).hostname or label["file"]).removeprefix("www.")
-        yield Example(label, zlib.crc32(host.encode()), document.layout, metadata, candidates, answers)
+        yield as_example(document, label, page_weight)
+        if "text" in label and (brief := cut_to_a_brief(document, label)):
+            yield as_example(*brief, BRIEF_SHARE * page_weight)
+
+
+def cut_to_a_brief(document: Document, label: dict[str, Any]) -> tuple[Document, dict[str, Any]] | None:
+    """The same page with only one to four paragraphs: news has many briefs, and the corpus next to none."""
+    copy = Document(document.html, document.url)
+    blocks = copy.outline.blocks
+    answers = by_full_text([block.text for block in blocks], label["text"], 0)
+    story = [block for block, (is_text, _) in zip(blocks, answers, strict=True) if is_text]
+    paragraphs = [b for b in story if b.element.tag == "p" and b.size > 80 and b.element.start == b.element.end - 1]
+    kept = paragraphs[: 1 + len(story) % 4]
+    if not kept:
+        return None
+    cut = [b.element.node for b in story if not any(map(b.element.covers, (*kept, copy.headline)))]
+    for node in {*cut, *copy.tree.css("script")}:
+        node.decompose(recursive=False)
+    return Document(copy.tree.html or "", document.url), label | {
+        "text": "\n".join(block.text for block in kept),
+        "set": BRIEFS,
+    }
+
+
+def as_example(document: Document, label: dict[str, Any], page_weight: float) -> Example:
+    metadata = document.declared_summary, document.declared_body
+    candidates = features.describe(document.layout, *metadata)
+    for element in document.outline.elements:
+        del element.node  # frees the tree
+    texts = [candidate.block.text for candidate in candidates]
+    answers = by_full_text(texts, label["text"], page_weight) if "text" in label else by_passages(texts, label)
+    host = (urlsplit(label["url"]).hostname or label["file"]).removeprefix("www.")
+    return Example(label, zlib.crc32(host.encode()), document.layout, metadata, candidates, answers)
 
 
 def runs(tokens: list[str]) -> list[tuple[str, ...]]:
@@ -105,6 +132,7 @@ def by_passages(texts: list[str], label: dict[str, Any]) -> list[tuple[bool, flo
 
 def fit_words(examples: Sequence[Example]) -> dict[str, Any]:
     """Fit the word weights by logistic regression, in hundredths of log odds."""
+    examples = [example for example in examples if example.label["set"] != BRIEFS]  # they repeat their pages' words
     rows = [(e.site, c, *answer) for e in examples for c, answer in zip(e.candidates, e.answers, strict=True)]
     sites, candidates, answers, weights = zip(*(row for row in rows if row[3]), strict=True)
     bags = [

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from datetime import UTC, datetime
 
+import orjson
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -68,7 +69,8 @@ def test_an_english_page_loads_no_heavy_library():
 def check_survives(body, url=URL, content_type=None):
     page = read_page(body, url, NOW, content_type)
     assert all(link.url.startswith("http") for link in page.links + scan_links(body, url, content_type))
-    assert repr(page).encode()
+    stored = orjson.dumps(page)  # refuses lone surrogates
+    assert b"\\u0000" not in stored.replace(b"\\\\", b"")
 
 
 @given(st.binary() | st.text(st.characters()), st.text() | st.just(URL), st.none() | st.text())
@@ -81,12 +83,20 @@ def test_shuffled_markup_never_raises(pieces):
     check_survives("".join(pieces))
 
 
-KEYS = st.sampled_from(["@id", "@type", "@graph", "author", "name", "headline", "image", "hasPart", "datePublished"])
+KEYS = st.sampled_from(
+    ["@id", "@type", "@graph", "author", "name", "headline", "image", "hasPart", "datePublished"]
+) | st.just("articleBody")
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text() | st.just("9999-12-31T23:59:59-23:00"),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
     max_leaves=6,
 )
+
+
+@given(st.lists(st.sampled_from(["\0", "\ud800", "&#0;", "&#xd800;", "<p>", "<script>", "\n", "A long day. " * 9])))
+def test_any_declared_text_can_be_stored(pieces):
+    entity = {"@type": "Article", "articleBody": "".join(pieces)}
+    check_survives(f'<script type="application/ld+json">{json.dumps(entity)}</script>')
 
 
 @given(st.dictionaries(KEYS, VALUES))

@@ -11,6 +11,7 @@ from article_crawl.extraction.tree.outline import Block, Element
 _LEAST_ODDS = -0.2
 _LEAST_ODDS_INSIDE = -2.0
 _MIN_REPEAT_SIZE = 80  # shorter lines, such as a refrain or a speaker's name, repeat on purpose
+_MAX_BRIEF_SIZE = 500
 _MAX_CREDIT_SIZE = 80
 _CREDIT = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|\d:\d\d|^(?:by|von|par|por|door|av) ", re.I)
 
@@ -19,11 +20,12 @@ def choose_paragraphs(layout: Layout, candidates: Sequence[Candidate], odds: Seq
     sure = [c.block.index for c, value in zip(candidates, odds, strict=True) if value > _LEAST_ODDS]
     if not sure:
         return _plain_lines(layout)
+    even = _paragraphs_of_a_plain_brief(layout)
     kept: list[Block] = []
     homes: dict[str, Element] = {}  # a copy in another box is a pull quote or a layout for another screen
     for candidate, value in zip(candidates, odds, strict=True):
         block = candidate.block
-        is_inside = sure[0] < block.index < sure[-1] and candidate.is_structure
+        is_inside = (sure[0] < block.index < sure[-1] and candidate.is_structure) or block in even
         if value > (_LEAST_ODDS_INSIDE if is_inside else _LEAST_ODDS) and (
             block.size < _MIN_REPEAT_SIZE or homes.setdefault(block.text, candidate.box) is candidate.box
         ):
@@ -32,6 +34,13 @@ def choose_paragraphs(layout: Layout, candidates: Sequence[Candidate], odds: Seq
     while len(kept) > 1 and kept[-1].element.heading and kept[-1].size < _MIN_REPEAT_SIZE:  # it heads something else
         kept.pop()
     return kept
+
+
+def _paragraphs_of_a_plain_brief(layout: Layout) -> set[Block]:
+    """A few paragraphs marked up alike are one text. The classifier has seen too few of those to know it."""
+    prose = [block for block in layout.prose if layout.container.covers(block)]
+    is_brief = sum(block.size for block in prose) < _MAX_BRIEF_SIZE
+    return set(prose) if is_brief and len({block.element.names for block in prose}) == 1 else set()
 
 
 def _without_credits(blocks: list[Block], prose: set[Block]) -> list[Block]:
