@@ -101,6 +101,11 @@ def test_articles_that_look_like_something_else(path, title, body):
     assert extract_article(page(title, f"<h1>{title}</h1>{body}"), SITE + path).is_article
 
 
+def test_a_declared_story_that_opens_with_a_linked_heading():
+    body = f"<article><h1>Pier</h1><div><h2>{LINK.replace('#', '9')}</h2>{STORY}</div></article>{LISTS['long teasers']}"
+    assert extract_article(page("Pier", f"<p>{PROSE}</p>{body}", NEWS_ARTICLE), f"{SITE}/local/pier").is_article
+
+
 def test_live_blog_is_one_article():
     head = NEWS_ARTICLE.replace("NewsArticle", "LiveBlogPosting")
     html = page("Storm: live", f"<h1>Storm: live</h1>{LISTS['full posts without links']}", head)

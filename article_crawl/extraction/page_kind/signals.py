@@ -19,6 +19,8 @@ _MAX_ADDRESS = 500
 
 def weigh(document: Document, title: str | None, published: FoundDate | None) -> dict[str, float]:
     teasers = document.teasers
+    if document.article_entity and _is_in_article_tag(document.headline):
+        teasers = document.layout.teasers or teasers  # without a story that merely follows a linked heading
     own = sum(block.size for block in document.main_text.blocks if is_prose(block) and block not in teasers)
     content_role, roles = Role.CONTENT, document.roles
     content = [block for block in document.outline.blocks if roles[block.element] is content_role]
