@@ -103,7 +103,7 @@ def test_articles_that_look_like_something_else(path, title, body):
 
 def test_a_declared_story_that_opens_with_a_linked_heading():
     body = f"<article><h1>Pier</h1><div><h2>{LINK.replace('#', '9')}</h2>{STORY}</div></article>{LISTS['long teasers']}"
-    assert extract_article(page("Pier", f"<p>{PROSE}</p>{body}", NEWS_ARTICLE), f"{SITE}/local/pier").is_article
+    assert extract_article(page("Pier", body, NEWS_ARTICLE), f"{SITE}/local/pier").is_article
 
 
 def test_live_blog_is_one_article():

@@ -28,8 +28,8 @@ class Layout:
         self._about = [block for block in self.blocks if roles[block.element] <= detail and block is not headline]
         self.details = {block for block in self._about if roles[block.element] is detail}
         self.prose = {block for block in self._about if block not in self.details and is_prose(block)}
-        # Teasers are all the text that a listing has.
-        self.teasers = frozenset() if self.prose <= teasers else teasers - self._too_long_to_tease(teasers)
+        teasers -= self._too_long_to_tease(teasers)
+        self.teasers = frozenset() if self.prose <= teasers else teasers  # they are all the text that a listing has
         # The blocks that may be part of the text.
         self.content = [
             block
