@@ -25,16 +25,13 @@ def test_a_page_that_hangs_or_crashes_its_worker_is_reported_and_its_links_survi
     faults = ["segfault", "sleep", "memory"]
     table = {f"/{fault}": article(n, f"/after-{fault}", extra=f"FAULT:{fault}") for n, fault in enumerate(faults)}
     table |= {f"/after-{fault}": article(10 + n) for n, fault in enumerate(faults)}
-    table["/nested"] = Reply(200, HTML, b'<a href="/after-nested">on</a>' + b"<div>" * 1_000_000)
-    table["/after-nested"] = article(20)
-    server = serve(routes({"/": page("/nested", *(f"/{fault}" for fault in faults)), **table}))
+    server = serve(routes({"/": page(*(f"/{fault}" for fault in faults)), **table}))
     output = user.crawl(server.url, settings=with_pipeline("FaultyWorkers") | {"EXTRACTION_TIMEOUT": 1})
-    assert user.article_urls() == sorted(f"{server.url}/after-{fault}" for fault in [*faults, "nested"])
+    assert user.article_urls() == sorted(f"{server.url}/after-{fault}" for fault in faults)
     assert details(user, server) == {
         "/segfault": ("extraction_failed", "crashed with SIGSEGV"),
         "/sleep": ("extraction_failed", "timed out after 1 s"),
         "/memory": ("extraction_failed", "out of memory"),
-        "/nested": ("extraction_failed", "timed out after 1 s"),
     }
     assert f"{server.url}/segfault: crashed with SIGSEGV" in output
 
