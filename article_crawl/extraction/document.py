@@ -41,7 +41,9 @@ class Document:
 
     @cached_property
     def base_url(self) -> str:
-        base = self.tree.css_first("base[href]")
+        base = self.tree.head.css_first("base[href]") if self.tree.head else None
+        if base is None and "<base " in self.html:  # a stray tag has ended the head early
+            base = self.tree.css_first("base[href]")
         return base_url(base.attributes["href"] if base else None, self.url)
 
     def resolve(self, href: str | None) -> str | None:

@@ -3,6 +3,7 @@
 from datetime import date, datetime
 
 from article_crawl.extraction import links, overrides
+from article_crawl.extraction.collector import collector_paused
 from article_crawl.extraction.dates import find_dates, find_dates_quickly
 from article_crawl.extraction.document import Document
 from article_crawl.extraction.metadata import catalogue, fields
@@ -14,6 +15,7 @@ from article_crawl.extraction.results import Article, Dates, Page
 from article_crawl.extraction.strings import count_words
 
 
+@collector_paused()
 def extract_article(
     body: bytes | str,
     url: str,
@@ -33,6 +35,7 @@ def extract_dates(
     return find_dates_quickly(body, url, fetched_at, content_type)
 
 
+@collector_paused()
 def read_page(
     body: bytes | str,
     url: str,

@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import filterfalse
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _DENSE_RUN = re.compile(f"[{_IDEOGRAPHS}\uac00-\ud7af]+")
@@ -42,13 +43,17 @@ def size(text: str) -> int:
     return len(text) + 2 * sum(map(len, _DENSE_RUN.findall(text)))
 
 
+def _is_mark(token: str) -> bool:
+    return len(token) < 4 and not _WORD.search(token)
+
+
 def count_words(text: str) -> int:
     """Count words. Without spaces this is an estimate: one per ideograph or kana, one per five Thai letters."""
     if text.isascii():
         return len(text.split())
     if not _UNSPACED.search(text):
         tokens = text.split()
-        return len(tokens) - sum(1 for token in tokens if len(token) < 4 and not _WORD.search(token))
+        return len(tokens) - len([token for token in filterfalse(str.isalnum, tokens) if _is_mark(token)])
     text, ideographs = _IDEOGRAPH.subn(" ", text)
     unspaced = sum(len(run) // _LETTERS_PER_UNSPACED_WORD or 1 for run in _UNSPACED_RUN.findall(text))
     return ideographs + unspaced + sum(1 for token in _UNSPACED_RUN.sub(" ", text).split() if _WORD.search(token))

@@ -40,4 +40,8 @@ class MetaTags:
         return [text for value in self._values.get(key, ()) if (text := plain(value))]
 
     def first(self, *keys: str) -> str | None:
-        return next((value for key in keys for value in self.all(key)), None)
+        for key in keys:
+            for value in self._values.get(key, ()):
+                if text := plain(value):
+                    return text
+        return None

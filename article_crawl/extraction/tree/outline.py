@@ -6,6 +6,7 @@ of integers.
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -25,6 +26,12 @@ _NO_ELEMENT = _UNREAD | {"br", "img"}
 _MENU_NAME = re.compile(r"menu|nav", re.I)
 # An unclosed or misnamed menu may hold the story.
 _MORE_THAN_A_MENU = 'p, h1, time, article, main, br, [class*="crumb"], [class*="author"], [class*="date"]'
+_BOXES = frozenset({"nav", "ul", "div", "aside", "footer", "section"})
+_SIDE_NAME = re.compile(r"(?:^| )(?:[a-z]+[-_])?(?:sidebar|footer|modal|comments|menu|nav|navigation)(?: |$)", re.I)
+_MORE_THAN_A_SIDE = 'h1, main, blockquote, [class*="byline"], [class*="author-"], [rel="author"], [itemprop^="date"]'
+_MAY_CREDIT = re.compile(r"entry|post|article|story|content|with|has|no[-_]", re.I)
+_PARAGRAPH = 150
+_WHOLE_STORY = 1000
 _UNSEEN_NAME = re.compile(r"sr-only|visually-?hidden|screen-reader|(?:tooltip|popover)[-_]*(?:text|content|body)")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.I)
 _MAX_NAMES = 300
@@ -89,16 +96,19 @@ def build_outline(body: LexborNode | None) -> Outline:
     owner = shallowest = current
     link: Element | None = None
     follows_image = False
+    story_size = -1  # of the paragraphs since the first <h1>; negative before it
 
     def break_line(tag: str, inner: Element) -> None:
-        nonlocal follows_image
+        nonlocal follows_image, story_size
         if (tag == "br" and inner.heading) or (
             # Cells that lay out a page hold several lines or a long one; those of a row of data make one line.
             (tag == "td" or tag == "th") and inner.start == len(blocks) and len(pieces[-1]) < _MAX_DATA_CELL
         ):
             pieces.append(" ")
             return
-        text = " ".join("".join(pieces).split())
+        text = "".join(pieces).strip()
+        if "  " in text or not text.isprintable():  # every other kind of space is unprintable
+            text = " ".join(text.split())
         text_size = len(text) if text.isascii() else size(text)
         links, link_size = [], 0
         if anchors:
@@ -107,6 +117,10 @@ def build_outline(body: LexborNode | None) -> Outline:
                 links.append((anchor.attributes["href"] or "", label))
                 link_size += text_size if label == text else size(label)
             anchors.clear()
+        if story_size < 0:
+            story_size = 0 if owner.heading == 1 and not link_size else -1
+        elif text_size - link_size > _PARAGRAPH:
+            story_size += text_size
         is_link = link_size >= _LINK_SHARE * text_size
         blocks.append(Block(len(blocks), text, owner, links, text_size, link_size, is_link, follows_image))
         pieces.clear()
@@ -170,7 +184,7 @@ def build_outline(body: LexborNode | None) -> Outline:
         if tag == "a":
             if attributes.get("href"):
                 link = current
-        elif ((tag == "nav" or tag == "ul") and _is_only_a_menu(current)) or (
+        elif (tag in _BOXES and _is_unread_box(current, story_size > _WHOLE_STORY)) or (
             pieces and is_inline and (names or hidden) and _interrupts(current, pieces)
         ):
             node = None
@@ -184,8 +198,28 @@ def _interrupts(element: Element, pieces: list[str]) -> bool:
     return bool(is_unseen) and sum(map(len, pieces[-4:])) > _SENTENCE_START
 
 
-def _is_only_a_menu(element: Element) -> bool:
-    """Menus are a third of the usual page's elements, and no field reads them."""
-    if element.tag == "ul" and not _MENU_NAME.search(element.names):
+def _is_unread_box(element: Element, is_after_story: bool) -> bool:
+    """Menus, sidebars and the site's footer are half of the usual page's elements, and no field reads them."""
+    tag, names = element.tag, element.names
+    if tag == "nav" or (tag == "ul" and _MENU_NAME.search(names)):
+        return element.node.css_first(_MORE_THAN_A_MENU) is None
+    if tag != "aside" and tag != "footer" and not (names and _is_side_name(names)):
         return False
-    return element.node.css_first(_MORE_THAN_A_MENU) is None
+    if not is_after_story:
+        return tag == "div" and element.node.css_first(_MORE_THAN_A_MENU) is None
+    return not _is_in_post(element) and element.node.css_first(_MORE_THAN_A_SIDE) is None
+
+
+@lru_cache(maxsize=8192)
+def _is_side_name(names: str) -> bool:
+    return bool(_SIDE_NAME.search(names)) and not _MAY_CREDIT.search(names)
+
+
+def _is_in_post(element: Element) -> bool:
+    """A post's own footer holds its date and byline."""
+    box = element.parent
+    for _ in range(3):
+        if box is None or box.tag == "article":
+            break
+        box = box.parent
+    return box is not None and box.tag == "article"

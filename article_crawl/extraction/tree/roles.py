@@ -59,19 +59,19 @@ def _read_name(name: str) -> tuple[str, Role | None]:
         return words, _CONTENT
     role = None
     split = words.split()
-    for word in (*split, *map("-".join, pairwise(split))):
+    for word in (*split, *map("-".join, pairwise(split))) if len(split) > 1 else split:
         if word in _ROLE_OF_WORD:
             role = max(role or _CONTENT, _ROLE_OF_WORD[word])
     return words, role
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32768)
 def name_words(names: str) -> str:
     """Turn `storyMeta post__date` into `story meta post date`."""
     return " ".join([words for name in names.split() if (words := _read_name(name)[0])])
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32768)
 def _role_of_names(names: str) -> Role:
     roles = [role for name in names.split() if (role := _read_name(name)[1]) is not None]
     return max(roles) if roles and _CONTENT not in roles else _CONTENT
