@@ -20,7 +20,7 @@ _OPEN_SUFFIX = ".open"
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """Where a response record starts. `file` is the name that its file has once sealed."""
+    """Where a response or revisit record starts. `file` is the name that its file has once sealed."""
 
     file: str
     offset: int
@@ -81,7 +81,7 @@ def repair(folder: Path) -> None:
 
 
 def read_capture(folder: Path, location: Location) -> Capture:
-    """Headers come back as stored, so they describe the decoded body."""
+    """Headers come back as stored, so they describe the decoded body. A revisit comes back without that body."""
     path = folder / location.file
     problem = f"Cannot read the record at byte {location.offset} of {path}"
     try:
@@ -106,8 +106,8 @@ def _whole_length(file: BinaryIO, name: str) -> int:
     length = file.seek(last_checkpoint(file, name))
     with suppress(ValueError):
         while True:
-            # A response counts only with the request that follows it.
-            if read_member(file).startswith(b"WARC/1.1\r\nWARC-Type: response\r\n"):
+            # A response or revisit counts only with the request that follows it.
+            if not read_member(file).startswith(b"WARC/1.1\r\nWARC-Type: warcinfo\r\n"):
                 read_member(file)
             length = file.tell()
     return length

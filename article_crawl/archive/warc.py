@@ -20,11 +20,26 @@ _NOT_A_TOKEN = re.compile(rb"[^\w!#$%&'*+.^`|~-]")
 _CONTROL = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
 _ABOUT_THE_TRANSFER = (b"content-encoding", b"transfer-encoding", b"content-length")
 _CREDENTIALS = (b"authorization", b"proxy-authorization")
+_NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
+_IDENTICAL_PAYLOAD = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
+_SAME_CONTENT = "urn:article-crawl:revisit:same-content"
+
+
+@dataclass(frozen=True, slots=True)
+class Revisit:
+    """The earlier response that stands for a later one. Unless `is_identical`, only the page's furniture differs."""
+
+    url: str
+    fetched_at: datetime
+    is_identical: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Capture:
-    """A GET request and its response. `body` is already decoded from chunking and Content-Encoding."""
+    """A GET request and its response. `body` is already decoded from chunking and Content-Encoding.
+
+    With `revisit_of`, the body is not stored. Pass it all the same: its digest and length are recorded.
+    """
 
     url: str
     fetched_at: datetime
@@ -34,6 +49,7 @@ class Capture:
     request_headers: Headers
     ip_address: str | None = None
     truncated: bool = False
+    revisit_of: Revisit | None = None
 
 
 def warcinfo_record(file_name: str, now: datetime) -> bytes:
@@ -48,15 +64,15 @@ def warcinfo_record(file_name: str, now: datetime) -> bytes:
 
 
 def capture_records(capture: Capture) -> tuple[bytes, bytes]:
-    """The response record and the request record."""
+    """The response or revisit record, and the request record."""
     url = _one_word(capture.url)
     response_id = _new_id()
     shared = {"WARC-Date": _timestamp(capture.fetched_at), "WARC-Target-URI": url}
     response = {
-        "WARC-Type": "response",
+        "WARC-Type": "revisit" if capture.revisit_of else "response",
         "WARC-Record-ID": response_id,
         **shared,
-        "WARC-Payload-Digest": _digest(capture.body),
+        **_payload_fields(capture),
         "Content-Type": "application/http; msgtype=response",
     }
     if capture.ip_address:
@@ -70,14 +86,31 @@ def capture_records(capture: Capture) -> tuple[bytes, bytes]:
         "WARC-Concurrent-To": response_id,
         "Content-Type": "application/http; msgtype=request",
     }
-    return _record(response, _response_head(capture) + capture.body), _record(request, _request_head(url, capture))
+    block = _response_head(capture) + (b"" if capture.revisit_of else capture.body)
+    return _record(response, block), _record(request, _request_head(url, capture))
+
+
+def _payload_fields(capture: Capture) -> dict[str, str]:
+    earlier = capture.revisit_of
+    if earlier is None:
+        return {"WARC-Payload-Digest": _digest(capture.body)}
+    fields = {
+        "WARC-Refers-To-Target-URI": _one_word(earlier.url),
+        "WARC-Refers-To-Date": _timestamp(earlier.fetched_at),
+    }
+    if capture.status == 304:
+        return {"WARC-Profile": _NOT_MODIFIED, **fields}
+    if earlier.is_identical:
+        return {"WARC-Profile": _IDENTICAL_PAYLOAD, **fields, "WARC-Payload-Digest": _digest(capture.body)}
+    # No digest: replay tools would look for a stored payload that has it, and there is none.
+    return {"WARC-Profile": _SAME_CONTENT, **fields}
 
 
 def parse_capture(response: bytes, request: bytes) -> Capture:
     """The inverse of `capture_records`. Raises ValueError if the records are anything else."""
     _, warc_headers, block = _split_head(response)
     fields = {name.decode(): value.decode() for name, value in warc_headers}
-    if fields.get("WARC-Type") != "response":
+    if fields.get("WARC-Type") not in ("response", "revisit"):
         raise ValueError("it is not a response record")
     status_line, headers, body = _split_head(block.removesuffix(_BLANK_LINE))
     _, _, request_block = _split_head(request)
@@ -91,6 +124,15 @@ def parse_capture(response: bytes, request: bytes) -> Capture:
         request_headers=request_headers,
         ip_address=fields.get("WARC-IP-Address"),
         truncated="WARC-Truncated" in fields,
+        revisit_of=_parse_revisit(fields) if fields["WARC-Type"] == "revisit" else None,
+    )
+
+
+def _parse_revisit(fields: dict[str, str]) -> Revisit:
+    return Revisit(
+        url=fields["WARC-Refers-To-Target-URI"],
+        fetched_at=datetime.fromisoformat(fields["WARC-Refers-To-Date"]),
+        is_identical=fields["WARC-Profile"] != _SAME_CONTENT,
     )
 
 

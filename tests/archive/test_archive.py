@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from warcio.archiveiterator import ArchiveIterator
 
-from article_crawl.archive import Capture, Location, WarcWriter, members, read_capture, repair
+from article_crawl.archive import Capture, Location, Revisit, WarcWriter, members, read_capture, repair
 from article_crawl.archive.warc import capture_records, parse_capture
 from article_crawl.errors import StorageError
 
@@ -78,6 +78,44 @@ def test_captures_come_back_and_pass_warcio_check(tmp_path):
     assert records(path.read_bytes()[locations[2].offset :])[0] == ("response", captures[2].body)
     check = subprocess.run([sys.executable, "-m", "warcio.cli", "check", "-v", path], capture_output=True, check=True)
     assert check.stdout.count(b"digest pass") == 9
+
+
+def revisits():
+    first = capture()
+    same, similar = (Revisit(first.url, first.fetched_at, is_identical) for is_identical in (True, False))
+    return [
+        first,
+        capture(b"", status=304, revisit_of=same),
+        capture(revisit_of=same),
+        capture(b"<p>News</p><p>Advert</p>", revisit_of=similar),
+    ]
+
+
+def test_a_revisit_names_the_earlier_response_and_holds_no_body(tmp_path):
+    captures = revisits()
+    locations = write_all(tmp_path, captures)
+    assert [read_capture(tmp_path, at) for at in locations[1:]] == [replace(each, body=b"") for each in captures[1:]]
+    (path,) = tmp_path.iterdir()
+    assert records(path.read_bytes())[3:] == [("revisit", b""), ("request", b"")] * 3
+    first, *later = [record.rec_headers for record in ArchiveIterator(io.BytesIO(path.read_bytes()))][1::2]
+    assert [(fields["WARC-Profile"], fields["WARC-Payload-Digest"]) for fields in later] == [
+        ("http://netpreserve.org/warc/1.1/revisit/server-not-modified", None),
+        ("http://netpreserve.org/warc/1.1/revisit/identical-payload-digest", first["WARC-Payload-Digest"]),
+        ("urn:article-crawl:revisit:same-content", None),
+    ]
+    assert {(fields["WARC-Refers-To-Target-URI"], fields["WARC-Refers-To-Date"]) for fields in later} == {
+        (first["WARC-Target-URI"], first["WARC-Date"])
+    }
+    subprocess.run([sys.executable, "-m", "warcio.cli", "check", path], check=True)
+
+
+def test_repair_drops_a_revisit_whose_request_is_torn(tmp_path):
+    locations = write_all(tmp_path, revisits())
+    (path,) = tmp_path.iterdir()
+    data = path.read_bytes()
+    reopen(path, data[:-5])
+    repair(tmp_path)
+    assert path.read_bytes() == data[: locations[-1].offset]
 
 
 def test_no_capture_makes_no_file(tmp_path):
