@@ -1,6 +1,7 @@
 """Regular expressions that users write, which must never hang the crawler."""
 
 import logging
+from collections.abc import Callable
 
 import regex
 
@@ -47,11 +48,24 @@ class UrlPattern:
         self._timeouts = 0
 
     def found_in(self, url: str) -> bool:
+        return self._try(self._compiled.search, url)
+
+    def starts(self, url: str) -> bool:
+        return self._try(self._compiled.match, url)
+
+    def could_start(self, prefix: str) -> bool:
+        """False only if `starts` holds for no URL with this prefix."""
+        try:
+            return self._compiled.match(prefix, partial=True, timeout=MATCH_SECONDS) is not None
+        except (TimeoutError, MemoryError):
+            return True
+
+    def _try(self, find: Callable[..., object], url: str) -> bool:
         if self._timeouts >= TIMEOUTS_ALLOWED:
             return False
         try:
-            return self._compiled.search(url, timeout=MATCH_SECONDS) is not None
-        except TimeoutError:
+            return find(url, timeout=MATCH_SECONDS) is not None
+        except (TimeoutError, MemoryError):  # a pattern that calls itself can do either
             self._timeouts += 1
             effect = "now matches nothing" if self._timeouts == TIMEOUTS_ALLOWED else "does not match it"
             logger.warning("%s %r is too slow on %s, and %s.", self._what, self.source, url, effect)
