@@ -1,0 +1,82 @@
+"""What is stored for each page, and the queue that holds it."""
+
+import struct
+from dataclasses import dataclass
+from typing import Protocol
+
+MINUTE = 60.0
+HOUR = 3600.0
+DAY = 86400.0
+
+# Pages of one kind share a prior. A page is young if it was published shortly before its first fetch.
+UNDATED, OLD, YOUNG = KINDS = range(3)
+_LAYOUT = struct.Struct("<BddBB?I6f")
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    page: int
+    visited_at: float
+    due: float | None  # None while the page is ready or being fetched
+    value: float | None  # set while it is due and waits for budget; higher goes first
+    importance: float
+    state: bytes
+
+
+class Schedule(Protocol):
+    def due(self, now: float, limit: int) -> list[Plan]:
+        """Plans whose due time has come, earliest first."""
+
+    def ready(self, limit: int) -> list[Plan]:
+        """Plans that have a value, highest first."""
+
+    def save(self, plan: Plan) -> None: ...
+
+
+@dataclass(slots=True)
+class History:
+    """A page's visits in constant space: Plan.state, unpacked. The sums fade with time."""
+
+    kind: int
+    observed_at: float  # the last visit that was no error
+    published: float = 0.0  # unless the page is undated
+    revisits: int = 0  # counted up to 255
+    failures: int = 0  # in a row
+    is_entrance: bool = False
+    interval_owner: int = 0  # a checksum of the name of the policy that set the interval
+    interval: float = 0.0
+    changes: float = 0.0
+    log_exposure: float = 0.0  # summed over the visits that saw a change
+    quiet_exposure: float = 0.0  # summed over those that saw none
+    articles: float = 0.0  # new ones that its links led to
+    article_days: float = 0.0  # the time in which they came
+
+    @classmethod
+    def unpack(cls, state: bytes) -> "History":
+        return cls(*_LAYOUT.unpack(state))
+
+    def pack(self) -> bytes:
+        return _LAYOUT.pack(
+            self.kind,
+            self.observed_at,
+            self.published,
+            self.revisits,
+            self.failures,
+            self.is_entrance,
+            self.interval_owner,
+            self.interval,
+            self.changes,
+            self.log_exposure,
+            self.quiet_exposure,
+            self.articles,
+            self.article_days,
+        )
+
+    def age(self, now: float) -> float:
+        """In days."""
+        return max(now - self.published, 0.0) / DAY
+
+
+def scatter(page: int) -> float:
+    """A number in (0, 1] that is fixed for the page. Consecutive pages cover the range evenly."""
+    return 1 - (page * 0x9E3779B97F4A7C15 % 2**64 >> 11) / 2**53
