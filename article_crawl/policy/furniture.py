@@ -1,0 +1,126 @@
+"""Finds the clocks, counters and tokens that slip into an article's text.
+
+A phrase is furniture only if every word in it is a word of furniture. One word of the story keeps all its digits.
+"""
+
+import re
+from enum import Enum, auto
+
+from article_crawl.policy import furniture_words as words
+
+LONGEST_PHRASE = 160
+LONGEST_TOKEN_LINE = 2000
+MOST_LABEL_WORDS = 4
+MOST_DOUBTFUL = 3  # more bare times or counts than this are a timetable or a chart
+_LAST_SENTENCES = 4
+
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_JOINED = UNSPACED + "\uac00-\ud7af"  # Korean has spaces, but joins its counters to their words
+_LISTS = {
+    "filler": words.FILLERS,
+    "stamp": words.STAMPS,
+    "last": words.LAST,
+    "counter": words.COUNTERS,
+    "none": words.NONE,
+    "ago": words.AGO,
+    "now": words.JUST_NOW,
+    "unit": words.UNITS,
+    "weekday": words.WEEKDAYS,
+    "month": words.MONTHS,
+}
+_KINDS = {word: kind for kind, listed in _LISTS.items() for word in listed.split()}
+_JOINED_WORDS = sorted(filter(re.compile(f"[{_JOINED}]").match, _KINDS), key=len, reverse=True)
+_TERM = re.compile(
+    r"(?P<clock>\d{1,2}(?:[:：]\d\d){1,2}(?!\d)|\d{1,2}h\d\d|\d{1,2}\.\d\d(?= ?(?:uhr|[ap]m))|\d{1,2}[時时]\d{1,2}分)"
+    r"|(?P<date>\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?(?!\d))"
+    r"|(?P<year>20\d\d(?!\d))|(?P<number>\d+)"
+    rf"|{'|'.join(_JOINED_WORDS)}|[^\W\d_{_JOINED}]+|[^\W_]|[\"“”„«»「」%$€£¥]"
+)
+_SEPARATOR = re.compile(r"[|｜•]| · ")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?]) |(?<=[.!?][\"”’]) |(?<=[。！？])")
+_SENTENCE_ENDS = tuple('.!?…。！？"”')
+_ABBREVIATED_END = re.compile(r"\b(?:[ap]\.m|min|г)\.$")
+_TOKEN = re.compile(r"(?<![^\s:=#(\[])[A-Za-z0-9][A-Za-z0-9_+/.-]{15,}=*[)\]]?$")
+_HEXADECIMAL = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]+", re.IGNORECASE)
+_CHANGE_OF_CLASS = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])")
+
+
+class _Verdict(Enum):
+    STORY = auto()
+    BARE_TIME = auto()
+    COUNTER = auto()
+    FURNITURE = auto()
+
+
+def without_furniture(lines: list[str]) -> list[str]:
+    """The phrases that are left of `lines`, whose white space is already single spaces."""
+    judged = [phrase for line in lines for phrase in _judge_line(line)]
+    doubtful = (_Verdict.BARE_TIME, _Verdict.COUNTER)
+    kept = [kind for kind in doubtful if sum(verdict is kind for _, verdict in judged) > MOST_DOUBTFUL]
+    return [phrase for phrase, verdict in judged if verdict is _Verdict.STORY or verdict in kept]
+
+
+def _judge_line(line: str) -> list[tuple[str, _Verdict]]:
+    verdict = _judge(line)
+    if verdict is not _Verdict.STORY:
+        return [(line, _Verdict.FURNITURE if verdict is _Verdict.COUNTER else verdict)]
+    judged = [phrase for cell in _SEPARATOR.split(line) for phrase in _judge_sentences(cell.strip())]
+    # Beside other words, a bare time says when something happens.
+    return [(phrase, _Verdict.STORY if verdict is _Verdict.BARE_TIME else verdict) for phrase, verdict in judged]
+
+
+def _judge_sentences(text: str) -> list[tuple[str, _Verdict]]:
+    """Furniture may be run on to either end of a paragraph."""
+    sentences = _SENTENCE_BREAK.split(text)
+    judged = []
+    if len(sentences) > 1 and _judge(sentences[0]) is _Verdict.FURNITURE:
+        judged.append((sentences.pop(0), _Verdict.FURNITURE))
+    # An abbreviation looks like the end of a sentence, so longer tails are tried first.
+    for start in range(max(len(sentences) - _LAST_SENTENCES, 0), len(sentences)):
+        tail = " ".join(sentences[start:])
+        if (verdict := _judge(tail)) is not _Verdict.STORY:
+            return [*judged, (" ".join(sentences[:start]), _Verdict.STORY), (tail, verdict)]
+    return [*judged, (" ".join(sentences), _Verdict.STORY)]
+
+
+def _judge(phrase: str) -> _Verdict:
+    if _is_labelled_token(phrase):
+        return _Verdict.FURNITURE
+    terms = _terms(phrase) if len(phrase) <= LONGEST_PHRASE else []
+    kinds = set(terms)
+    is_relative = {"ago", "unit"} <= kinds
+    if phrase.endswith(_SENTENCE_ENDS) and not _ABBREVIATED_END.search(phrase):
+        # "Updated at 9:30." is furniture. "The story was published at 9:30." and "300 shares." are the story.
+        is_stamp = terms[:1] == ["stamp"] or terms[:2] == ["last", "stamp"]
+        return _Verdict.FURNITURE if is_stamp and (is_relative or "clock" in kinds) else _Verdict.STORY
+    if is_relative or ("stamp" in kinds and kinds & {"clock", "date", "month", "now", "unit"}):
+        return _Verdict.FURNITURE
+    if "counter" in kinds and kinds & {"number", "year", "none"} and "unit" not in kinds:
+        return _Verdict.COUNTER
+    if "clock" in kinds or {"weekday", "month", "year"} <= kinds or kinds == {"now", "filler"}:
+        return _Verdict.BARE_TIME
+    return _Verdict.STORY
+
+
+def _terms(phrase: str) -> list[str]:
+    """The kind of each word, or nothing if one of them is not a word of furniture."""
+    terms = []
+    for found in _TERM.finditer(phrase.lower()):
+        kind = found.lastgroup or _KINDS.get(found[0])
+        if kind is None:
+            return []
+        terms.append(kind)
+    return terms
+
+
+def _is_labelled_token(phrase: str) -> bool:
+    if len(phrase) > LONGEST_TOKEN_LINE or phrase.count(" ") > MOST_LABEL_WORDS or "://" in phrase:
+        return False
+    found = _TOKEN.search(phrase)
+    if not found:
+        return False
+    label, token = phrase[: found.start()].rstrip(), found[0].rstrip(".=)]")
+    is_sentence = phrase.endswith(".") and label and not label.endswith((":", "="))
+    if is_sentence or len(label) > 40 or any(mark in label for mark in ".!?。"):
+        return False
+    return bool(_HEXADECIMAL.fullmatch(token)) or len(_CHANGE_OF_CLASS.findall(token)) >= 4
