@@ -55,6 +55,7 @@ def _lines(path: Path) -> Iterator[str]:
 
 def _parse(path: Path, lines: list[str]) -> RuleTable:
     rules: list[Rule] = []
+    has_notes = False  # only a header can say that a third column is not a second action
     for number, written in enumerate(lines, 1):
         line = written.translate(_INVISIBLE).strip()
         if _SKIPPED.fullmatch(line):
@@ -62,7 +63,12 @@ def _parse(path: Path, lines: list[str]) -> RuleTable:
         try:
             pattern, action = _cells(line)
             if not rules and _is_header(pattern, action):
+                has_notes = "\t" in action
                 continue
+            if has_notes:
+                action = action.partition("\t")[0].strip('" ')
+            if action.startswith(("http", ".*")):
+                raise InputError("write one rule on a line, with the URL pattern first and the action second.")
             if not pattern or not action:
                 raise InputError("write a URL pattern, then a tab or spaces, then an action such as 600, 6h or never.")
             if len(rules) == MOST_RULES:
