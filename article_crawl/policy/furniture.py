@@ -41,6 +41,7 @@ _SENTENCE_BREAK = re.compile(r"(?<=[.!?]) |(?<=[.!?][\"”’]) |(?<=[。！？]
 _SENTENCE_ENDS = tuple('.!?…。！？"”')
 _ABBREVIATED_END = re.compile(r"\b(?:[ap]\.m|min|г)\.$")
 _TOKEN = re.compile(r"(?<![^\s:=#(\[])[A-Za-z0-9][A-Za-z0-9_+/.-]{15,}=*[)\]]?$")
+_LINK = re.compile(r"://|\.[a-z]{2,6}/")
 _HEXADECIMAL = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]+", re.IGNORECASE)
 _CHANGE_OF_CLASS = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])")
 
@@ -114,7 +115,7 @@ def _terms(phrase: str) -> list[str]:
 
 
 def _is_labelled_token(phrase: str) -> bool:
-    if len(phrase) > LONGEST_TOKEN_LINE or phrase.count(" ") > MOST_LABEL_WORDS or "://" in phrase:
+    if len(phrase) > LONGEST_TOKEN_LINE or phrase.count(" ") > MOST_LABEL_WORDS or _LINK.search(phrase):
         return False
     found = _TOKEN.search(phrase)
     if not found:

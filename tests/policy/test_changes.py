@@ -62,6 +62,7 @@ def test_furniture_beside_the_story_is_no_change_but_the_story_counts(layout):
             "Published in 198{}",
             "{} years ago",
             "{} views a day",
+            "pic.a.test/fCX2Ptc7YN{}",
         ),
         *("The vote is at 1{}:30.", "At 1{}:30.", "Kick-off: 1{}:30", "Final | 1{}:30", "Doors open. 1{}:30"),
         *("He left {} minutes ago.", "{} days ago.", "“{} minutes ago”", "The clip had {} views.", "{}00 shares."),
