@@ -1,0 +1,36 @@
+import argparse
+import json
+
+from scrapy.commands import ScrapyCommand
+
+from article_crawl.commands import PlainErrors, config_of, show
+from article_crawl.errors import InputError
+
+
+class Command(PlainErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "[--hits] [--top N] [--json] [--weight-revisits]"
+
+    def short_desc(self) -> str:
+        return "List the top pages of the link graph"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--hits", action="store_true", help="list HITS authorities and hubs instead of PageRank")
+        parser.add_argument("--top", metavar="N", type=int, default=20, help="how many pages to list (default: 20)")
+        parser.add_argument("--json", action="store_true", help="print JSON")
+        parser.add_argument("--weight-revisits", action="store_true", help="revisit pages of high PageRank more often")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.reports.rank import rank, rank_lines
+        from article_crawl.store import open_for_reading, open_for_writing, require_crawl
+
+        if args:
+            raise InputError("rank takes no argument; to list more pages, write --top N.")
+        if opts.top < 1:
+            raise InputError("--top must be 1 or more.")
+        folder = config_of(self).crawl_dir
+        require_crawl(folder)
+        with (open_for_writing if opts.weight_revisits else open_for_reading)(folder) as store:
+            report = rank(store, opts.top, by_hits=opts.hits, weight_revisits=opts.weight_revisits)
+        show([json.dumps(report, indent=2)] if opts.json else rank_lines(report))
