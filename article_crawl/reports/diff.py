@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 import regex
 from rapidfuzz.distance import Indel
@@ -21,11 +21,13 @@ _TOKEN = regex.compile(rf"\d+(?:[.,:]\d+)+|[\w--[{_UNSPACED}]]+(?:['’]\p{{Lati
 _Gap = tuple[range, range]  # positions of the old items, and of the new ones that took their place
 
 
-@dataclass(frozen=True, slots=True)
-class Version:
-    title: str | None
-    authors: Sequence[str]
-    text: str
+class Version(Protocol):
+    @property
+    def title(self) -> str | None: ...
+    @property
+    def authors(self) -> Sequence[str]: ...
+    @property
+    def text(self) -> str: ...
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,12 @@
+from collections import namedtuple
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from article_crawl.reports.diff import ParagraphChange, Span, Version, changes, diff_lines
+from article_crawl.reports.diff import ParagraphChange, Span, changes, diff_lines
+
+Version = namedtuple("Version", "title authors text")
 
 
 def body(*paragraphs):
