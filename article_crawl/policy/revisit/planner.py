@@ -12,11 +12,11 @@ from article_crawl.policy.revisit.policies import Policy, load_policy, policy_na
 
 YOUTH = 30 * DAY
 DUE_PAGES_PER_CALL = 200
-# A long wait is reconsidered part of the way through, so that a falling price takes effect without a re-sort.
-EARLY_LOOK = 0.7
 NEARLY_DUE = 0.95
+DITHER = 0.1  # without it, the moving price herds pages into waves
 LONGEST_RETRY = 30 * DAY
 EXPLORING_SHARE = 0.5  # of the budget
+EXPLORING_BACKOFF = 1.5
 SUDDEN_CHANGE = log(1.25)
 
 
@@ -57,7 +57,7 @@ class Planner:
             history = History(YOUNG if now - published < YOUTH else OLD, now, min(published, now))
         self._pages += 1
         self._estimator.sample.counts[history.kind] += 1
-        return self._planned(page, now, 1.0, history, now)
+        return self._planned(page, now, 1.0, history)
 
     def visited(self, plan: Plan, now: float, changed: bool | None, new_articles: int = 0) -> Plan:
         """The plan after a later fetch. `changed` is None after an error."""
@@ -69,12 +69,12 @@ class Planner:
             self._estimator.observe(history, now, changed, new_articles)
             self._policy.record(history, now, changed, new_articles)
         self._unqueue(plan)
-        return self._planned(plan.page, now, plan.importance, history, now)
+        return self._planned(plan.page, now, plan.importance, history)
 
     def replan(self, plan: Plan, now: float) -> Plan:
         """The plan with a new due time, after the policy, budget, importance or rules changed."""
         self._unqueue(plan)
-        return self._planned(plan.page, plan.visited_at, plan.importance, History.unpack(plan.state), now)
+        return self._planned(plan.page, plan.visited_at, plan.importance, History.unpack(plan.state))
 
     def change_rate(self, plan: Plan, now: float) -> float:
         """Estimated changes a day."""
@@ -122,14 +122,12 @@ class Planner:
         if plan.value is not None:
             self._account.waiting = max(self._account.waiting - 1, 0)
 
-    def _planned(self, page: int, visited_at: float, importance: float, history: History, now: float) -> Plan:
+    def _planned(self, page: int, visited_at: float, importance: float, history: History) -> Plan:
         state = history.pack()
         self._estimator.sample.offer(page, history.kind, state)
         self._fit_price()
         wait = self._wait(page, visited_at, importance, history)
-        early = visited_at + EARLY_LOOK * wait
-        due = early if wait > DAY and early > now else visited_at + wait
-        return Plan(page, visited_at, due, None, importance, state)
+        return Plan(page, visited_at, visited_at + wait, None, importance, state)
 
     def _reconsidered(self, plan: Plan, now: float) -> Plan:
         """A due plan, either postponed or made ready."""
@@ -145,16 +143,16 @@ class Planner:
     def _wait(self, page: int, visited_at: float, importance: float, history: History) -> float:
         """Seconds from the last visit to the next."""
         wait = self._policy.wait(history, exp(self._account.log_price) / max(importance, 1e-9))
-        if not history.revisits and history.kind != YOUNG:
-            if history.is_entrance:
-                wait = min(wait, HOUR)
-            else:
-                if history.kind == UNDATED and self._policy.explores:
-                    # Any undated page may be a listing, which only a second look can show.
-                    undated = self._estimator.sample.counts[UNDATED]
-                    wait = min(wait, max(undated / (EXPLORING_SHARE * self.budget) * DAY, HOUR))
-                # Pages that were fetched together must not come due together.
-                wait = max(wait * scatter(page), min(wait, 30 * MINUTE))
+        wait *= 1 + DITHER * (2 * scatter(page + int(history.observed_at) ** 2) - 1)
+        if history.is_entrance:
+            wait = min(wait, HOUR * EXPLORING_BACKOFF**history.revisits)
+        elif history.kind == UNDATED and self._policy.explores:
+            # Any undated page may be a listing, which only a few early looks can show.
+            round_of_looks = max(self._estimator.sample.counts[UNDATED] / (EXPLORING_SHARE * self.budget) * DAY, HOUR)
+            wait = min(wait, round_of_looks * EXPLORING_BACKOFF**history.revisits)
+        if not history.revisits and history.kind != YOUNG and not history.is_entrance:
+            # Pages that were fetched together must not come due together.
+            wait = max(wait * scatter(page), min(wait, 30 * MINUTE))
         if history.failures:
             retry = min(min(wait, HOUR) * 2.0 ** (history.failures - 1), LONGEST_RETRY)
             return max(history.observed_at + wait - visited_at, retry)
