@@ -4,14 +4,17 @@ import ipaddress
 import json
 import math
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from article_crawl.errors import InputError
+from article_crawl.records import timestamp_of
 from article_crawl.urls import hostname, site_name
 
+USUAL_RULES = "recrawl_rules.tsv"  # unlike a file that the user names, it may be missing
 MEGABYTE = 1024 * 1024
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
@@ -40,6 +43,9 @@ class Config:
     extraction_timeout: float
     extraction_memory: int
     overrides_file: Path | None
+    recrawl_rules: Path | None
+    recrawl_policy: str
+    recrawl_budget: float  # fetches a day; 0 follows the collection's size
     warc_enabled: bool
     progress_interval: float
 
@@ -74,6 +80,9 @@ class Config:
             extraction_timeout=number("EXTRACTION_TIMEOUT", 0.001),
             extraction_memory=count("EXTRACTION_MEMORY_MB", 100) * MEGABYTE,
             overrides_file=Path(settings["EXTRACTION_OVERRIDES"]) if settings["EXTRACTION_OVERRIDES"] else None,
+            recrawl_rules=None if (rules := settings["RECRAWL_RULES"]) in ("", USUAL_RULES) else Path(rules),
+            recrawl_policy=_text("RECRAWL_POLICY", settings["RECRAWL_POLICY"]),
+            recrawl_budget=number("RECRAWL_BUDGET", 0.01) if settings["RECRAWL_BUDGET"] not in (None, "") else 0,
             warc_enabled=parse_switch("WARC_ENABLED", settings["WARC_ENABLED"]),
             progress_interval=number("PROGRESS_INTERVAL"),
         )
@@ -118,6 +127,21 @@ def parse_switch(name: str, value: Any) -> bool:
     if spelling not in _SWITCHES:
         raise InputError(f"{name} must be 1 or 0, not {value!r}.")
     return _SWITCHES[spelling]
+
+
+def parse_time(name: str, text: str, now: float) -> float:
+    """ISO 8601, in UTC unless it says otherwise; seconds since 1970; or a span before now, such as 6h."""
+    text = text.strip()
+    if span := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhd])", text):
+        return now - float(span[1]) * {"s": 1, "m": 60, "h": 3600, "d": 86400}[span[2]]
+    if re.fullmatch(r"\d{9,10}(\.\d+)?", text):
+        return float(text)
+    try:
+        return timestamp_of(text)
+    except ValueError:
+        raise InputError(
+            f"{name} must be a time such as 2025-03-01T12:00Z or a span such as 6h, not {text!r}."
+        ) from None
 
 
 def _text(name: str, value: Any) -> str:

@@ -17,6 +17,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.utils.log import get_scrapy_root_handler
 
 from article_crawl.config import Config
+from article_crawl.frontier.messages import Mode
 from article_crawl.frontier.scheduler import crawl_ended, scheduler_of
 from article_crawl.records import Outcome
 from article_crawl.reports import wording
@@ -55,9 +56,13 @@ class Progress:
         self._ticker = asyncio.ensure_future(self._tick())
 
     async def _tick(self) -> None:
+        slept_at = None
         while True:
             await asyncio.sleep(LIVE_INTERVAL if self._live else self._config.progress_interval)
-            counts = scheduler_of(self._crawler).backend.store.tallies.of_run()
+            backend = scheduler_of(self._crawler).backend
+            if slept_at == (done := backend.ending.work.outcomes.total()):
+                continue
+            counts = backend.store.tallies.of_run()
             requests, seconds = self._count("downloader/request_count"), time.monotonic() - self._started_at
             failed = sum(count for outcome, count in counts.items() if outcome.is_failure)
             line = (
@@ -65,6 +70,11 @@ class Progress:
                 f" {failed:,} failed | {wording.counted(requests, 'request')} in {wording.duration(seconds)}"
                 f" ({requests / seconds:.1f}/s)"
             )
+            if backend.mode is Mode.FOREVER and not counts[Outcome.WAITING]:
+                slept_at = done  # nothing more to show until another page is done
+                line += " | " + wording.outlook(
+                    backend.store.plans.count_due(time.time()), backend.store.plans.next_due()
+                )
             if not self._crawler.crawling:
                 line += " | stopping after the open requests; Ctrl-C again stops at once"
             if self._live:
@@ -82,7 +92,7 @@ class Progress:
             self._live.stop()
             _log_to_current_stderr()
         if not summary.error or summary.collection[Outcome.ARTICLE]:
-            _say("\n".join(summary.lines(self._count("downloader/request_count"), self._count("item_scraped_count"))))
+            _say("\n".join(summary.lines(self._count("downloader/request_count"))))
 
     def _count(self, name: str) -> int:
         return int(self._crawler.stats.get_value(name, 0))

@@ -1,16 +1,19 @@
 """The work that a worker process does for one response."""
 
+import inspect
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 
 import orjson
 
 from article_crawl.discovery import Listing, ListingRefused, read_listing
 from article_crawl.extraction import Article, FoundDate, Page, Selectors, read_page, scan_links
 from article_crawl.extraction.stamp import extractor_stamp
+from article_crawl.policy import changes, furniture, furniture_words
 from article_crawl.policy.similarity import fingerprint, sketch
 from article_crawl.records import Document, Link, Outcome, Problem, Record
-from article_crawl.urls import split_url
+from article_crawl.urls import site_name, split_url
 
 _PLAIN_DETAILS = (
     *("authors", "section", "subsection", "tags", "subjects", "people", "organizations", "places", "print_title"),
@@ -37,12 +40,17 @@ class Reading:
     feeds: tuple[str, ...] = ()
     listing: Listing | None = None
     problem: Problem | None = None
+    signature: int | None = None  # of all that would be stored, so that a response with the same one need not be
 
 
 def read_html(download: Download) -> Reading:
     page = _read_page(download)
     feeds = tuple(feed for feed in page.feeds if not _is_comment_feed(feed, download.url, page.article.is_article))
-    return Reading(_document_of(page.article, download), page.links, feeds)
+    document = _document_of(page.article, download)
+    site = site_name(split_url(download.url)[1])
+    listed = [] if document.is_article else sorted(link.url for link in page.links if site in split_url(link.url)[1])
+    signature = fingerprint(f"{document.is_article} {document.content}", document.canonical_url, *listed)
+    return Reading(document, page.links, feeds, signature=signature)
 
 
 def read_document(download: Download) -> Document:
@@ -55,9 +63,13 @@ def read_links_only(download: Download) -> tuple[Link, ...]:
 
 def read_sitemap_or_feed(download: Download) -> Reading:
     try:
-        return Reading(listing=read_listing(download.body, download.url, download.content_type))
+        listing = read_listing(download.body, download.url, download.content_type)
     except ListingRefused as refusal:
         return Reading(problem=Problem(Outcome.BAD_LISTING, str(refusal)))
+    if listing is None:
+        return Reading()
+    entries = (f"{entry.url} {entry.published} {entry.modified}" for entry in (*listing.entries, *listing.children))
+    return Reading(listing=listing, signature=fingerprint(*entries))
 
 
 def date_details(key: str, found: FoundDate | None) -> Record:
@@ -80,6 +92,13 @@ def _read_page(download: Download) -> Page:
     )
 
 
+@cache
+def _stamp(selectors: Selectors | None) -> int:
+    """The rules that tell an edit from furniture are part of the extractor too."""
+    sources = (inspect.getsource(module) for module in (changes, furniture, furniture_words))
+    return fingerprint(str(extractor_stamp(selectors)), *sources)
+
+
 def _document_of(article: Article, download: Download) -> Document:
     published = article.published
     details = {key: getattr(article, key) for key in _PLAIN_DETAILS}
@@ -94,9 +113,10 @@ def _document_of(article: Article, download: Download) -> Document:
         text=article.text,
         date_method=published.method if published else "",
         has_authors=bool(article.authors),
-        extractor=extractor_stamp(download.selectors),
+        extractor=_stamp(download.selectors),
         details=orjson.dumps(details),
         fingerprint=fingerprint(article.title, article.text),
+        content=changes.steady_fingerprint(article.title, article.authors, article.text),
         sketch=sketch(article.text),
     )
 

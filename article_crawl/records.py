@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from enum import IntEnum, IntFlag
+from enum import Enum, IntEnum, IntFlag, auto
 from typing import Any
 
 import orjson
@@ -16,8 +16,16 @@ RECORD_KEYS = (
     *("print_title", "article_id", "page_type", "page_subtype"),
     *("description", "language", "image", "text", "word_count", "links"),
     *("paywalled", "is_article", "found_via", "first_seen", "fetched_at", "version"),
+    *("changed_at", "removed", "removed_at"),
 )
-REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+MOVED_STATUSES = (301, 308)
+REDIRECT_STATUSES = (*MOVED_STATUSES, 302, 303, 307)
+
+
+def timestamp_of(iso: str) -> float:
+    """UTC unless it says otherwise."""
+    moment = datetime.fromisoformat(iso)
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def iso_time(timestamp: float) -> str:
@@ -78,10 +86,11 @@ class Outcome(IntEnum):
     PAGE = 11
     ALIAS = 12
     COPY = 13
-    LISTING = 14
-    REDIRECT = 15
-    NOT_HTML = 16
-    ABSENT = 17
+    REMOVED = 14
+    LISTING = 20
+    REDIRECT = 21
+    NOT_HTML = 22
+    ABSENT = 23
 
     NOT_FOUND = 30
     HTTP_ERROR = 31
@@ -117,7 +126,12 @@ class Outcome(IntEnum):
 
     @property
     def has_document(self) -> bool:
-        return Outcome.ARTICLE <= self <= Outcome.COPY
+        return Outcome.ARTICLE <= self <= Outcome.REMOVED
+
+    @property
+    def is_story(self) -> bool:
+        """Whether it is exported as an article."""
+        return self in (Outcome.ARTICLE, Outcome.REMOVED)
 
 
 _MEANINGS = {
@@ -126,6 +140,7 @@ _MEANINGS = {
     Outcome.PAGE: "stored as a front page, listing or other page",
     Outcome.ALIAS: "its canonical link names another URL of the same article",
     Outcome.COPY: "the same article is stored under another URL",
+    Outcome.REMOVED: "an article that has left its site; its text is kept",
     Outcome.LISTING: "read as a robots.txt, sitemap or feed",
     Outcome.REDIRECT: "redirects to another URL",
     Outcome.NOT_HTML: "not a web page",
@@ -145,6 +160,17 @@ _MEANINGS = {
     Outcome.TRAP: "part of a crawler trap",
     Outcome.FILE: "an image, document or other file, by its name",
 }
+
+
+class Change(Enum):
+    """How a response compares with the stored one."""
+
+    NEW = auto()
+    SAME = auto()
+    EDITED = auto()
+    RESTATED = auto()  # to be stored, but no edit: a list's new links, or an article's new canonical link
+    UPGRADED = auto()  # the difference comes from the extractor, or may
+    UNREADABLE = auto()  # it was an article, and what came now is none
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,6 +195,7 @@ class Document:
     extractor: int  # see extraction/stamp.py
     details: bytes  # the remaining record keys, as a JSON object
     fingerprint: int  # of the title and text
+    content: int  # of the title, byline and text, without clocks and counters
     sketch: tuple[int, ...]  # a sample of the text's phrases, to estimate overlap
 
 

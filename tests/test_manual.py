@@ -8,6 +8,7 @@ import pytest
 
 from article_crawl import commands, settings
 from article_crawl.records import RECORD_KEYS, Outcome
+from article_crawl.spiders.recrawl import RecrawlSpider
 from article_crawl.spiders.site import SiteSpider
 
 ROOT = Path(__file__).parent.parent
@@ -17,7 +18,12 @@ SETTINGS_FOR_USERS = re.findall(r"^([A-Z_]+)\b", Path(settings.__file__).read_te
 
 @pytest.mark.parametrize(
     "names",
-    [SETTINGS_FOR_USERS, RECORD_KEYS, [outcome.label for outcome in Outcome], SiteSpider.arguments],
+    [
+        SETTINGS_FOR_USERS,
+        RECORD_KEYS,
+        [outcome.label for outcome in Outcome],
+        SiteSpider.arguments + RecrawlSpider.arguments,
+    ],
     ids=["settings", "record keys", "outcomes", "arguments"],
 )
 def test_every_name_is_documented(names):

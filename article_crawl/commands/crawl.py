@@ -24,10 +24,10 @@ class Command(PlainErrors, BaseRunSpiderCommand):
     _error: str | None = None
 
     def syntax(self) -> str:
-        return "site -a url=URL | -a scope=FILE [-O articles.jsonl]"
+        return "site -a url=URL | site -a scope=FILE | recrawl [-a forever=1]  [-O articles.jsonl]"
 
     def short_desc(self) -> str:
-        return "Collect the articles of news sites, or resume doing so"
+        return "Collect the articles of news sites, or keep them fresh"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         self.crawl(only_argument(args, "spider, as in `crawl site -a url=URL`"), opts.spargs)
@@ -35,10 +35,15 @@ class Command(PlainErrors, BaseRunSpiderCommand):
     def crawl(self, spider: str, arguments: dict[str, Any]) -> None:
         from article_crawl.frontier.scheduler import crawl_ended
         from article_crawl.overrides_file import Overrides
+        from article_crawl.policy.revisit import Planner
+        from article_crawl.rules_file import read_rules
 
         settings = self.settings
         assert settings is not None
-        Overrides(config_of(self).overrides_file)  # a bad line is reported before anything is touched
+        config = config_of(self)
+        Overrides(config.overrides_file)  # mistakes are reported before anything is touched
+        read_rules(config.recrawl_rules)
+        Planner(config.recrawl_policy, budget=1, pages=0, memory=None, now=0)
         _check_feeds(settings)
         try:
             self.crawler_process = process = AsyncCrawlerProcess(settings)

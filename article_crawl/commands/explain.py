@@ -3,7 +3,7 @@ import time
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, only_argument, reading_store, show
+from article_crawl.commands import PlainErrors, config_of, only_argument, reading_store, show
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -19,4 +19,4 @@ class Command(PlainErrors, ScrapyCommand):
 
         url = typed_url(only_argument(args, "URL"))
         with reading_store(self) as store:
-            show(f"{label:<11}{fact}" for label, fact in explain(store, url, time.time()))
+            show(f"{label:<12}{fact}" for label, fact in explain(store, config_of(self), url, time.time()))

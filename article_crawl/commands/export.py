@@ -1,4 +1,5 @@
 import argparse
+import time
 from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
@@ -17,18 +18,25 @@ class Command(PlainErrors, ScrapyCommand):
         super().add_options(parser)
         parser.add_argument("--all-pages", action="store_true", help="include front pages and listings")
         parser.add_argument(
+            "--changed-since",
+            metavar="TIME",
+            help="only what was added, edited or removed since 2025-03-01T12:00Z, or in the last 6h",
+        )
+        parser.add_argument(
             "--base-url",
             metavar="URL",
             help="where the parts of a split sitemap.xml will be served (default: the site)",
         )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.config import parse_time
         from article_crawl.reports.export import export
         from article_crawl.reports.wording import counted
         from article_crawl.urls import typed_url
 
         target = Path(only_argument(args, "file to write")).expanduser()
         base_url = typed_url(opts.base_url) if opts.base_url else None
+        since = None if opts.changed_since is None else parse_time("--changed-since", opts.changed_since, time.time())
         with reading_store(self) as store:
-            done = export(store, target, all_pages=opts.all_pages, base_url=base_url)
+            done = export(store, target, all_pages=opts.all_pages, changed_since=since, base_url=base_url)
         show([f"Wrote {counted(done.count, done.noun)} to {', '.join(map(str, done.files))}."])

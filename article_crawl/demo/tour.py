@@ -36,5 +36,16 @@ def tour(settings: Sequence[str], show: Callable[[Iterable[str]], None]) -> None
         for article in articles[:SHOWN_ARTICLES]:
             show([f"  {(article['published'] or '')[:10]:<10}  {article['title']}  ({', '.join(article['authors'])})"])
         run("explain", next(article["url"] for article in reversed(articles) if article["found_via"] == "sitemap"))
+
+        story, gone = site.stories[-1], site.stories[0]
+        corrected = f"{story.text}\n\nCorrection: an earlier version of this report gave the wrong day for the meeting."
+        site.edit(story.path, title=f"{story.title}, council confirms", text=corrected)
+        site.remove(gone.path)
+        site.add()
+        Path(folder, "recrawl_rules.tsv").write_text("http://.*\t1\n")
+        show(["", "The newsroom corrects one story, removes another and adds a third."])
+        show(["To see that at once, a line in recrawl_rules.tsv makes every page due after a second."])
+        run("crawl", "recrawl")
+        run("history")
         run("status")
         show(["", "Now try a real site: article-crawl crawl site -a url=https://example.com/ -O articles.jsonl"])

@@ -19,6 +19,7 @@ from article_crawl.urls import path_hash, split_url
 REMEMBERED_LINKS = 30_000
 BATCH = 2000
 _LISTED = Route.SITEMAP | Route.FEED
+_OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.FILE, Outcome.DISALLOWED)
 _OPEN_TO_APPEAL = (Outcome.TRAP, Outcome.TOO_DEEP, Outcome.ABSENT)
 
 
@@ -42,7 +43,9 @@ class Source:
 
 @dataclass(slots=True)
 class Admitted:
-    pages: list[int] = field(default_factory=list)
+    pages: list[int] = field(default_factory=list)  # those within the sites' scopes
+    modified: list[tuple[int, int]] = field(default_factory=list)  # pages with a later lastmod than they had, and it
+    likely_articles: int = 0  # among the newly queued
     newly_queued: int = 0
     newly_routed: int = 0  # known before, but not by this route
 
@@ -72,7 +75,8 @@ class Admission:
         by_host: dict[str, dict[int, Find]] = defaultdict(dict)
         for find in finds:
             if (page := settled.get(find.url)) is not None:
-                admitted.pages.append(page)
+                if page:
+                    admitted.pages.append(page)
             else:
                 _, host_name, path = split_url(find.url)
                 by_host[host_name].setdefault(path_hash(path), find)
@@ -81,12 +85,16 @@ class Admission:
             known = self._store.pages.seen(host, list(finds_by_hash))
             for key, seen in known.items():
                 find = finds_by_hash.pop(key)
-                admitted.pages.append(seen.id)
-                admitted.newly_routed += not seen.routes & source.route.value
+                is_in_scope = seen.outcome not in _OUT_OF_SCOPE
+                if is_in_scope:
+                    admitted.pages.append(seen.id)
+                    admitted.newly_routed += not seen.routes & source.route.value
+                if find.modified:
+                    self.note_lastmod(seen.id, seen.lastmod, find.modified, admitted, now)
                 if _may_change(seen, find, source):
                     self._meet_again(self._store.pages.get(seen.id), find, site, source, now)
                 elif seen.outcome != Outcome.WAITING:
-                    settled[find.url] = seen.id
+                    settled[find.url] = seen.id if is_in_scope else 0
             if finds_by_hash:
                 self._insert(host, site, finds_by_hash, source, admitted, now)
 
@@ -110,7 +118,7 @@ class Admission:
             is_secure, host_name, path = split_url(url)
             host, _ = self._territory.place(host_name)
             parent, depth = (source.page.id, source.depth) if source else (None, 0)
-            found = (route, route, parent, depth, Hint(0), int(now), None)
+            found = (route, route, parent, depth, Hint(0), int(now), None, None)
             key = identity(is_secure, path, role)
             pages.insert([NewPage(host, key, is_secure, path, site, role, Outcome.WAITING, *found, None, None)])
             page = pages.get(pages.seen(host, [key])[key].id)
@@ -152,6 +160,15 @@ class Admission:
         _, site = self._territory.place(page.host_name)
         return site.scope.refusal(page.url, page.path, page.depth) if site else Outcome.OFF_SITE
 
+    def note_lastmod(
+        self, page: int, known: int | None, modified: datetime | None, admitted: Admitted, now: float
+    ) -> None:
+        """Only a later time counts, as a feed and a sitemap may give the same edit a little differently."""
+        lastmod = _lastmod(modified, now)
+        if lastmod is not None and (known is None or lastmod > known):
+            self._store.pages.update(page, lastmod=lastmod)
+            admitted.modified.append((page, lastmod))
+
     def supply_date(self, page: int, listed_at: str | None) -> None:
         if listed_at and (found := reading.listed_date(listed_at)):
             self._store.documents.supply_date(page, found.value.isoformat(), reading.date_details("published", found))
@@ -168,22 +185,19 @@ class Admission:
             if refusal is None:
                 lane = lane or self._store.queue.open_lane(host, owner, now)
                 admitted.newly_queued += 1
-            found = (
-                source.route,
-                source.route,
-                source.page.id,
-                source.depth,
-                hints,
-                int(now),
-                _listed_at(find, source),
-            )
+                admitted.likely_articles += Hint.ARTICLE in hints or (not hints and "?" not in path)
+            found = (source.route, source.route, source.page.id, source.depth, hints, int(now))
+            dates = (_listed_at(find, source), _lastmod(find.modified, now))
             queued = (None, None) if refusal else (lane, rank)
             rows.append(
-                NewPage(host, key, is_secure, path, owner, Role.PAGE, refusal or Outcome.WAITING, *found, *queued)
+                NewPage(
+                    host, key, is_secure, path, owner, Role.PAGE, refusal or Outcome.WAITING, *found, *dates, *queued
+                )
             )
         self._store.pages.insert(rows)
         if lane is not None:
-            admitted.pages += [seen.id for seen in self._store.pages.seen(host, list(finds)).values()]
+            queued_keys = [row.hash for row in rows if row.lane is not None]
+            admitted.pages += [seen.id for seen in self._store.pages.seen(host, queued_keys).values()]
 
     def _meet_again(self, page: Page, find: Find, site: Site | None, source: Source, now: float) -> None:
         is_new_route = source.route not in page.routes
@@ -241,6 +255,11 @@ def _appraise(find: Find, path: str, site: Site | None, source: Source, now: flo
 
 def _at_depth(rank: int, depth: int, site: Site) -> int:
     return rank if site.scope.depth is None else priority.level_by_level(rank, depth)
+
+
+def _lastmod(modified: datetime | None, now: float) -> int | None:
+    """One from the future would hide every real edit until then."""
+    return int(modified.timestamp()) if modified and modified.timestamp() < now + 86400 else None
 
 
 def _listed_at(find: Find, source: Source) -> str | None:

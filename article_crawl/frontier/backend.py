@@ -10,20 +10,23 @@ from frontera import Backend, FrontierManager, Request, Response
 from article_crawl.archive import repair
 from article_crawl.config import Config
 from article_crawl.frontier.admission import Admission, Find, Source
+from article_crawl.frontier.contents import Contents
 from article_crawl.frontier.duplicates import Duplicates
 from article_crawl.frontier.ending import Ending
 from article_crawl.frontier.leasing import Leasing
-from article_crawl.frontier.messages import MESSAGE, Fetch, Lease
+from article_crawl.frontier.messages import MESSAGE, Fetch, Lease, Mode
 from article_crawl.frontier.pacing import Pacing
+from article_crawl.frontier.revisits import Revisits
 from article_crawl.frontier.robots import RobotsGate
 from article_crawl.frontier.seeding import Seeding
 from article_crawl.frontier.settlement import Settlement
 from article_crawl.frontier.territory import Territory
 from article_crawl.frontier.trap_ledger import TrapLedger
-from article_crawl.records import Outcome, Record, Route
-from article_crawl.store import open_for_writing
+from article_crawl.records import Record, Route
+from article_crawl.store import open_for_writing, require_crawl
 from article_crawl.urls import normalize
 
+RETRY_ROUND_SECONDS = 3600  # what "a later run" is to a crawl that never ends
 PAGES_PER_WORKER = 4  # downloaded and waiting for extraction
 
 
@@ -32,25 +35,31 @@ class CrawlBackend(Backend):
     # One store does the work of Frontera's three, so that a page and its links share a transaction.
     queue = metadata = states = None
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, mode: Mode) -> None:
         self.config = config
+        self.mode = mode
+        if mode is not Mode.COLLECT:
+            require_crawl(config.crawl_dir)
         self._cleanup = ExitStack()
         self.store = store = self._cleanup.enter_context(open_for_writing(config.crawl_dir))
+        self._failures_retried_at = now = time.time()
         territory = Territory(store)
         self._admission = admission = Admission(store, territory)
         traps = TrapLedger(store, config.trap_budget)
-        robots = RobotsGate(store, config, territory, admission, time.time())
-        self.ending = Ending(store, Duplicates(store, territory, admission))
+        robots = RobotsGate(store, config, territory, admission, now)
+        self._revisits = revisits = Revisits(store, config, admission, mode, now)
+        self.ending = ending = Ending(store, admission, Duplicates(store, territory, admission), revisits)
         self._pacing = Pacing(store, config)
         self._seeding = Seeding(store, config, territory, admission)
-        self._leasing = Leasing(store, config, admission, robots, self._pacing, traps, self.ending)
-        self._settlement = Settlement(store, config, admission, self._seeding, traps, self.ending)
+        self._leasing = Leasing(store, config, admission, robots, self._pacing, traps, ending, revisits)
+        contents = Contents(store, admission, traps, ending, revisits)
+        self._settlement = Settlement(store, config, admission, self._seeding, traps, ending, contents, mode)
         self.next_due: float | None = 0.0  # nothing can be leased before this, unless a fetch ends
         self.outbox: list[Record] = []  # committed articles that the feeds have yet to get
 
     @classmethod
     def from_manager(cls, manager: FrontierManager) -> Self:
-        return cls(manager.settings.get("CRAWL_CONFIG"))
+        return cls(manager.settings.get("CRAWL_CONFIG"), manager.settings.get("CRAWL_MODE"))
 
     def frontier_start(self) -> None:
         repair(self.config.warc_dir)
@@ -58,12 +67,16 @@ class CrawlBackend(Backend):
             self.store.sites.begin_run()
             # We hold the folder's lock, so whoever took these leases is dead.
             self._leasing.take_back(self.store.queue.end_all_leases(), time.time(), crashed=True)
+            self._revisits.note_basis()
+            if self.mode is not Mode.COLLECT:
+                self._seeding.add_all_sites(time.time())
 
     def frontier_stop(self) -> None:
         with self._cleanup:
             is_finished = self.finished()
             with self._transaction():
                 self._leasing.take_back(self.store.queue.end_all_leases(), time.time(), crashed=False)
+                self._revisits.save_memory(time.time(), at_once=True)
                 if is_finished:
                     self.store.sites.finish_run()
 
@@ -76,6 +89,10 @@ class CrawlBackend(Backend):
         if room <= 0 or self.next_due is None or self.next_due > now:
             return []
         with self._transaction():
+            self._revisits.queue_due(now)
+            if self.mode is Mode.FOREVER and now > self._failures_retried_at + RETRY_ROUND_SECONDS:
+                self._failures_retried_at = now
+                self._seeding.retry_failed(now)
             leases = self._leasing.lease(room, now)
         return [Request(lease.url, meta={MESSAGE: lease}) for lease in leases]
 
@@ -107,7 +124,7 @@ class CrawlBackend(Backend):
 
     def finished(self) -> bool:
         """True also when only paused hosts are left: a run does not sit out a long pause."""
-        if self._leasing.unsettled or self.outbox:
+        if self._leasing.unsettled or self.outbox or self.mode is Mode.FOREVER:
             return False
         patience = max(self.config.longest_wait, self.config.host_limits.delay)
         return self.next_due is None or self.next_due > time.time() + patience
@@ -123,8 +140,9 @@ class CrawlBackend(Backend):
     def _transaction(self) -> Iterator[None]:
         with self.store.transaction():
             yield
-            pages = [page for page in self.ending.new_articles if self.store.pages.get(page).outcome is Outcome.ARTICLE]
-            articles = [self.store.documents.record(page) for page in dict.fromkeys(pages)]
-            self.ending.new_articles.clear()
-            self.next_due = self._leasing.next_due()
+            now = time.time()
+            articles = self.ending.conclude(now)
+            self._revisits.save_memory(now)
+            times = (self._leasing.next_due(), self._revisits.next_due)
+            self.next_due = min((each for each in times if each is not None), default=None)
         self.outbox += articles

@@ -31,6 +31,8 @@ class Duplicates:
         """Gives a page that has a document its outcome."""
         stored = self._store.documents.get(page.id)
         assert stored is not None
+        if page.outcome is Outcome.REMOVED or self._is_left_behind(page):
+            return []
         original = self._original(page, stored, now)
         if not stored.is_article:
             self._mark(page.id, Outcome.PAGE)
@@ -51,6 +53,8 @@ class Duplicates:
     def release(self, page: int, now: float) -> list[int]:
         """Looks again at the duplicates of a page whose outcome is new."""
         fetches = self._store.fetches
+        for gone in fetches.pointing_at(page, Outcome.REMOVED):
+            self._look_for_move(self._store.pages.get(gone), page)
         dependents = fetches.pointing_at(page, Outcome.ALIAS) + fetches.pointing_at(page, Outcome.COPY)
         return [article for each in dependents for article in self.classify(self._store.pages.get(each), now)]
 
@@ -60,6 +64,23 @@ class Duplicates:
         return documents.has_twin(page.id, page.site, document.fingerprint) or bool(
             self._near_copy(page, document.text)
         )
+
+    def _is_left_behind(self, page: Page) -> bool:
+        """Duplicates are not revisited, so one whose original was edited or removed differs without being new."""
+        target = self._store.fetches.get(page.id).target if page.outcome in (Outcome.ALIAS, Outcome.COPY) else None
+        original = self._store.documents.get(target) if target else None
+        if target is None or original is None:
+            return False
+        outcome = self._store.pages.get(target).outcome
+        return outcome is Outcome.REMOVED or (outcome is Outcome.ARTICLE and original.version > 1)
+
+    def _look_for_move(self, page: Page, redirected_to: int) -> None:
+        target = self._end_of_chain(self._store.pages.get(redirected_to), page)
+        if target is None:
+            return
+        own, other = self._store.documents.get(page.id), self._store.documents.get(target.id)
+        has_moved = target.outcome is Outcome.ARTICLE and own and other and is_same_story(own, other)
+        self._mark(page.id, Outcome.REDIRECT if has_moved else Outcome.REMOVED, target.id)
 
     def _twin(self, page: Page, stored: Stored) -> int | None:
         return self._store.documents.twin_article(page.id, page.site, stored) or self._near_copy(page, stored.text)
@@ -104,10 +125,10 @@ class Duplicates:
             target = self._store.pages.get(following) if following else None
         return None
 
-    def _preference(self, page_id: int) -> tuple[bool, bool, int, str]:
+    def _preference(self, page_id: int) -> tuple[int, bool, bool, int, str]:
         page, stored = self._store.pages.get(page_id), self._store.documents.get(page_id)
         is_canonical = stored is not None and stored.canonical_url == page.url
-        return not is_canonical, "?" in page.path, len(page.path), page.url
+        return -(stored.version if stored else 0), not is_canonical, "?" in page.path, len(page.path), page.url
 
     def _mark(self, page: int, outcome: Outcome, target: int | None = None) -> None:
         self._store.pages.update(page, outcome=outcome)

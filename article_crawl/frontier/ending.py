@@ -1,9 +1,11 @@
-"""The one way that a page leaves the queue for good, and what the run has done so far."""
+"""The one way that a page leaves the queue, and what the run has done so far."""
 
-from collections import Counter
-
+from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.duplicates import Duplicates
-from article_crawl.records import Outcome, Problem
+from article_crawl.frontier.revisits import Revisits, Visit
+from article_crawl.policy import priority
+from article_crawl.records import Outcome, Problem, Record
+from article_crawl.reports.summary import Work
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 
@@ -11,26 +13,47 @@ SHOWN_FAILURES = 5
 
 
 class Ending:
-    def __init__(self, store: Store, duplicates: Duplicates) -> None:
+    def __init__(self, store: Store, admission: Admission, duplicates: Duplicates, revisits: Revisits) -> None:
         self._store = store
+        self._admission = admission
+        self._revisits = revisits
         self.duplicates = duplicates
-        self.new_articles: list[int] = []  # until the backend hands them on
-        self.outcomes: Counter[Outcome] = Counter()
-        self.failures: list[tuple[str, Problem]] = []
-        store.database.after_rollback.append(self.new_articles.clear)
+        self.work = Work()
+        # Of the open transaction:
+        self._ended: dict[int, Visit | None] = {}
+        self._news: dict[int, str] = {}  # "new", "edited" or "removed"
+        store.database.after_rollback += [self._ended.clear, self._news.clear]
 
     def with_document(self, page: Page, is_edited: bool, now: float) -> None:
-        self.new_articles += self.duplicates.classify(page, now)
-        outcome = self._store.pages.get(page.id).outcome
-        if is_edited and page.outcome is outcome is Outcome.ARTICLE:
-            self.new_articles.append(page.id)
-        self._finish(page, outcome, now)
+        # It has just answered, so whatever it was taken for is open again.
+        fresh = page if page.outcome is Outcome.ARTICLE else page._replace(outcome=Outcome.WAITING)
+        self._note_new(self.duplicates.classify(fresh, now))
+        if is_edited:
+            self._news[page.id] = "edited"
+        self._finish(page, self._store.pages.get(page.id).outcome, now)
+
+    def as_it_was(self, page: Page, now: float, detail: str | None = None) -> None:
+        self._store.fetches.save(page.id, detail=detail)
+        self._finish(page, page.outcome, now)
+
+    def removed(self, page: Page, now: float, *, detail: str, target: int | None = None) -> None:
+        """An article that is gone keeps its text. One that redirects is gone unless its target proves to be it."""
+        self._store.pages.update(page.id, outcome=Outcome.REMOVED)
+        self._store.fetches.save(page.id, detail=detail, target=target)
+        if page.outcome is not Outcome.REMOVED:
+            self._news[page.id] = "removed"
+            for copy in self._store.fetches.pointing_at(page.id, Outcome.COPY):  # it may live on under another URL
+                self._admission.enqueue(self._store.pages.get(copy), priority.START, now)
+        if target is not None:
+            self._note_new(self.duplicates.release(target, now))
+        self._finish(page, Outcome.REMOVED, now)
 
     def without_document(
         self, page: Page, outcome: Outcome, now: float, *, detail: str | None = None, target: int | None = None
     ) -> None:
         # A failure to see a page again says nothing against the stored one.
-        if page.outcome.has_document and (outcome.is_failure or outcome.is_skip):
+        is_kept = page.outcome.is_story or outcome not in (Outcome.NOT_FOUND, Outcome.REDIRECT)
+        if page.outcome.has_document and is_kept:
             self._store.fetches.save(page.id, detail=detail or outcome.meaning)
         else:
             self._store.pages.update(page.id, outcome=outcome)
@@ -40,15 +63,41 @@ class Ending:
             self._note_failure(page, Problem(outcome, detail or outcome.meaning))
         self._finish(page, outcome, now)
 
+    def note_visit(self, page: int, visit: Visit) -> None:
+        if page in self._ended:  # and not back in the queue for another try
+            self._ended[page] = visit
+
+    def conclude(self, now: float) -> list[Record]:
+        """Plans the next visits, at the end of a transaction. Returns the articles that it added or edited."""
+        pages, records = self._store.pages, []
+        for ended, visit in self._ended.items():
+            self._revisits.after(pages.get(ended), visit, now)
+        for changed, news in self._news.items():
+            page = pages.get(changed)
+            if page.outcome.is_story:
+                self.work.articles[news] += 1
+                self._store.documents.mark_changed(page.id, now, is_revised=news != "new")
+            if page.outcome is Outcome.ARTICLE:
+                self._revisits.ensure(page, now)
+                records.append(self._store.documents.record(page.id))
+        self._ended.clear()
+        self._news.clear()
+        return records
+
     def _finish(self, page: Page, outcome: Outcome, now: float) -> None:
         self._store.pages.update(page.id, priority=None)
-        self.outcomes[outcome] += page.role.is_page or outcome is not Outcome.LISTING
-        self.new_articles += self.duplicates.release(page.id, now)
+        self._ended[page.id] = None
+        self.work.outcomes[outcome] += 1
+        self._note_new(self.duplicates.release(page.id, now))
+
+    def _note_new(self, pages: list[int]) -> None:
+        self._news.update(dict.fromkeys(pages, "new"))
 
     def _note_failure(self, page: Page, problem: Problem) -> None:
         """Keeps one example of as many kinds as fit, and then more of the same."""
-        self.failures.append((page.url, problem))
-        if len(self.failures) > SHOWN_FAILURES:
-            kinds = [problem.outcome for _, problem in self.failures]
+        failures = self.work.failures
+        failures.append((page.url, problem))
+        if len(failures) > SHOWN_FAILURES:
+            kinds = [problem.outcome for _, problem in failures]
             commonest = max(reversed(kinds), key=kinds.count)
-            del self.failures[len(kinds) - 1 - kinds[::-1].index(commonest)]
+            del failures[len(kinds) - 1 - kinds[::-1].index(commonest)]

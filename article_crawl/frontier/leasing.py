@@ -1,10 +1,12 @@
 """Chooses the next URLs to fetch."""
 
+from article_crawl.archive import Location
 from article_crawl.config import Config
 from article_crawl.frontier.admission import Admission, start_rank
 from article_crawl.frontier.ending import Ending
-from article_crawl.frontier.messages import Lease, Trust
+from article_crawl.frontier.messages import Lease, Previous, Trust
 from article_crawl.frontier.pacing import Pacing
+from article_crawl.frontier.revisits import Revisits
 from article_crawl.frontier.robots import POLL_SECONDS, NotYet, RobotsGate
 from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.policy import priority
@@ -34,6 +36,7 @@ class Leasing:
         pacing: Pacing,
         traps: TrapLedger,
         ending: Ending,
+        revisits: Revisits,
     ) -> None:
         self._store = store
         self._config = config
@@ -42,6 +45,7 @@ class Leasing:
         self._pacing = pacing
         self._traps = traps
         self._ending = ending
+        self._revisits = revisits
         self.unsettled: dict[int, Lease] = {}
 
     def lease(self, wanted: int, now: float) -> list[Lease]:
@@ -87,6 +91,8 @@ class Leasing:
             queue.put_off(lane.id, None)
             return None
         page, last = self._store.pages.get(head), self._store.fetches.get(head)
+        if self._revisits.withdraw(page, now):
+            return None
         site = self._store.sites.get(lane.site)
         is_secure = page.is_secure or bool(host.is_secure and page.role is not Role.ROBOTS)
         if last.exact_url:
@@ -114,6 +120,7 @@ class Leasing:
                 trust=_trust(host, site),
                 started_at=now,
                 listed_at=page.listed_at,
+                previous=self._previous(page, last),
                 is_retry=last.attempts > 0,
                 is_guess=page.routes is Route.CONVENTION,
                 is_suspect=_is_suspect(page, last.crashes),
@@ -124,13 +131,30 @@ class Leasing:
             return lease
         return None
 
+    def _previous(self, page: Page, last: LastFetch) -> Previous | None:
+        if last.signature is None or last.captured_at is None:
+            return None
+        stored = self._store.documents.get(page.id)
+        validators = {"If-None-Match": last.etag, "If-Modified-Since": last.last_modified}
+        is_live = page.outcome in (Outcome.ARTICLE, Outcome.PAGE, Outcome.LISTING)  # so a 304 means "as stored"
+        return Previous(
+            validators={name: value for name, value in validators.items() if value and is_live},
+            signature=last.signature,
+            body_hash=last.body_hash,
+            captured_at=last.captured_at,
+            location=Location(last.warc_file, last.warc_offset or 0) if last.warc_file else None,
+            is_article=bool(stored and stored.is_article),
+            content=stored.content if stored else None,
+            extractor=stored.extractor if stored else None,
+        )
+
     def _check_scope(self, page: Page, site: Site, now: float) -> Problem | NotYet | None:
         if not page.role.is_page:
             return None
         if refusal := self._admission.refusal(page):  # the scope may have narrowed since it was queued
             return Problem(refusal, "")
         limit = site.scope.max_pages
-        if limit is None or page.outcome.has_document:
+        if limit is None or page.outcome is not Outcome.WAITING:
             return None
         stored = sum(count for outcome, count in self._store.tallies.of_site(site.id).items() if outcome in _COUNTED)
         if stored >= limit:

@@ -1,17 +1,39 @@
 """What passes between the frontier, the spiders and the pipelines."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Literal
 
 from article_crawl.archive import Location
 from article_crawl.policy.scope import Scope
 from article_crawl.reading import Reading
-from article_crawl.records import Problem, Role
+from article_crawl.records import Change, Problem, Role
 
 Headers = tuple[tuple[bytes, bytes], ...]
 Trust = Literal["public", "private", "typed"]  # see download/guard.py
 MESSAGE = b"article_crawl"  # the key of our message in a Frontera request's meta
+
+
+class Mode(Enum):
+    COLLECT = auto()  # new pages only
+    ONCE = auto()  # also the revisits that are due
+    FOREVER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Previous:
+    """The stored response of a URL, to compare the next one with."""
+
+    validators: dict[str, str]  # request headers
+    signature: int
+    body_hash: int | None
+    captured_at: float
+    location: Location | None
+    is_article: bool
+    content: int | None
+    extractor: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +56,7 @@ class Lease:
     trust: Trust
     started_at: float
     listed_at: str | None
+    previous: Previous | None
     is_retry: bool
     is_guess: bool  # nothing said that this URL exists
     is_suspect: bool  # of killing the process
@@ -41,7 +64,7 @@ class Lease:
 
 @dataclass(frozen=True, slots=True)
 class Fetch:
-    """The item that a spider yields for each lease. The pipelines fill in the last two fields."""
+    """The item that a spider yields for each lease. The pipelines fill in the last three fields."""
 
     lease: Lease
     finished_at: float
@@ -54,7 +77,16 @@ class Fetch:
     is_truncated: bool = False
     problem: Problem | None = None
     reading: Reading | None = field(default=None, repr=False)
+    change: Change = Change.NEW
     location: Location | None = None
+
+    @property
+    def body_hash(self) -> int:
+        return int.from_bytes(hashlib.sha256(self.body).digest()[:8], signed=True)
+
+    @property
+    def is_not_modified(self) -> bool:
+        return self.status == 304 and bool(self.lease.previous and self.lease.previous.validators)
 
     @property
     def is_success(self) -> bool:

@@ -64,6 +64,7 @@ class Reextraction:
                 on_progress(self.tally)
             with store.transaction():
                 store.notes.set(_CURSOR, None)
+                store.plans.outdate()  # some pages may have become articles
         finally:
             await self._pool.close()
 
@@ -74,7 +75,9 @@ class Reextraction:
             return None
         try:
             location = Location(last.warc_file, last.warc_offset)
-            download = await asyncio.to_thread(archived_download, self._config, location, page, self._overrides)
+            download = await asyncio.to_thread(
+                archived_download, self._config, location, page.listed_at, self._overrides
+            )
         except StorageError as error:
             self._note_failure(page, str(error))
             return None
@@ -94,8 +97,9 @@ class Reextraction:
         page = store.pages.get(page_id)
         before = store.documents.record(page.id) if page.outcome.has_document else None
         if page.outcome is Outcome.EXTRACTION_FAILED:
-            store.fetches.save(page.id, detail=None)
-            store.documents.save(page, document, store.fetches.get(page.id).fetched_at or now)
+            fetched_at = store.fetches.get(page.id).fetched_at or now
+            store.fetches.save(page.id, detail=None, signature=0, captured_at=fetched_at)
+            store.documents.save(page, document, fetched_at)
         else:
             store.documents.save(page, document, fetched_at=None)
         self._duplicates.classify(page, now)
@@ -103,8 +107,8 @@ class Reextraction:
         self.tally.counts["same" if store.documents.record(page.id) == before else "changed"] += 1
 
 
-def archived_download(config: Config, location: Location, page: Page, overrides: Overrides) -> Download:
+def archived_download(config: Config, location: Location, listed_at: str | None, overrides: Overrides) -> Download:
     capture = read_capture(config.warc_dir, location)
     content_type = header_in(capture.headers, b"content-type")
     fetched_at = capture.fetched_at.timestamp()
-    return Download(capture.body, capture.url, content_type, fetched_at, page.listed_at, overrides.of(capture.url))
+    return Download(capture.body, capture.url, content_type, fetched_at, listed_at, overrides.of(capture.url))

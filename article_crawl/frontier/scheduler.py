@@ -19,7 +19,7 @@ from twisted.python.failure import Failure
 from article_crawl.config import Config
 from article_crawl.errors import CrawlError
 from article_crawl.frontier.backend import CrawlBackend
-from article_crawl.frontier.messages import MESSAGE, Fetch, Lease, Seed
+from article_crawl.frontier.messages import MESSAGE, Fetch, Lease, Mode, Seed
 from article_crawl.records import Outcome, Problem, Record
 from article_crawl.reports.summary import summarize
 
@@ -35,12 +35,14 @@ class FrontierSpider(Protocol):
     def request_for(self, lease: Lease) -> Request: ...
 
 
-def open_frontier(settings: BaseSettings, seeds: Sequence[Seed]) -> frontera.FrontierManager:
+def open_frontier(settings: BaseSettings, seeds: Sequence[Seed], mode: Mode) -> frontera.FrontierManager:
     logging.getLogger("manager").setLevel(logging.WARNING)  # Frontera logs several lines for every call
     frontier_settings = frontera.Settings(settings["FRONTERA_SETTINGS"])
     frontier_settings.set("CRAWL_CONFIG", Config.from_settings(settings))
+    frontier_settings.set("CRAWL_MODE", mode)
     frontier = frontera.FrontierManager.from_settings(frontier_settings)
-    frontier.add_seeds([frontera.Request(seed.url, meta={MESSAGE: seed}) for seed in seeds])
+    if seeds:
+        frontier.add_seeds([frontera.Request(seed.url, meta={MESSAGE: seed}) for seed in seeds])
     return frontier
 
 
@@ -70,8 +72,9 @@ class FrontierScheduler(BaseScheduler):
     def close(self, reason: str) -> None:
         if self._alarm:
             self._alarm.cancel()
-        ending = self.backend.ending
-        summary = summarize(self.backend.store, reason, self._started_at, time.time(), ending.outcomes, ending.failures)
+        backend = self.backend
+        is_recrawl = backend.mode is not Mode.COLLECT
+        summary = summarize(backend.store, reason, backend.ending.work, self._started_at, time.time(), is_recrawl)
         try:
             self._frontier.stop()
         except CrawlError as error:

@@ -30,10 +30,18 @@ class Seeding:
             page = self._plant(seed.url, site, None, now)
             if not page.outcome.has_document and page.outcome is not Outcome.REDIRECT:
                 self._store.pages.update(page.id, is_secure=is_secure)  # the user may be correcting the scheme
+        self.retry_failed(now)
+        self._store.queue.wake_run(now)
+
+    def add_all_sites(self, now: float) -> None:
+        self._store.sites.join_all()
+        self.retry_failed(now)
+        self._store.queue.wake_run(now)
+
+    def retry_failed(self, now: float) -> None:
         for failed in self._store.fetches.failed_for_now(self._config.retries + 1 + politeness.LATER_ATTEMPTS):
             page = self._store.pages.get(failed)
             self._admission.enqueue(page, start_rank(page.role) if page.role else priority.LAST, now)
-        self._store.queue.wake_run(now)
 
     def follow_redirect(self, seed: Page, url: str, now: float) -> Page | None:
         """The new seed, unless the redirect leaves the publisher: that is more often a consent wall than a move."""

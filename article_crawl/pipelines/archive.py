@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 
 from scrapy.crawler import Crawler
 
-from article_crawl.archive import Capture, WarcWriter
+from article_crawl.archive import Capture, Revisit, WarcWriter
 from article_crawl.frontier.messages import Fetch
 from article_crawl.pipelines.base import FetchPipeline
+from article_crawl.records import Change
 
 
 class ArchivePipeline(FetchPipeline):
@@ -30,5 +31,15 @@ class ArchivePipeline(FetchPipeline):
             request_headers=fetch.request_headers,
             ip_address=fetch.ip_address,
             truncated=fetch.is_truncated,
+            revisit_of=_repeated(fetch),
         )
         return replace(fetch, location=await self._writer.write(capture))
+
+
+def _repeated(fetch: Fetch) -> Revisit | None:
+    """The earlier response that this one repeats. Without that in the archive, the body is worth keeping."""
+    previous = fetch.lease.previous
+    if previous and (fetch.is_not_modified or (fetch.change is Change.SAME and previous.location)):
+        captured_at = datetime.fromtimestamp(previous.captured_at, UTC)
+        return Revisit(fetch.lease.url, captured_at, is_identical=fetch.body_hash == previous.body_hash)
+    return None

@@ -1,14 +1,18 @@
 """Reads each response in a worker process."""
 
+import asyncio
 from dataclasses import replace
 
 from scrapy.crawler import Crawler
 
 from article_crawl import reading
 from article_crawl.discovery import sniff
-from article_crawl.frontier.messages import Fetch
+from article_crawl.errors import StorageError
+from article_crawl.frontier.messages import Fetch, Lease
+from article_crawl.frontier.reextraction import archived_download
 from article_crawl.overrides_file import Overrides
 from article_crawl.pipelines.base import FetchPipeline
+from article_crawl.pipelines.compare import compare
 from article_crawl.reading import Download, Reading
 from article_crawl.records import Outcome, Problem, Role
 from article_crawl.workers import WorkerFailure, WorkerPool
@@ -36,10 +40,24 @@ class ExtractPipeline(FetchPipeline):
         )
         kind = sniff(fetch.body, content_type)
         if kind == "html":
-            return replace(fetch, reading=await self._read_html(download))
-        if kind == "listing" or not fetch.lease.role.is_page:
-            return replace(fetch, reading=await self._read_listing(download))
-        return fetch
+            found = await self._read_html(download)
+        elif kind == "listing" or not fetch.lease.role.is_page:
+            found = await self._read_listing(download)
+        else:
+            return fetch
+        return replace(
+            fetch, reading=found, change=await compare(fetch.lease.previous, found, lambda: self._reread(fetch.lease))
+        )
+
+    async def _reread(self, lease: Lease) -> int | None:
+        if lease.previous is None or lease.previous.location is None:
+            return None
+        source = (self.config, lease.previous.location, lease.listed_at, self._overrides)
+        try:
+            download = await asyncio.to_thread(archived_download, *source)
+            return (await self._pool.run(reading.read_document, download)).content
+        except (StorageError, WorkerFailure):
+            return None
 
     async def _read_html(self, download: Download) -> Reading:
         try:

@@ -24,6 +24,11 @@ START = Band.START * _MINUTES
 LAST = 2**62
 
 
+def of_revisit(turn: int) -> int:
+    """In the order chosen, and ahead of a backlog that would keep front pages waiting for days."""
+    return START + 1 + turn % (_MINUTES - 1)
+
+
 def of_sitemap(modified: float | None, now: float) -> int:
     return _newest_first(Band.ARTICLE, now - _DAY if modified is None else modified, now)
 

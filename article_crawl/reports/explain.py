@@ -1,9 +1,16 @@
 """How a URL was found, and why it was or was not fetched."""
 
+from collections.abc import Iterator
+
+from article_crawl.config import Config
+from article_crawl.planning import load_planner
+from article_crawl.policy import timing
 from article_crawl.records import Outcome, Role, Route
 from article_crawl.reports import wording
+from article_crawl.rules_file import read_rules
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
+from article_crawl.store.plans import Prompt
 from article_crawl.store.queue import OUT
 from article_crawl.urls import site_name, split_url
 
@@ -18,7 +25,7 @@ _FOUND = {
 }
 
 
-def explain(store: Store, url: str, now: float) -> list[tuple[str, str]]:
+def explain(store: Store, config: Config, url: str, now: float) -> list[tuple[str, str]]:
     """Labelled facts, in the order to show them. `url` is normalized."""
     page = store.pages.at(url) or store.pages.at(url, Role.ROBOTS)
     if page is None:
@@ -45,7 +52,34 @@ def explain(store: Store, url: str, now: float) -> list[tuple[str, str]]:
         facts.append(("Title", record["title"] or "none"))
         evidence = f" ({record['published_method']}: {record['published_evidence']})" if record["published"] else ""
         facts.append(("Published", f"{record['published'] or 'no date'}{evidence}"))
-    return facts
+        facts.append(("Version", f"{record['version']}, fetched {record['fetched_at']}"))
+    return [*facts, *_revisit_facts(store, config, page, now)]
+
+
+def _revisit_facts(store: Store, config: Config, page: Page, now: float) -> Iterator[tuple[str, str]]:
+    rule, plan = read_rules(config.recrawl_rules).match(page.url), store.plans.get(page.id)
+    if rule:
+        yield "Rule", f"line {rule.line}: {rule.pattern}  {rule.action}"
+    if plan is None:
+        return
+    planner = load_planner(store, config, store.plans.count(), now)
+    if not rule:
+        yield "Rule", f"none, so the {config.recrawl_policy} policy decides, within {planner.budget:,.0f} fetches a day"
+    rate = planner.change_rate(plan, plan.visited_at)
+    yield "Rate", f"{rate:.3g} changes a day by estimate, or one in {wording.duration(timing.DAY / rate)}"
+    is_hastened = store.plans.prompt(page.id) is Prompt.HASTENED and not timing.is_fixed(rule)
+    if page.is_pending or is_hastened:
+        yield (
+            "Next visit",
+            "it is in the queue" if page.is_pending else "in the next recrawl, as its lastmod has changed",
+        )
+        return
+    if rule and timing.overrules_policy(rule):  # the table may have been edited since the last run
+        due = timing.due_by_rule(rule, plan, planner)
+    else:
+        due = now if plan.value is not None else plan.due or planner.replan(plan, now).due
+    wait = "due now" if due is not None and due <= now else f"in {wording.duration((due or now) - now)}"
+    yield "Next visit", "never" if due is None else f"{wording.local_time(due)} ({wait})"
 
 
 def _never_seen(store: Store, url: str) -> str:
@@ -83,7 +117,7 @@ def _how_found(store: Store, page: Page) -> str:
         return _FOUND[page.first_route]
     parent = store.pages.get(page.parent)
     if store.fetches.get(parent.id).target == page.id:
-        way = "by a redirect from" if parent.outcome is Outcome.REDIRECT else "as the original of"
+        way = "as the original of" if parent.outcome in (Outcome.ALIAS, Outcome.COPY) else "by a redirect from"
     else:
         way = _FOUND[page.first_route] if page.first_route in ~(Route.SEED | Route.CONVENTION) else "from"
     return f"{way} {parent.url}"

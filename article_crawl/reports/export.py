@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,15 +25,26 @@ class Exported:
     files: list[Path]
 
 
-def export(store: Store, target: Path, *, all_pages: bool = False, base_url: str | None = None) -> Exported:
+def export(
+    store: Store,
+    target: Path,
+    *,
+    all_pages: bool = False,
+    changed_since: float | None = None,
+    base_url: str | None = None,
+) -> Exported:
     suffix = target.suffix.lower()
     if suffix in (".txt", ".xml"):
+        if changed_since is not None:
+            raise InputError("A sitemap always lists every live page, so --changed-since needs .jsonl or .csv.")
         count, files = write_sitemap(store.pages.live_urls(), target, base_url)
         return Exported(count, "URL", files)
     if suffix not in _WRITERS:
         raise InputError(f"{target} must end in {', '.join(_WRITERS)}, or in .txt or .xml for a sitemap.")
     with replacing(target) as file:
-        count = _WRITERS[suffix](store.documents.records(all_pages), file)
+        count = _WRITERS[suffix](
+            store.documents.records(all_pages, -math.inf if changed_since is None else changed_since), file
+        )
     return Exported(count, "page" if all_pages else "article", [target])
 
 

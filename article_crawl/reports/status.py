@@ -12,12 +12,13 @@ SHOWN = 10
 
 
 def status(store: Store, now: float) -> dict[str, Any]:
-    counts = store.tallies.by_site()
+    counts, due = store.tallies.by_site(), store.plans.next_due()
     return {
         "sites": [
             {"site": name, **_counts(outcomes), **quality(store, site)} for (site, name), outcomes in counts.items()
         ],
         "total": _counts(sum(counts.values(), Counter[Outcome]())),
+        "revisits": {"due": store.plans.count_due(now), "next_due": iso_time(due) if due else None},
         "holds": [
             {"host": hold.host, "reason": hold.reason, "until": iso_time(hold.until) if hold.until else None}
             for hold in store.queue.holds(now)
@@ -37,6 +38,11 @@ def status_lines(report: dict[str, Any]) -> list[str]:
         for label, count in site["outcomes"].items():
             lines.append(f"  {count:>10,}  {label:<18} {Outcome[label.upper()].meaning}")
         lines += [*(quality_lines(site) if "found" in site else ()), ""]
+    revisits = report["revisits"]
+    if revisits["due"] or revisits["next_due"]:
+        lines.append(
+            f"Revisits: {revisits['due']:,} due" if revisits["due"] else f"Next revisit: {revisits['next_due']}"
+        )
     if report["holds"]:
         lines.append("On hold:")
         for hold in report["holds"][:SHOWN]:
@@ -52,6 +58,6 @@ def status_lines(report: dict[str, Any]) -> list[str]:
 def _counts(outcomes: Counter[Outcome]) -> dict[str, Any]:
     return {
         "urls": outcomes.total(),
-        "articles": outcomes[Outcome.ARTICLE],
+        "articles": outcomes[Outcome.ARTICLE] + outcomes[Outcome.REMOVED],
         "outcomes": {outcome.label: count for outcome, count in sorted(outcomes.items())},
     }

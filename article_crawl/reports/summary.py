@@ -1,7 +1,7 @@
 """What a run did, and why it stopped."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from article_crawl.policy.traps import MOST_REDIRECTS
 from article_crawl.records import Outcome, Problem, Role
@@ -13,28 +13,40 @@ from article_crawl.store.queue import Hold
 SHOWN = 5
 
 
+@dataclass(slots=True)
+class Work:
+    """What a run has done."""
+
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    articles: Counter[str] = field(default_factory=Counter)  # new, edited, removed
+    failures: list[tuple[str, Problem]] = field(default_factory=list)  # a few
+
+
 @dataclass(frozen=True, slots=True)
 class Summary:
     reason: str  # Scrapy's close reason
     seconds: float
-    this_run: Counter[Outcome]
+    work: Work
     collection: Counter[Outcome]  # of this run's sites
-    failures: list[tuple[str, Problem]]
     holds: list[Hold]
     missed_seeds: list[str]  # each with its cause
+    outlook: str | None  # of a recrawl
     error: str | None
 
-    def lines(self, fetches: int, new_articles: int) -> list[str]:
+    def lines(self, fetches: int) -> list[str]:
         """Without the error, which the caller shows in its own way."""
         collection = self.collection
         failed = Counter({outcome: count for outcome, count in collection.items() if outcome.is_failure})
         skipped = Counter({outcome: count for outcome, count in collection.items() if outcome.is_skip})
         duplicates = collection[Outcome.ALIAS] + collection[Outcome.COPY]
+        stories = collection[Outcome.ARTICLE] + collection[Outcome.REMOVED]
+        articles = self.work.articles
+        revised = "".join(f", {articles[what]:,} {what}" for what in ("edited", "removed") if articles[what])
+        done = f"{wording.counted(articles['new'], 'new article')}{revised} from {wording.counted(fetches, 'request')}"
         lines = [
             f"{self._ending()}",
-            f"  This run    {wording.counted(new_articles, 'new article')} from {wording.counted(fetches, 'request')}"
-            f" in {wording.duration(self.seconds)}",
-            f"  Collection  {wording.counted(collection[Outcome.ARTICLE], 'article')},"
+            f"  This run    {done} in {wording.duration(self.seconds)}",
+            f"  Collection  {wording.counted(stories, 'article')},"
             f" {wording.counted(collection[Outcome.PAGE], 'other page')}, {wording.counted(duplicates, 'duplicate')},"
             f" {collection[Outcome.WAITING]:,} waiting",
         ]
@@ -42,10 +54,10 @@ class Summary:
             lines.append(f"  Skipped     {wording.by_outcome(skipped)}")
         if failed:
             lines.append(f"  Failed      {wording.by_outcome(failed)}")
-        lines += [f"              {url}: {problem.detail}" for url, problem in self.failures]
+        lines += [f"              {url}: {problem.detail}" for url, problem in self.work.failures]
         lines += _some("  No start    ", self.missed_seeds)
         lines += _some("  Waiting     ", [wording.held(hold) for hold in self.holds])
-        return lines
+        return lines + ([f"  Revisits    {self.outlook}"] if self.outlook else [])
 
     def _ending(self) -> str:
         if self.error:
@@ -55,21 +67,14 @@ class Summary:
             return f"Stopped {cause}. The same command resumes."
         if self.holds:
             return "Stopped: all that is left is on hold. The same command resumes."
-        return "Finished: nothing is left to fetch."
+        return "Finished: nothing more is due." if self.outlook else "Finished: nothing is left to fetch."
 
 
-def summarize(
-    store: Store,
-    reason: str,
-    started: float,
-    now: float,
-    outcomes: Counter[Outcome],
-    failures: list[tuple[str, Problem]],
-) -> Summary:
+def summarize(store: Store, reason: str, work: Work, started: float, now: float, is_recrawl: bool) -> Summary:
     holds = store.queue.holds(now, of_run=True)
     missed: list[str] = []
     error = None
-    if reason == "finished":
+    if reason == "finished" and not is_recrawl:
         seeds = [
             page
             for site in store.sites.of_run()
@@ -78,10 +83,11 @@ def summarize(
         ]
         reasons = {hold.lane: wording.held(hold) for hold in holds}
         missed = [f"{seed.url}: {cause}" for seed in seeds if (cause := _cause_of_miss(store, seed, reasons))]
-        if missed and len(missed) == len(seeds) and not any(outcome.has_document for outcome in +outcomes):
+        if missed and len(missed) == len(seeds) and not any(outcome.has_document for outcome in work.outcomes):
             more = f" (and {len(missed) - 1} more)" if len(missed) > 1 else ""
             error = f"No seed could be crawled; {missed[0]}{more}."
-    return Summary(reason, now - started, outcomes, store.tallies.of_run(), failures, holds, missed, error)
+    outlook = wording.outlook(store.plans.count_due(now), store.plans.next_due()) if is_recrawl else None
+    return Summary(reason, now - started, work, store.tallies.of_run(), holds, missed, outlook, error)
 
 
 def _is_redirect_target(store: Store, seed: Page) -> bool:

@@ -34,6 +34,12 @@ def held(hold: Hold) -> str:
     return f"{hold.host} is on hold{until}: {hold.reason}"
 
 
+def outlook(due: int, next_due: float | None) -> str:
+    if due:
+        return f"{counted(due, 'page')} due for a coming run, as far as the budget goes"
+    return f"the next is due at {local_time(next_due)}" if next_due else "none is planned"
+
+
 def printable(text: str) -> str:
     """Crawled text must not be able to send commands to the terminal."""
     return text.translate(_CONTROLS)

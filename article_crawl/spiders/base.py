@@ -13,7 +13,7 @@ from twisted.python.failure import Failure
 
 from article_crawl.download.failures import problem_of
 from article_crawl.errors import InputError
-from article_crawl.frontier.messages import Fetch, Headers, Lease, Seed
+from article_crawl.frontier.messages import Fetch, Headers, Lease, Mode, Seed
 from article_crawl.frontier.scheduler import open_frontier, scheduler_of
 from article_crawl.records import Role
 
@@ -32,11 +32,14 @@ class LeasingSpider(Spider):
                 )
         spider = super().from_crawler(crawler, *args, **kwargs)
         # Opened before the engine is, so that bad input or a locked folder cannot empty the file named by -O.
-        spider.frontier = open_frontier(crawler.settings, spider.seeds())
+        spider.frontier = open_frontier(crawler.settings, spider.seeds(), spider.mode())
         return spider
 
     def seeds(self) -> Sequence[Seed]:
-        raise NotImplementedError
+        return ()
+
+    def mode(self) -> Mode:
+        return Mode.COLLECT
 
     async def start(self) -> AsyncIterator[Request]:
         requests: tuple[Request, ...] = ()  # they all come from the frontier
@@ -46,7 +49,8 @@ class LeasingSpider(Spider):
     def request_for(self, lease: Lease) -> Request:
         meta = {"lease": lease, "download_slot": lease.slot, "trust": lease.trust}
         meta["is_sitemap"] = lease.role is Role.SITEMAP or ".xml" in lease.url
-        return Request(lease.url, self._answered, errback=self._failed, meta=meta, dont_filter=True)
+        headers = lease.previous.validators if lease.previous else {}
+        return Request(lease.url, self._answered, headers=headers, errback=self._failed, meta=meta, dont_filter=True)
 
     def _answered(self, response: Response) -> Iterator[Fetch]:
         assert response.request is not None

@@ -13,11 +13,14 @@ from article_crawl.store.documents import Documents
 from article_crawl.store.families import Families
 from article_crawl.store.fetches import Fetches
 from article_crawl.store.hosts import Hosts
+from article_crawl.store.links import Links
 from article_crawl.store.notes import Notes
 from article_crawl.store.pages import Pages
+from article_crawl.store.plans import Plans
 from article_crawl.store.queue import Queue
 from article_crawl.store.sites import Sites
 from article_crawl.store.tallies import Tallies
+from article_crawl.store.versions import Versions
 from article_crawl.store.yields import Yields
 
 DATABASE_NAME = "crawl.sqlite3"
@@ -36,7 +39,10 @@ class Store:
         self.fetches = Fetches(database)
         self.yields = Yields(database)
         self.documents = Documents(database, self.yields)
+        self.versions = Versions(database)
+        self.links = Links(database)
         self.notes = Notes(database)
+        self.plans = Plans(database, self.notes)
         self.families = Families(database)
 
 

@@ -1,5 +1,6 @@
 """Extracted pages, and the flat records that users get of them."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -17,7 +18,10 @@ from article_crawl.urls import join_url
 
 class Stored(NamedTuple):
     is_article: int
+    version: int
     fingerprint: int
+    content: int
+    extractor: int
     published: str | None
     title: str | None
     canonical_url: str | None
@@ -25,8 +29,8 @@ class Stored(NamedTuple):
 
 
 _RECORDS = """
-    SELECT p.is_secure, h.name, path, s.name, first_route, found_at, is_article, version, fetched_at, published, title,
-        canonical_url, details, text
+    SELECT p.is_secure, h.name, path, s.name, first_route, found_at, is_article, version, fetched_at,
+        changed_at, outcome, published, title, canonical_url, details, text
     FROM documents d CROSS JOIN pages p ON p.id = d.page JOIN hosts h ON h.id = p.host JOIN sites s ON s.id = p.site
 """
 
@@ -49,6 +53,7 @@ class Documents:
             "is_article": document.is_article,
             "fingerprint": document.fingerprint,
             "heading": fingerprint(document.title, document.published),
+            "content": document.content,
             "extractor": document.extractor,
             "directory": shapes.directory(page.path.partition("?")[0].rstrip("/")) if is_expected else None,
             "date_method": document.date_method,
@@ -59,7 +64,7 @@ class Documents:
             "canonical_url": document.canonical_url,
             "details": document.details.decode(),
             "text": document.text,
-        } | ({} if fetched_at is None else {"fetched_at": fetched_at})
+        } | ({} if fetched_at is None else {"fetched_at": fetched_at, "changed_at": fetched_at})
         if not self._update(page.id, values):
             columns = f"page, version, {', '.join(values)}"
             query = f"INSERT INTO documents ({columns}) VALUES (?, 1, {placeholders(len(values))})"
@@ -80,6 +85,10 @@ class Documents:
         self._database.run(f"UPDATE documents SET {assignments(values)} WHERE page = ?", *values.values(), page)
         self._yields.count(page, 1)
         return True
+
+    def mark_changed(self, page: int, now: float, *, is_revised: bool) -> None:
+        query = "UPDATE documents SET changed_at = ?, is_revised = is_revised | ? WHERE page = ?"
+        self._database.run(query, now, is_revised, page)
 
     def forget_canonical(self, page: int) -> None:
         self._database.run("UPDATE documents SET canonical_url = NULL WHERE page = ?", page)
@@ -109,13 +118,14 @@ class Documents:
     def record(self, page: int) -> Record:
         return _record(self._database.rows(f"{_RECORDS} WHERE d.page = ?", page)[0])
 
-    def records(self, all_pages: bool = False) -> Iterator[Record]:
-        wanted = (Outcome.ARTICLE, Outcome.PAGE if all_pages else Outcome.ARTICLE)
-        return map(_record, self._database.stream(f"{_RECORDS} WHERE outcome IN (?, ?) ORDER BY d.page", *wanted))
+    def records(self, all_pages: bool = False, changed_since: float = -math.inf) -> Iterator[Record]:
+        wanted = (Outcome.ARTICLE, Outcome.REMOVED, Outcome.PAGE if all_pages else Outcome.ARTICLE)
+        query = f"{_RECORDS} WHERE outcome IN (?, ?, ?) AND changed_at >= ? ORDER BY d.page"
+        return map(_record, self._database.stream(query, *wanted, changed_since))
 
 
 def _record(row: Row) -> Record:
-    is_secure, host, path, site, route, found_at, is_article, version, fetched_at, *content = row
+    is_secure, host, path, site, route, found_at, is_article, version, fetched_at, changed_at, outcome, *content = row
     published, title, canonical_url, details, text = content
     url = join_url(is_secure, host, decode_path(path))
     record: dict[str, Any] = dict.fromkeys(RECORD_KEYS)
@@ -132,5 +142,8 @@ def _record(row: Row) -> Record:
         first_seen=iso_time(found_at),
         fetched_at=iso_time(fetched_at),
         version=version,
+        changed_at=iso_time(changed_at),
+        removed=outcome == Outcome.REMOVED,
+        removed_at=iso_time(changed_at) if outcome == Outcome.REMOVED else None,
     )
     return record

@@ -19,6 +19,12 @@ class LastFetch(NamedTuple):
     reward: int = 0
     is_fruitful: int = 0
     drift: int = 0
+    newest_page: int | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    signature: int | None = None
+    body_hash: int | None = None
+    captured_at: float | None = None
     warc_file: str | None = None
     warc_offset: int | None = None
 
@@ -54,9 +60,10 @@ class Fetches:
         return retry_at
 
     def failed_for_now(self, most_attempts: int) -> list[int]:
-        """Pages of this run's finished sites whose failure may have passed."""
+        """Pages of this run's finished sites whose failure may have passed, and that no revisit will try again."""
         rows = self._database.rows(
             "SELECT page FROM fetches CROSS JOIN pages ON id = page WHERE attempts > 0 AND attempts < ?"
+            " AND NOT EXISTS (SELECT 1 FROM plans WHERE plans.page = id)"
             " AND priority IS NULL AND site IN (SELECT site FROM run_sites WHERE is_rereading)",
             most_attempts,
         )

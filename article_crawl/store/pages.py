@@ -28,6 +28,7 @@ class Page(NamedTuple):
     hints: Hint
     found_at: int
     listed_at: str | None
+    lastmod: int | None
     lane: int | None
     priority: int | None
 
@@ -56,6 +57,7 @@ class NewPage(NamedTuple):
     hints: Hint
     found_at: int
     listed_at: str | None
+    lastmod: int | None
     lane: int | None
     priority: int | None
 
@@ -68,11 +70,12 @@ class Seen(NamedTuple):
     routes: int
     depth: int
     is_dated: bool  # by a feed or news sitemap
+    lastmod: int | None
 
 
 _SELECT = (
     "SELECT p.id, p.host, h.name, p.is_secure, path, p.site, role, outcome, first_route, routes, parent, depth, hints,"
-    " found_at, listed_at, lane, priority FROM pages p JOIN hosts h ON h.id = p.host"
+    " found_at, listed_at, lastmod, lane, priority FROM pages p JOIN hosts h ON h.id = p.host"
 )
 _INSERT = f"INSERT INTO pages ({', '.join(NewPage._fields)}) VALUES ({placeholders(len(NewPage._fields))})"
 
@@ -100,7 +103,7 @@ class Pages:
         for start in range(0, len(hashes), BATCH):
             batch = hashes[start : start + BATCH]
             for key, *row in self._database.rows(
-                "SELECT hash, id, outcome, routes, depth, listed_at IS NOT NULL FROM pages"
+                "SELECT hash, id, outcome, routes, depth, listed_at IS NOT NULL, lastmod FROM pages"
                 f" WHERE host = ? AND hash IN ({placeholders(len(batch))})",
                 host,
                 *batch,
@@ -140,8 +143,15 @@ class Pages:
     def extracted_after(self, page: int, limit: int) -> list[Page]:
         """The next HTML pages, by id, that were given to extraction."""
         query = f"{_SELECT} WHERE p.id > ? AND (outcome BETWEEN ? AND ? OR outcome = ?) ORDER BY p.id LIMIT ?"
-        outcomes = (Outcome.ARTICLE, Outcome.COPY, Outcome.EXTRACTION_FAILED)
+        outcomes = (Outcome.ARTICLE, Outcome.REMOVED, Outcome.EXTRACTION_FAILED)
         return [_page(row) for row in self._database.rows(query, page, *outcomes, limit)]
+
+    def fetched_after(self, page: int, limit: int) -> list[Page]:
+        query = f"{_SELECT} WHERE p.id IN (SELECT page FROM fetches WHERE page > ? ORDER BY page LIMIT ?) ORDER BY p.id"
+        return [_page(row) for row in self._database.rows(query, page, limit)]
+
+    def newest(self) -> int:
+        return int(self._database.value("SELECT max(id) FROM pages"))
 
     def failures(self, limit: int) -> list[tuple[Page, str | None]]:
         """The latest pages that failed, each with its cause."""

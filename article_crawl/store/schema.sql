@@ -5,6 +5,8 @@ CREATE TABLE sites (
     name TEXT NOT NULL UNIQUE,
     scope TEXT NOT NULL,                    -- JSON
     is_private INTEGER,                     -- decided once, by the address of the first seed contacted
+    true_lastmods REAL NOT NULL DEFAULT 0,  -- fading counts
+    false_lastmods REAL NOT NULL DEFAULT 0,
     is_finished INTEGER NOT NULL DEFAULT 0  -- the last run ended by itself, so the next rereads the start pages
 );
 
@@ -51,6 +53,7 @@ CREATE TABLE pages (
     hints INTEGER NOT NULL,
     found_at INTEGER NOT NULL,
     listed_at TEXT,                         -- the publication date that a feed or news sitemap gave, ISO 8601
+    lastmod INTEGER,                        -- the latest that a sitemap or feed gave
     lane INTEGER,
     priority INTEGER,                       -- null: not wanted now; -1: leased or resting before a retry
     listed_by INTEGER NOT NULL DEFAULT 0,   -- a bit for each kind of list that has linked here
@@ -74,6 +77,12 @@ CREATE TABLE fetches (
     reward INTEGER NOT NULL DEFAULT 0,      -- the credits that its family gets if it proves fruitful
     is_fruitful INTEGER NOT NULL DEFAULT 0,
     drift INTEGER NOT NULL DEFAULT 0,
+    newest_page INTEGER,                    -- the highest page id at the last visit of a list
+    etag TEXT,
+    last_modified TEXT,
+    signature INTEGER,                      -- this and the rest describe the response that is stored
+    body_hash INTEGER,
+    captured_at REAL,
     warc_file TEXT,
     warc_offset INTEGER
 );
@@ -96,6 +105,9 @@ CREATE TABLE documents (
     heading INTEGER NOT NULL,               -- a hash of the title and date, to find near copies by
     version INTEGER NOT NULL,
     fetched_at REAL NOT NULL,
+    changed_at REAL NOT NULL,               -- when it was added, edited or removed
+    is_revised INTEGER NOT NULL DEFAULT 0,  -- edited or removed
+    content INTEGER NOT NULL,
     extractor INTEGER NOT NULL,
     directory TEXT,                         -- null unless it counts towards the yields
     date_method TEXT NOT NULL,
@@ -109,6 +121,7 @@ CREATE TABLE documents (
 );
 CREATE INDEX documents_by_fingerprint ON documents (fingerprint, site);
 CREATE INDEX documents_by_heading ON documents (heading, site);
+CREATE INDEX documents_revised ON documents (changed_at) WHERE is_revised = 1;
 CREATE INDEX documents_by_fetch ON documents (site, fetched_at) WHERE directory IS NOT NULL;
 
 CREATE TABLE yields (
@@ -148,3 +161,34 @@ CREATE TABLE tallies (
     count INTEGER NOT NULL,
     PRIMARY KEY (site, outcome)
 );
+
+-- Earlier versions of articles. The present one is in documents.
+CREATE TABLE versions (
+    page INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    fetched_at REAL NOT NULL,
+    published TEXT,
+    title TEXT,
+    details TEXT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (page, version)
+);
+
+CREATE TABLE links (
+    page INTEGER PRIMARY KEY,
+    targets BLOB NOT NULL                   -- page ids, as little-endian 32-bit numbers
+);
+
+-- When to visit a page again. See policy/revisit.
+CREATE TABLE plans (
+    page INTEGER PRIMARY KEY,
+    visited_at REAL NOT NULL,
+    due REAL,
+    value REAL,
+    importance REAL NOT NULL,
+    state BLOB NOT NULL,
+    is_budgeted INTEGER NOT NULL,           -- else a rule or a lastmod set the time
+    prompt INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX plans_by_due ON plans (is_budgeted, due) WHERE due IS NOT NULL;
+CREATE INDEX plans_by_value ON plans (value) WHERE value IS NOT NULL;

@@ -52,6 +52,16 @@ class Sites:
         """False if it had joined already."""
         return self._database.run("INSERT INTO run_sites VALUES (?, ?) ON CONFLICT DO NOTHING", site, is_rereading) > 0
 
+    def join_all(self) -> None:
+        self._database.run("INSERT INTO run_sites SELECT id, TRUE FROM sites")
+
+    def lastmod_record(self, site: int) -> tuple[float, float]:
+        """How often its lastmod has proved true, and false."""
+        return self._database.rows("SELECT true_lastmods, false_lastmods FROM sites WHERE id = ?", site)[0]
+
+    def save_lastmod_record(self, site: int, true: float, false: float) -> None:
+        self._database.run("UPDATE sites SET true_lastmods = ?, false_lastmods = ? WHERE id = ?", true, false, site)
+
     def of_run(self) -> list[Site]:
         return [_site(row) for row in self._database.rows(f"{_SELECT} JOIN run_sites ON site = id ORDER BY id")]
 

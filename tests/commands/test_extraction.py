@@ -43,7 +43,8 @@ def test_selectors_override_each_field_and_fall_back_when_they_find_nothing():
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_the_overrides_file_as_people_save_it(tmp_path, encoding):
-    text = "; für später\r\n[ https://WWW.Example.com/ ]\r\n  Date: time[title=“x”]\r\nbyline = #by\xa0a  # the links\r\nbody =\r\n"
+    text = "; für später\r\n[ https://WWW.Example.com/ ]\r\n"
+    text += "  Date: time[title=“x”]\r\nbyline = #by\xa0a  # the links\r\nbody =\r\n"
     (tmp_path / "o.ini").write_bytes(text.encode(encoding))
     overrides = Overrides(tmp_path / "o.ini")
     assert overrides.of("https://sport.example.com/a") == Selectors(date='time[title="x"]', author="#by a")

@@ -36,6 +36,8 @@ def test_the_demo_crawls_its_own_site_and_leaves_nothing_behind(user):
     output = user.run("demo")
     assert "40 new articles" in output
     assert max(NewsSite().stories, key=lambda story: story.published).title in output
+    assert "1 new article, 1 edited, 1 removed" in output
+    assert "Correction: an earlier version" in output
     assert not list(user.folder.iterdir())
 
 

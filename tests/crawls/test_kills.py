@@ -12,7 +12,7 @@ from article_crawl.demo import NewsSite
 from tests.support.sites import article, gaps, page, paths, routes
 from tests.support.user import User, site_command, wait_until
 
-DEPEND_ON_THE_MOMENT = ("first_seen", "fetched_at", "found_via")
+DEPEND_ON_THE_MOMENT = ("first_seen", "fetched_at", "changed_at", "found_via")
 
 
 def collection(user):

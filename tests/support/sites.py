@@ -49,8 +49,9 @@ def text(body, status=200):
     return Reply(status, {"Content-Type": "text/plain"}, body.encode())
 
 
-def sitemap(urls):
-    entries = "".join(f"<url><loc>{escape(url)}</loc></url>" for url in urls)
+def sitemap(urls, lastmod=""):
+    dated = lastmod and f"<lastmod>{lastmod}</lastmod>"
+    entries = "".join(f"<url><loc>{escape(url)}</loc>{dated}</url>" for url in urls)
     body = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'
     return Reply(200, {"Content-Type": "application/xml"}, body.encode())
 

@@ -48,6 +48,14 @@ class User:
     def crawl(self, url, *words, code=0, settings=None, **arguments):
         return self.run(*site_command(url, **arguments), *words, code=code, settings=settings)
 
+    def recrawl(self, *words, rules=None, **options):
+        if rules is not None:
+            self.write_rules(rules)
+        return self.run("crawl", "recrawl", *words, **options)
+
+    def write_rules(self, text):
+        (self.folder / "recrawl_rules.tsv").write_text(text)
+
     def store(self):
         return open_for_reading(self.crawl_dir)
 

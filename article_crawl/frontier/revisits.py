@@ -1,0 +1,218 @@
+"""Plans the next visit of each stored page, by the rules table or else the policy, and queues what is due."""
+
+import math
+from dataclasses import dataclass, replace
+
+from article_crawl.config import Config
+from article_crawl.frontier.admission import Admission
+from article_crawl.frontier.messages import Mode
+from article_crawl.planning import load_planner
+from article_crawl.policy import priority, timing
+from article_crawl.policy.revisit import Plan, default_budget
+from article_crawl.records import MOVED_STATUSES, Outcome, Role, timestamp_of
+from article_crawl.rules_file import RulesWatcher
+from article_crawl.store import Store
+from article_crawl.store.pages import Page
+from article_crawl.store.plans import PLANNED_BY, PLANNER_MEMORY, Prompt
+
+BATCH = 500
+RULES_CHECK_SECONDS = 1.0
+MEMORY_SAVE_SECONDS = 1.0
+_WORTH_REVISITING = (Outcome.ARTICLE, Outcome.PAGE, Outcome.LISTING)
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    started_at: float
+    changed: bool | None = None  # None: it could not tell
+    new_articles: int = 0
+    is_different: bool = False  # in any way that a lastmod could mean
+
+
+class Revisits:
+    def __init__(self, store: Store, config: Config, admission: Admission, mode: Mode, now: float) -> None:
+        self._store = store
+        self._plans = store.plans
+        self._config = config
+        self._admission = admission
+        self._mode = mode
+        self._run_started = now
+        self._rules = RulesWatcher(config.recrawl_rules)
+        self._pages = store.plans.count()
+        self._planner = load_planner(store, config, self._pages, now)
+        self._is_memory_changed = False
+        self._memory_saved_at = self._rules_checked_at = now
+        self._queued = 0
+        self.next_due: float | None = None if mode is Mode.COLLECT else now
+
+    def queue_due(self, now: float) -> None:
+        """A bounded share of the work. `next_due` says when to call again."""
+        if self._mode is Mode.COLLECT:
+            return
+        if now >= self._rules_checked_at + RULES_CHECK_SECONDS:
+            self._rules_checked_at = now
+            self._rules.refresh()
+            self.note_basis()
+        elif self.next_due is None or self.next_due > now:
+            return
+        if self._replan_some(now):
+            self.next_due = now
+            return
+        moment = self._moment(now)
+        ruled = self._plans.due(moment, BATCH, is_budgeted=False)
+        for plan in ruled:
+            self._plans.save(replace(plan, due=None), is_budgeted=False)
+            self._queue(plan, priority.START, now)
+        chosen = self._planner.take(self._plans, moment, BATCH)
+        for plan in chosen:
+            self._queued += 1
+            self._queue(plan, priority.of_revisit(self._queued), now)
+        self.save_memory(now, at_once=bool(chosen))
+        turn = moment if len(ruled) == BATCH else self._planner.next_turn(self._plans, moment)
+        if self._mode is Mode.ONCE:
+            self.next_due = now if turn is not None and turn <= moment else None
+        else:
+            times = (turn, self._plans.next_due(), self._rules_checked_at + RULES_CHECK_SECONDS)
+            self.next_due = min(time for time in times if time is not None)
+
+    def after(self, page: Page, visit: Visit | None, now: float) -> None:
+        """Plans for a page that has left the queue, with a visit or without."""
+        plan = self._plans.get(page.id)
+        if self._is_superseded(page):
+            self._plans.drop(page.id)
+            return
+        if plan is None:
+            if visit and self._mode is not Mode.COLLECT and page.role is not Role.ROBOTS:
+                self._planner.spend(1, self._moment(now))
+            plan = self._first_plan(page, visit.started_at if visit else now)
+        else:
+            visit = visit or Visit(now)
+            self._judge_lastmod(page, visit, now)
+            plan = self._planner.visited(plan, visit.started_at, visit.changed, visit.new_articles)
+        if plan:
+            self._follow_rules(page, plan)
+            self._is_memory_changed = True
+
+    def ensure(self, page: Page, now: float) -> None:
+        """For a page that became an article with no fetch of its own."""
+        if self._plans.get(page.id) is None:
+            self.after(page, None, now)
+
+    def note_lastmod(self, page: Page, lastmod: float, listing_read_at: float | None) -> None:
+        """A sitemap or feed, last read at the given time, has given a page a later lastmod than any before."""
+        plan = self._plans.get(page.id)
+        if plan is None or page.is_pending or self._has_change(page, lastmod, listing_read_at or 0):
+            return
+        if timing.is_fixed(self._rules.table.match(page.url)) or self._distrusts(page.site):
+            self._plans.set_prompt(page.id, Prompt.NOTED)
+        else:
+            self._plans.set_prompt(page.id, Prompt.HASTENED)
+            self._follow_rules(page, plan)
+
+    def withdraw(self, page: Page, now: float) -> bool:
+        """Takes a page out of the queue again if only a lastmod put it there, and those have since proved false."""
+        if self._mode is Mode.COLLECT or page.outcome is Outcome.WAITING:
+            return False
+        if self._plans.prompt(page.id) is not Prompt.HASTENED or not self._distrusts(page.site):
+            return False
+        self._store.pages.update(page.id, priority=None)
+        self._plans.set_prompt(page.id, Prompt.NOTED)
+        if plan := self._plans.get(page.id):
+            self._follow_rules(page, self._planner.replan(plan, now))
+        return True
+
+    def may_come_early(self, page: Page) -> bool:
+        """Whether a stored page may be fetched out of turn."""
+        is_done = (
+            self._mode is not Mode.FOREVER and (self._store.fetches.get(page.id).fetched_at or 0) >= self._run_started
+        )
+        return not is_done and not timing.is_fixed(self._rules.table.match(page.url))
+
+    def save_memory(self, now: float, *, at_once: bool = False) -> None:
+        if at_once or (self._is_memory_changed and now >= self._memory_saved_at + MEMORY_SAVE_SECONDS):
+            self._store.notes.set(PLANNER_MEMORY, self._planner.snapshot())
+            self._is_memory_changed, self._memory_saved_at = False, now
+
+    def _moment(self, now: float) -> float:
+        """A single pass takes only what was due when it began, or a short rule would keep it going for ever."""
+        return self._run_started if self._mode is Mode.ONCE else now
+
+    def _queue(self, plan: Plan, rank: int, now: float) -> None:
+        page = self._store.pages.get(plan.page)
+        if self._is_superseded(page):
+            self._plans.drop(page.id)
+        else:
+            self._admission.enqueue(page, rank, now)
+
+    def _is_superseded(self, page: Page) -> bool:
+        if page.outcome is Outcome.REDIRECT:
+            return self._store.fetches.get(page.id).status in MOVED_STATUSES
+        return page.outcome in (Outcome.ALIAS, Outcome.COPY)
+
+    def _first_plan(self, page: Page, visited_at: float) -> Plan | None:
+        if page.outcome not in _WORTH_REVISITING or page.role is Role.ROBOTS:
+            return None
+        self._pages += 1
+        self._planner.budget = self._config.recrawl_budget or default_budget(self._pages)
+        stored = self._store.documents.get(page.id) if page.outcome is Outcome.ARTICLE else None
+        published = timestamp_of(stored.published) if stored and stored.published else None
+        is_entrance = page.role is not Role.PAGE and page.depth == 0 and page.outcome is not Outcome.ARTICLE
+        return self._planner.start(page.id, visited_at, published, is_entrance)
+
+    def _follow_rules(self, page: Page, plan: Plan) -> None:
+        """Saves the policy's plan, unless a rule or a lastmod says otherwise."""
+        rule = self._rules.table.match(page.url)
+        is_ruled = timing.overrules_policy(rule)
+        if rule and is_ruled:
+            plan = replace(plan, due=timing.due_by_rule(rule, plan, self._planner), value=None)
+        is_hastened = self._plans.prompt(page.id) is Prompt.HASTENED and not timing.is_fixed(rule)
+        if is_hastened:
+            plan = replace(plan, due=plan.visited_at, value=None)
+        self._plans.save(plan, is_budgeted=not (is_ruled or is_hastened))
+        if plan.due is not None and self._mode is not Mode.COLLECT and plan.due <= self._moment(math.inf):
+            self.next_due = min(self.next_due or math.inf, plan.due)
+
+    def _judge_lastmod(self, page: Page, visit: Visit, now: float) -> None:
+        if (prompt := self._plans.prompt(page.id)) is Prompt.NONE:
+            return
+        self._plans.set_prompt(page.id, Prompt.NONE)
+        if prompt is Prompt.HASTENED:
+            self._planner.spend(1, self._moment(now))
+        if visit.changed is not None:
+            record = self._store.sites.lastmod_record(page.site)
+            self._store.sites.save_lastmod_record(page.site, *timing.lastmod_record(*record, visit.is_different))
+
+    def _has_change(self, page: Page, lastmod: float, listing_read_at: float) -> bool:
+        captured_at = self._store.fetches.get(page.id).captured_at or 0
+        if lastmod >= listing_read_at:
+            return captured_at > lastmod
+        # It claims a time before the listing's last reading, as a bare day or a slow clock does, so it cannot be
+        # compared with ours. Only an edit that we have caught since then explains it.
+        stored = self._store.documents.get(page.id)
+        return captured_at > listing_read_at and stored is not None and stored.version > 1
+
+    def _distrusts(self, site: int) -> bool:
+        return timing.lastmod_is_false(*self._store.sites.lastmod_record(site))
+
+    def note_basis(self) -> None:
+        """Starts a pass over all plans if what they follow from has changed much."""
+        budget = self._config.recrawl_budget or f"about 2^{round(math.log2(self._planner.budget))}"
+        basis = f"{self._config.recrawl_policy} {budget} {self._rules.table.signature}"
+        if (self._store.notes.get(PLANNED_BY) or [None])[0] != basis:
+            self._store.notes.set(PLANNED_BY, [basis, 0])
+
+    def _replan_some(self, now: float) -> bool:
+        """False once the pass is complete. It resumes after a kill."""
+        basis, after = self._store.notes.get(PLANNED_BY)
+        if after is None:
+            return False
+        pages = self._store.pages.fetched_after(after, BATCH)
+        for page in pages:
+            plan = self._plans.get(page.id) or self._first_plan(
+                page, self._store.fetches.get(page.id).fetched_at or now
+            )
+            if plan and not page.is_pending:
+                self._follow_rules(page, self._planner.replan(plan, self._moment(now)))
+        self._store.notes.set(PLANNED_BY, [basis, pages[-1].id if pages else None])
+        self._is_memory_changed = True
+        return bool(pages)

@@ -1,0 +1,11 @@
+"""The revisit planner of a stored crawl."""
+
+from article_crawl.config import Config
+from article_crawl.policy.revisit import Planner, default_budget
+from article_crawl.store import Store
+from article_crawl.store.plans import PLANNER_MEMORY
+
+
+def load_planner(store: Store, config: Config, pages: int, now: float) -> Planner:
+    budget = config.recrawl_budget or default_budget(pages)
+    return Planner(config.recrawl_policy, budget, pages, store.notes.get(PLANNER_MEMORY), now)

@@ -1,0 +1,30 @@
+"""The link graph between the pages of the crawled sites."""
+
+import struct
+from collections.abc import Iterable, Iterator
+
+from article_crawl.records import Outcome
+from article_crawl.store.database import Database
+
+
+class Links:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def save(self, page: int, targets: Iterable[int]) -> None:
+        ids = sorted(set(targets) - {page})
+        self._database.run(
+            "INSERT INTO links VALUES (?, ?) ON CONFLICT (page) DO UPDATE SET targets = excluded.targets",
+            *(page, struct.pack(f"<{len(ids)}I", *ids)),
+        )
+
+    def edges(self) -> Iterator[tuple[int, bytes]]:
+        return self._database.stream("SELECT page, targets FROM links")
+
+    def stand_ins(self) -> Iterator[tuple[int, int]]:
+        """Each redirect, alias and copy, with the page that it stands for."""
+        return self._database.stream(
+            "SELECT page, target FROM fetches CROSS JOIN pages ON id = page"
+            " WHERE target IS NOT NULL AND outcome IN (?, ?, ?)",
+            *(Outcome.REDIRECT, Outcome.ALIAS, Outcome.COPY),
+        )

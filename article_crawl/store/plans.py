@@ -1,0 +1,76 @@
+"""When each page is to be visited again. This is the planner's Schedule."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+from article_crawl.policy.revisit import Plan
+from article_crawl.store.database import Database
+from article_crawl.store.notes import Notes
+
+PLANNED_BY = "plans made by"  # a note: what the due times follow from, and how far they have been brought in line
+PLANNER_MEMORY = "planner"
+_SELECT = "SELECT page, visited_at, due, value, importance, state FROM plans"
+
+
+class Prompt(IntEnum):
+    """What a new lastmod has done since the page's last visit."""
+
+    NONE = 0
+    NOTED = 1  # the next visit will show whether it was true
+    HASTENED = 2
+
+
+class Plans:
+    def __init__(self, database: Database, notes: Notes) -> None:
+        self._database = database
+        self._notes = notes
+
+    def get(self, page: int) -> Plan | None:
+        row = self._database.row(f"{_SELECT} WHERE page = ?", page)
+        return Plan(*row) if row else None
+
+    def count(self) -> int:
+        return int(self._database.value("SELECT count(*) FROM plans"))
+
+    def due(self, now: float, limit: int, is_budgeted: bool = True) -> list[Plan]:
+        query = f"{_SELECT} WHERE is_budgeted = ? AND due <= ? ORDER BY due LIMIT ?"
+        return [Plan(*row) for row in self._database.rows(query, is_budgeted, now, limit)]
+
+    def ready(self, limit: int) -> list[Plan]:
+        query = f"{_SELECT} WHERE value IS NOT NULL ORDER BY value DESC LIMIT ?"
+        return [Plan(*row) for row in self._database.rows(query, limit)]
+
+    def save(self, plan: Plan, is_budgeted: bool = True) -> None:
+        self._database.run(
+            "INSERT INTO plans (page, visited_at, due, value, importance, state, is_budgeted)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (page) DO UPDATE SET visited_at = excluded.visited_at,"
+            " due = excluded.due, value = excluded.value, state = excluded.state, is_budgeted = excluded.is_budgeted",
+            *(plan.page, plan.visited_at, plan.due, plan.value, plan.importance, plan.state, is_budgeted),
+        )
+
+    def drop(self, page: int) -> None:
+        self._database.run("DELETE FROM plans WHERE page = ?", page)
+
+    def prompt(self, page: int) -> Prompt:
+        return Prompt(self._database.value("SELECT prompt FROM plans WHERE page = ?", page) or 0)
+
+    def set_prompt(self, page: int, prompt: Prompt) -> None:
+        self._database.run("UPDATE plans SET prompt = ? WHERE page = ?", prompt, page)
+
+    def next_due(self) -> float | None:
+        query = "SELECT min(due) FROM plans WHERE is_budgeted = ? AND due IS NOT NULL"
+        times = [self._database.value(query, is_budgeted) for is_budgeted in (False, True)]
+        return min((time for time in times if time is not None), default=None)
+
+    def count_due(self, now: float) -> int:
+        """Those that wait for budget too."""
+        due = self._database.value("SELECT count(*) FROM plans WHERE is_budgeted IN (0, 1) AND due <= ?", now)
+        return int(due + self._database.value("SELECT count(*) FROM plans WHERE value IS NOT NULL"))
+
+    def set_importance(self, pages: Iterable[tuple[int, float]]) -> None:
+        self._database.run_many("UPDATE plans SET importance = ? WHERE page = ?", ((i, page) for page, i in pages))
+        self.outdate()
+
+    def outdate(self) -> None:
+        """Makes the next recrawl plan every page anew."""
+        self._notes.set(PLANNED_BY, None)
