@@ -16,7 +16,8 @@ from article_crawl.store.pages import Page
 from article_crawl.urls import path_hash, split_url
 
 _HOME = re.compile(r"/(?:(?:index|default)\.\w+)?")
-_POINTS_ON = (Outcome.REDIRECT, Outcome.ALIAS, Outcome.COPY)
+_DUPLICATES = (Outcome.ALIAS, Outcome.COPY)
+_POINTS_ON = (Outcome.REDIRECT, *_DUPLICATES)
 
 
 class Duplicates:
@@ -67,7 +68,7 @@ class Duplicates:
 
     def _is_left_behind(self, page: Page) -> bool:
         """Duplicates are not revisited, so one whose original was edited or removed differs without being new."""
-        target = self._store.fetches.get(page.id).target if page.outcome in (Outcome.ALIAS, Outcome.COPY) else None
+        target = self._store.fetches.get(page.id).target if page.outcome in _DUPLICATES else None
         original = self._store.documents.get(target) if target else None
         if target is None or original is None:
             return False
@@ -131,5 +132,8 @@ class Duplicates:
         return -(stored.version if stored else 0), not is_canonical, "?" in page.path, len(page.path), page.url
 
     def _mark(self, page: int, outcome: Outcome, target: int | None = None) -> None:
+        before = self._store.pages.get(page)
+        if outcome in _DUPLICATES or (outcome is Outcome.ARTICLE and before.outcome in _DUPLICATES):
+            self._store.documents.count_in_yields(before, outcome is Outcome.ARTICLE)
         self._store.pages.update(page, outcome=outcome)
         self._store.fetches.save(page, target=target)

@@ -55,7 +55,7 @@ class Documents:
             "heading": fingerprint(document.title, document.published),
             "content": document.content,
             "extractor": document.extractor,
-            "directory": shapes.directory(page.path.partition("?")[0].rstrip("/")) if is_expected else None,
+            "directory": _directory(page) if is_expected else None,
             "date_method": document.date_method,
             "has_authors": document.has_authors,
             "has_text": document.is_article and bool(document.text),
@@ -77,6 +77,10 @@ class Documents:
             values = {"published": published, "date_method": details["published_method"]}
             values["details"] = orjson.dumps(orjson.loads(row[1]) | details).decode()
             self._update(page, values | {"heading": fingerprint(row[0], published)})
+
+    def count_in_yields(self, page: Page, is_counted: bool) -> None:
+        """Duplicates are not counted."""
+        self._update(page.id, {"directory": _directory(page) if is_counted else None})
 
     def _update(self, page: int, values: dict[str, Any]) -> bool:
         if self._database.row("SELECT 1 FROM documents WHERE page = ?", page) is None:
@@ -122,6 +126,10 @@ class Documents:
         wanted = (Outcome.ARTICLE, Outcome.REMOVED, Outcome.PAGE if all_pages else Outcome.ARTICLE)
         query = f"{_RECORDS} WHERE outcome IN (?, ?, ?) AND changed_at >= ? ORDER BY d.page"
         return map(_record, self._database.stream(query, *wanted, changed_since))
+
+
+def _directory(page: Page) -> str:
+    return shapes.directory(page.path.partition("?")[0].rstrip("/"))
 
 
 def _record(row: Row) -> Record:

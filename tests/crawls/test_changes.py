@@ -1,0 +1,149 @@
+"""What a revisit makes of a page that has changed, or only seems to have."""
+
+import itertools
+import json
+import time
+from collections import Counter
+
+import pytest
+from warcio.archiveiterator import ArchiveIterator
+
+from article_crawl.demo import NewsSite, Reply, Route
+from tests.support.sites import HTML, NOT_FOUND, article, page, paths, redirect, routes, stories, text
+
+EVERYTHING = "http://.*\t0.001\n"
+
+
+def versions(user, server):
+    return {record["url"].removeprefix(server.url): record["version"] for record in user.articles()}
+
+
+def revisit_profiles(user):
+    profiles = Counter()
+    for path in (user.crawl_dir / "warc").iterdir():
+        with path.open("rb") as file:
+            for record in ArchiveIterator(file, check_digests="raise"):
+                if record.rec_type == "revisit":
+                    profile = record.rec_headers["WARC-Profile"].replace(":", "/").rpartition("/")[2]
+                    profiles[record.rec_headers["WARC-Target-URI"].rpartition("/")[2], profile] += 1
+    return profiles
+
+
+def test_edits_make_versions_and_new_articles_keep_arriving(user, serve):
+    site = NewsSite(12)
+    server = serve(site)
+    user.crawl(server.url, exclude="/sport/")
+    retitled, resigned, reworded, gone = site.stories[:4]
+    time.sleep(1)
+    since = time.time()
+    site.edit(retitled.path, title="Pier vote postponed")
+    site.edit(resigned.path, authors=("Ines Varga",))
+    site.edit(reworded.path, text=reworded.text.replace(" the ", " one disputed ", 1))
+    site.remove(gone.path)
+    added = [site.add(routes=(route,)) for route in Route]
+    server.log.clear()
+
+    assert "7 new articles, 3 edited, 1 removed" in user.recrawl("-O", "run.jsonl", rules=EVERYTHING)
+    assert max(Counter(paths(server)).values()) == 1
+    assert not [path for path in paths(server) if "/sport/" in path]
+    edited = {story.path for story in (retitled, resigned, reworded)}
+    assert versions(user, server) == {story.path: 1 + (story.path in edited) for story in [*site.stories, gone]}
+    changed = {server.url + path for path in edited | {story.path for story in added}}
+    assert {record["url"] for record in user.read_lines("run.jsonl")} == changed
+    user.run("export", "changed.jsonl", "--changed-since", since)
+    exported = {record["url"]: record for record in user.read_lines("changed.jsonl")}
+    assert set(exported) == changed | {server.url + gone.path}
+    assert exported[server.url + gone.path]["removed"]
+    assert exported[server.url + gone.path]["text"].split() == gone.text.split()
+    user.assert_every_url_is_accounted_for()
+
+    report = json.loads(user.run("history", server.url + retitled.path, "--json"))
+    assert [(each["version"], each["title"]) for each in report["versions"]] == [
+        (1, retitled.title),
+        (2, "Pier vote postponed"),
+    ]
+    assert "one disputed" in user.run("history", server.url + reworded.path)
+    latest = {
+        edit["url"].removeprefix(server.url): edit["change"] for edit in json.loads(user.run("history", "--json"))
+    }
+    assert latest == dict.fromkeys(edited, "edited") | {gone.path: "removed"}
+
+    assert "0 came out differently" in user.run("reextract")
+    assert len(user.articles()) == len(site.stories) + 1
+
+
+def test_furniture_makes_no_version_and_validators_give_304s(user, serve):
+    visits = itertools.count()
+
+    def restless(request):
+        number = next(visits)
+        extra = f"""<p>Updated {number + 2} minutes ago</p><div class="advert">Buy {stories()[50 + number].title}</div>
+            <input type="hidden" value="{number}"><script>token = {number}</script>"""
+        reply = article(1, extra=extra)
+        teaser = f'<aside><a href="/still">{stories()[80 + number].title}</a></aside><footer>12:0{number}:07</footer>'
+        return Reply(200, HTML, reply.body + teaser.encode())
+
+    def validated(header, condition, value, number):
+        fresh = Reply(200, HTML | {header: value}, article(number).body)
+        return lambda request: Reply(304) if request.headers[condition] == value else fresh
+
+    table = {"/restless": restless, "/still": article(2), "/tagged": validated("ETag", "If-None-Match", 'W/"7"', 3)}
+    table["/dated"] = validated("Last-Modified", "If-Modified-Since", "Tue, 14 May 2024 08:00:00 GMT", 4)
+    server = serve(routes({"/": page(*table), **table}))
+    user.crawl(server.url)
+    before = user.articles()
+    for _ in range(2):
+        user.recrawl(rules=EVERYTHING)
+    assert user.articles() == before
+    assert Counter(entry.path for entry in server.log if entry.status == 304) == {"/tagged": 2, "/dated": 2}
+    assert revisit_profiles(user) == {
+        ("", "identical-payload-digest"): 2,
+        ("still", "identical-payload-digest"): 2,
+        ("tagged", "server-not-modified"): 2,
+        ("dated", "server-not-modified"): 2,
+        ("restless", "same-content"): 2,
+    }
+
+
+def test_errors_walls_and_detours_lose_nothing_and_a_removed_article_may_return(user, serve):
+    wall = page(title="Access denied", text="Please enable cookies.")
+    mishaps = [text("oops", 500), wall, redirect("/login", 302), redirect("/"), NOT_FOUND, Reply(410), text("a note")]
+    table = {f"/{number}": article(number) for number in range(len(mishaps))}
+    server = serve(routes({"/": page(*table), **table}))
+    user.crawl(server.url)
+    texts = [record["text"] for record in user.articles()]
+    healthy, server.app = server.app, routes({"/": page(*table), **dict(zip(table, mishaps, strict=True))})
+    user.recrawl(rules=EVERYTHING)
+    assert paths(server).count("/0") == 2
+    assert [(record["text"], record["version"]) for record in user.articles()] == [(each, 1) for each in texts]
+    assert [record["removed"] for record in user.articles()] == [False, False, False, True, True, True, False]
+    user.run("export", "sitemap.txt")
+    assert f"{server.url}/4" not in (user.folder / "sitemap.txt").read_text().split()
+    server.app = healthy
+    user.recrawl()
+    assert [(record["removed"], record["version"]) for record in user.articles()] == [(False, 1)] * len(table)
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_an_article_that_moves_or_is_edited_is_still_one_article(user, serve, is_linked):
+    table = {"/old": article(1), "/b": article(2), "/b?copy=1": article(2)}
+    server = serve(routes({"/": page(*table), **table}))
+    user.crawl(server.url)
+    table |= {"/old": redirect("/moved"), "/moved": article(1), "/b": article(2, text=stories()[30].text)}
+    server.app = routes({"/": page(*table) if is_linked else page(), **table})
+    if is_linked:
+        user.crawl(server.url)
+    user.recrawl(rules=EVERYTHING)
+    assert versions(user, server) == {"/moved": 1, "/b": 2}
+    assert not any(record["removed"] for record in user.articles())
+
+
+def test_another_extractor_makes_no_version_but_an_edit_beside_it_does(user, serve):
+    table = {"/a": article(1), "/b": article(2)}
+    server = serve(routes(table | {"/": page(*table)}))
+    user.crawl(server.url)
+    (user.folder / "overrides.ini").write_text("[127.0.0.1]\nbody = article p:first-of-type")
+    server.app = routes({"/": page(*table), "/a": article(1), "/b": article(2, text=stories()[30].text)})
+    user.recrawl(rules=EVERYTHING)
+    assert versions(user, server) == {"/a": 1, "/b": 2}
+    assert user.articles()[0]["text"] == stories()[1].paragraphs[0]
