@@ -15,8 +15,6 @@ TOLERANCE = 0.04
 
 
 class Adaptive:
-    explores = True
-
     def __init__(self, estimator: Estimator) -> None:
         self._estimator = estimator
 

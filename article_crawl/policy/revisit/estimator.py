@@ -1,21 +1,21 @@
 """Bayesian change rates. A visit shows only whether a page changed at least once since the last one."""
 
 from math import exp, expm1, log, log10
+from operator import mul
 from typing import Any
 
 from article_crawl.policy.revisit.ageing import AgeCurve
-from article_crawl.policy.revisit.plans import DAY, KINDS, YOUNG, History
+from article_crawl.policy.revisit.plans import DAY, KINDS, RATES, YOUNG, History
 from article_crawl.policy.revisit.sample import Sample
 
-RATES = [1e-4 * 2**step for step in range(22)]  # changes a day
 _BELL = [exp(-(((log10(rate) + 1.5) / 1.5) ** 2) / 2) for rate in RATES]
 FIRST_PRIOR = [height / sum(_BELL) for height in _BELL]
 FIRST_PRIOR_PAGES = 5
 VISITS_PER_REFIT = 300
-CHANGE_MEMORY_DAYS = 180 / log(2)
+HABIT_DAYS = 365.0  # how long a page keeps its rate on average, before it takes a new one from the prior
 ARTICLE_MEMORY_DAYS = 3 / log(2)
 ENTRANCE_ARTICLES_A_DAY = 0.2  # a seed or feed is never taken to be quite dead
-NEGLIGIBLE = -9.0  # the log of a probability, relative to the likeliest rate's
+NEGLIGIBLE = 1e-4
 
 Belief = list[tuple[float, float]]  # (rate, probability)
 
@@ -25,30 +25,23 @@ class Estimator:
         memory = memory or {}
         self.curve = AgeCurve(memory.get("curve"))
         self.sample = Sample(memory.get("sample"))
-        self._log_priors: list[list[float]] = list(memory.get("priors") or [list(map(log, FIRST_PRIOR)) for _ in KINDS])
+        self._priors: list[list[float]] = list(memory.get("priors") or [FIRST_PRIOR for _ in KINDS])
         self._visits: int = memory.get("visits", 0)
 
     def snapshot(self) -> dict[str, Any]:
         return {
             "curve": self.curve.snapshot(),
             "sample": self.sample.snapshot(),
-            "priors": list(self._log_priors),
+            "priors": list(self._priors),
             "visits": self._visits,
         }
 
     def belief(self, history: History) -> Belief:
         """The posterior of the page's rate. For a young page, the age curve multiplies that rate."""
-        quiet, changes = history.quiet_exposure, history.changes
-        prior = zip(self._log_priors[history.kind], RATES, strict=True)
-        if changes > 1e-3:
-            typical = exp(history.log_exposure / changes)
-            scores = [score - rate * quiet + changes * log(-expm1(-rate * typical)) for score, rate in prior]
-        else:
-            scores = [score - rate * quiet for score, rate in prior]
-        floor = max(scores) + NEGLIGIBLE
-        weights = [(rate, exp(score - floor)) for rate, score in zip(RATES, scores, strict=True) if score > floor]
-        total = sum([weight for _, weight in weights])
-        return [(rate, weight / total) for rate, weight in weights]
+        weights = list(map(mul, self._priors[history.kind], history.likelihoods))
+        total = sum(weights)
+        floor = total * NEGLIGIBLE
+        return [(rate, weight / total) for rate, weight in zip(RATES, weights, strict=True) if weight > floor]
 
     def change_rate(self, history: History, now: float) -> float:
         """Changes a day. The geometric mean, since visits cannot tell a fast page from a very fast one."""
@@ -64,10 +57,15 @@ class Estimator:
             expected = -sum([weight * expm1(-rate * exposure) for rate, weight in self.belief(history)])
             self.curve.learn(start, end, expected, changed)
 
-        kept = exp(-days / CHANGE_MEMORY_DAYS)
-        history.changes = history.changes * kept + changed
-        history.log_exposure = history.log_exposure * kept + (log(exposure) if changed else 0)
-        history.quiet_exposure = history.quiet_exposure * kept + (0 if changed else exposure)
+        # The page may have changed its habit since the last visit, in which case earlier visits say nothing.
+        renewal = -expm1(-days / HABIT_DAYS)
+        kept = (1 - renewal) / sum(map(mul, self._priors[history.kind], history.likelihoods))
+        likelihoods = [
+            (kept * earlier + renewal) * (-expm1(-rate * exposure) if changed else exp(-min(rate * exposure, 50)))
+            for rate, earlier in zip(RATES, history.likelihoods, strict=True)
+        ]
+        highest = max(likelihoods)
+        history.likelihoods = [likelihood / highest for likelihood in likelihoods]
 
         faded = -expm1(-days / ARTICLE_MEMORY_DAYS)
         history.articles = history.articles * (1 - faded) + new_articles * faded * ARTICLE_MEMORY_DAYS / days
@@ -78,7 +76,7 @@ class Estimator:
         self._visits += 1
         if self._visits >= VISITS_PER_REFIT:
             self._visits = 0
-            self._log_priors = [self._refitted_prior(kind) for kind in KINDS]
+            self._priors = [self._refitted_prior(kind) for kind in KINDS]
 
     def _refitted_prior(self, kind: int) -> list[float]:
         """One step of expectation-maximisation over the sample."""
@@ -88,7 +86,7 @@ class Estimator:
                 for rate, weight in self.belief(history):
                     totals[rate] += weight
         pages = sum(totals.values())
-        return [log(total / pages) for total in totals.values()]
+        return [total / pages for total in totals.values()]
 
 
 def article_rate(history: History) -> float:

@@ -146,7 +146,7 @@ class Planner:
         wait *= 1 + DITHER * (2 * scatter(page + int(history.observed_at) ** 2) - 1)
         if history.is_entrance:
             wait = min(wait, HOUR * EXPLORING_BACKOFF**history.revisits)
-        elif history.kind == UNDATED and self._policy.explores:
+        elif history.kind == UNDATED:
             # Any undated page may be a listing, which only a few early looks can show.
             round_of_looks = max(self._estimator.sample.counts[UNDATED] / (EXPLORING_SHARE * self.budget) * DAY, HOUR)
             wait = min(wait, round_of_looks * EXPLORING_BACKOFF**history.revisits)

@@ -1,6 +1,7 @@
 """What is stored for each page, and the queue that holds it."""
 
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,7 +11,8 @@ DAY = 86400.0
 
 # Pages of one kind share a prior. A page is young if it was published shortly before its first fetch.
 UNDATED, OLD, YOUNG = KINDS = range(3)
-_LAYOUT = struct.Struct("<BddBB?I6f")
+RATES = [1e-4 * 2**step for step in range(21)]  # the changes a day that a page may have
+_LAYOUT = struct.Struct(f"<BddBB?I3f{len(RATES)}e")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +37,7 @@ class Schedule(Protocol):
 
 @dataclass(slots=True)
 class History:
-    """A page's visits in constant space: Plan.state, unpacked. The sums fade with time."""
+    """A page's visits in constant space: Plan.state, unpacked."""
 
     kind: int
     observed_at: float  # the last visit that was no error
@@ -45,15 +47,15 @@ class History:
     is_entrance: bool = False
     interval_owner: int = 0  # a checksum of the name of the policy that set the interval
     interval: float = 0.0
-    changes: float = 0.0
-    log_exposure: float = 0.0  # summed over the visits that saw a change
-    quiet_exposure: float = 0.0  # summed over those that saw none
     articles: float = 0.0  # new ones that its links led to
     article_days: float = 0.0  # the time in which they came
+    likelihoods: Sequence[float] = (1.0,) * len(RATES)  # of the visits, at each rate; the highest is 1
 
     @classmethod
     def unpack(cls, state: bytes) -> "History":
-        return cls(*_LAYOUT.unpack(state))
+        values = _LAYOUT.unpack(state)
+        fields = (*values[: -len(RATES)], values[-len(RATES) :])
+        return cls(*fields)
 
     def pack(self) -> bytes:
         return _LAYOUT.pack(
@@ -65,11 +67,9 @@ class History:
             self.is_entrance,
             self.interval_owner,
             self.interval,
-            self.changes,
-            self.log_exposure,
-            self.quiet_exposure,
             self.articles,
             self.article_days,
+            *self.likelihoods,
         )
 
     def age(self, now: float) -> float:

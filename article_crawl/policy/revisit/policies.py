@@ -72,8 +72,6 @@ POLICY_NAMES = ("adaptive", *_BUILT_IN)
 class Scaled:
     """Gives a Policy the same face as Adaptive."""
 
-    explores = False
-
     def __init__(self, name: str, policy: Policy, estimator: Estimator) -> None:
         self._name = name
         self._owner = crc32(name.encode())
