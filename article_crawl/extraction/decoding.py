@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 import webencodings
 
@@ -22,6 +23,14 @@ _WEB_ENCODINGS = (
 # Browsers look at 1,024 bytes first, but start again if they meet a declaration later.
 _PRESCAN_BYTES = 65_536
 _SAMPLE_BYTES = 16_384
+
+
+def decode_keeping_utf8(body: bytes | str, content_type: str | None) -> tuple[str, bytes | None]:
+    """The text, and `body` if it is that text in UTF-8, which spares the parser encoding it again."""
+    if isinstance(body, bytes) and not (body.isascii() or body.startswith(codecs.BOM_UTF8) or _unmarked_utf16(body)):
+        with suppress(UnicodeDecodeError):
+            return body.decode(), body
+    return decode(body, content_type), None
 
 
 def decode(body: bytes | str, content_type: str | None = None) -> str:

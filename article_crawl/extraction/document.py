@@ -1,12 +1,14 @@
 """One page, decoded and parsed once. Each shared fact is worked out when first asked for."""
 
 import re
-from functools import cache, cached_property
+from collections import defaultdict
+from functools import cached_property
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from article_crawl.extraction.decoding import decode
-from article_crawl.extraction.link_list import base_url
+from article_crawl.extraction.decoding import decode_keeping_utf8
+from article_crawl.extraction.link_list import Base, normalize_quickly
+from article_crawl.extraction.metadata.site import Site
 from article_crawl.extraction.nesting import tame
 from article_crawl.extraction.strings import plain, words
 from article_crawl.extraction.text import MainText, find_main_text
@@ -18,8 +20,8 @@ from article_crawl.extraction.tree.meta_tags import MetaTags
 from article_crawl.extraction.tree.outline import Block, Element, Outline, build_outline
 from article_crawl.extraction.tree.roles import Role, assign_roles
 from article_crawl.extraction.tree.teasers import TeaserFinder
-from article_crawl.urls import normalize
 
+_DECLARATIONS = 'meta, base[href], link[rel~="canonical" i][href], script[type*="ld+json" i]'
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}))?(?![a-z])", re.I)
 
 
@@ -32,35 +34,48 @@ class Document:
 
     def __init__(self, body: bytes | str, url: str, content_type: str | None = None) -> None:
         self.url = url
-        self.html = decode(body, content_type)
+        self.html, self._utf8 = decode_keeping_utf8(body, content_type)
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
+        tamed = tame(self.html)
+        markup = self._utf8 if self._utf8 and tamed is self.html else tamed
         # With events, a long <select> takes quadratic time.
-        return LexborHTMLParser(tame(self.html), options=LexborDocumentOptions.WO_EVENTS)
+        return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
-    def base_url(self) -> str:
-        base = self.tree.head.css_first("base[href]") if self.tree.head else None
-        if base is None and "<base " in self.html:  # a stray tag has ended the head early
-            base = self.tree.css_first("base[href]")
-        return base_url(base.attributes["href"] if base else None, self.url)
+    def _declarations(self) -> dict[str | None, list[LexborNode]]:
+        """By tag, from one pass over the whole tree, since a stray tag may have ended the head early."""
+        found: dict[str | None, list[LexborNode]] = defaultdict(list)
+        for node in self.tree.css(_DECLARATIONS):
+            found[node.tag].append(node)
+        return found
+
+    def _first_href(self, tag: str) -> str | None:
+        return next((node.attributes["href"] for node in self._declarations[tag]), None)
+
+    @cached_property
+    def normal_url(self) -> str | None:
+        return normalize_quickly(self.url)
+
+    @cached_property
+    def base(self) -> Base:
+        return Base(self._first_href("base"), self.url)
 
     def resolve(self, href: str | None) -> str | None:
-        return normalize(href, self.base_url) if href and not href.isspace() else None
+        return self.base.resolve(href) if href and not href.isspace() else None
 
     @cached_property
     def canonical_url(self) -> str | None:
-        link = self.tree.css_first('link[rel~="canonical" i][href]')
-        return self.resolve(link.attributes["href"]) if link else None
+        return self.resolve(self._first_href("link"))
 
     @cached_property
     def meta(self) -> MetaTags:
-        return MetaTags(self.tree)
+        return MetaTags(self._declarations["meta"])
 
     @cached_property
     def jsonld(self) -> JsonLd:
-        return JsonLd(script.text() for script in self.tree.css('script[type*="ld+json" i]'))
+        return JsonLd(script.text() for script in self._declarations["script"])
 
     @cached_property
     def article_entity(self) -> Entity:
@@ -92,6 +107,11 @@ class Document:
         return self.meta.first("og:site_name") or next(iter(self.article_strings("publisher")), None)
 
     @cached_property
+    def site(self) -> Site:
+        names = self.site_name, self.meta.first("application-name"), *self.article_strings("publisher")
+        return Site(self.normal_url, names)
+
+    @cached_property
     def language(self) -> str | None:
         """The declared language as a BCP 47 tag, such as `en` or `pt-BR`."""
         root = self.tree.root.attributes if self.tree.root else {}
@@ -117,10 +137,9 @@ class Document:
     @cached_property
     def teasers(self) -> frozenset[Block]:
         """Blocks outside the furniture that present other pages of the site."""
-        own_urls = {url for url in (normalize(self.url), self.canonical_url) if url}
+        own_urls = {url for url in (self.normal_url, self.canonical_url) if url}
         own_hosts = set(map(_host, own_urls))
 
-        @cache
         def is_other_page(href: str) -> bool:
             url = self.resolve(href)
             return url is not None and url not in own_urls and _host(url) in own_hosts

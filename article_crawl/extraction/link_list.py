@@ -12,21 +12,45 @@ _MAX_BASE_LENGTH = 2048  # every relative link repeats it
 
 Attributes = Mapping[str, str | None]
 
+_PLAIN_URL = re.compile(
+    r"(https?://(?:(?!xn--)[a-z0-9][a-z0-9-]{0,62}\.){1,5}[a-z]{2,20})(?=/)(?:/[\w-][\w.,-]*+)*+/?", re.A
+)
 _REFRESH = re.compile(r"""\s*[\d.]++[\s;,]++(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
+
+
+def normalize_quickly(url: str) -> str | None:
+    """Most addresses are a plain host and path, which the URL parser would leave as they are."""
+    return url if _PLAIN_URL.fullmatch(url) else normalize(url)
+
+
+class Base:
+    """What a page's relative links start from."""
+
+    def __init__(self, href: str | None, page_url: str) -> None:
+        """`href` is that of the page's <base>."""
+        self._url = (href and len(href) <= _MAX_BASE_LENGTH and normalize(href, page_url)) or page_url
+        plain = _PLAIN_URL.fullmatch(self._url)
+        self._origin = plain[1] if plain else ""
+
+    def resolve(self, href: str) -> str | None:
+        if not self._origin:
+            return normalize(href, self._url)
+        url = self._origin + href if href.startswith("/") else href
+        return url if _PLAIN_URL.fullmatch(url) else normalize(href, self._url)
 
 
 class LinkList:
     """Distinct http(s) links in order of first sight, each with the longest text it was seen with."""
 
-    def __init__(self, base_url: str) -> None:
-        self._base_url = base_url
+    def __init__(self, base: Base) -> None:
+        self._base = base
         self._urls: dict[str, str | None] = {}  # by href, as pages repeat theirs
         self._texts: dict[str, str] = {}
         self._next: set[str] = set()
 
     def add(self, href: str, text: str = "", is_next: bool = False) -> None:
         if href not in self._urls:
-            self._urls[href] = normalize(href, self._base_url)
+            self._urls[href] = self._base.resolve(href)
         url = self._urls[href]
         if url is None or (len(self._texts) >= MAX_LINKS and url not in self._texts):
             return
@@ -47,11 +71,6 @@ class LinkList:
 
     def as_tuple(self) -> tuple[Link, ...]:
         return tuple([Link(url, text, url in self._next) for url, text in self._texts.items()])
-
-
-def base_url(href: str | None, page_url: str) -> str:
-    """What relative links start from, given the href of the page's <base>."""
-    return (href and len(href) <= _MAX_BASE_LENGTH and normalize(href, page_url)) or page_url
 
 
 def relations(attributes: Attributes) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from html.entities import html5
 
 from article_crawl.extraction.decoding import decode
-from article_crawl.extraction.link_list import LinkList, base_url
+from article_crawl.extraction.link_list import Base, LinkList
 from article_crawl.extraction.markup import ATTRIBUTE, RAW_TEXT_END, TOKEN
 from article_crawl.extraction.strings import unescape
 from article_crawl.extraction.tree.outline import INLINE_TAGS
@@ -28,7 +28,7 @@ def scan_links(body: bytes | str, url: str, content_type: str | None = None) -> 
     """Find a page's links in time linear in its size, however it is nested."""
     tags = list(_scan(decode(body, content_type)))
     base = next((tag.attributes["href"] for tag in tags if tag.name == "base" and "href" in tag.attributes), None)
-    links = LinkList(base_url(base, url))
+    links = LinkList(Base(base, url))
     for tag in tags:
         links.add_tag(tag.name, tag.attributes, unescape("".join(tag.text)), tag.image_alt)
     return links.as_tuple()

@@ -18,7 +18,7 @@ _MAX_ANCHOR_NODES = 200
 
 
 def page_links(document: Document) -> tuple[Link, ...]:
-    links = LinkList(document.base_url)
+    links = LinkList(document.base)
     for node in document.tree.css("a, area, frame, iframe, link[rel], meta[http-equiv]"):
         tag = node.tag or ""
         links.add_tag(tag, node.attributes, *(_read_anchor(node) if tag == "a" else ()))
@@ -47,7 +47,7 @@ def _read_anchor(anchor: LexborNode) -> tuple[str, str]:
 
 
 def text_links(document: Document) -> tuple[Link, ...]:
-    links = LinkList(document.base_url)
+    links = LinkList(document.base)
     for block in document.main_text.blocks:
         for href, text in block.anchors:
             if not href.startswith("#"):

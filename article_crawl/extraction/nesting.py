@@ -26,6 +26,7 @@ _NEVER_NEST = frozenset(
     {"area", "base", "br", "col", "embed", "frame", "hr", "img", "input", "link", "meta", "param", "source", "track"}
     | {"wbr", "a", "p", "option", "colgroup", "html", "head", "body", *RAW_TEXT_END}
 )
+_HARMLESS = _NEVER_NEST - {"html", "body", *RAW_TEXT_END}
 # An open tag of these ends the last one of its kind, unless one of the second tags has opened since.
 _IMPLIED_ENDS = {
     "li": ("ul", "ol", "dd", "dt"),
@@ -53,6 +54,8 @@ def tame(html: str) -> str:
         if not name:
             continue
         name = name.lower()
+        if name in _HARMLESS and len(attributes) <= 2 * MAX_ATTRIBUTES:
+            continue
         replacement = tags.close(name) if closes else tags.open(name, attributes)
         if replacement is None and len(attributes) > 2 * MAX_ATTRIBUTES:
             replacement = _shortened(closes, name, attributes)

@@ -64,7 +64,7 @@ def body(document: Document, selectors: Selectors) -> list[Block]:
 
 
 def links_in(document: Document, blocks: list[Block]) -> tuple[Link, ...]:
-    links = LinkList(document.base_url)
+    links = LinkList(document.base)
     for href, text in (anchor for block in blocks for anchor in block.anchors):
         if not href.startswith("#"):
             links.add(href, text)

@@ -2,7 +2,6 @@
 
 import html
 import re
-from itertools import filterfalse
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _DENSE_RUN = re.compile(f"[{_IDEOGRAPHS}\uac00-\ud7af]+")
@@ -12,6 +11,7 @@ _UNSPACED_RUN = re.compile(f"[{_UNSPACED_LETTERS}]+")
 _UNSPACED = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED_LETTERS}]")
 _LETTERS_PER_UNSPACED_WORD = 5
 _WORD = re.compile(r"\w+")
+_LONE_MARK = re.compile(r" [^\w ]{1,3}+(?= )")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
@@ -21,7 +21,11 @@ def squeeze(text: str) -> str:
 
 def plain(text: str) -> str:
     """Tidy a metadata value, where sites often leave tags and escape entities once too often."""
-    return squeeze(_TAG.sub("", unescape(text)).replace("\0", ""))
+    if "&" in text or "<" in text:
+        text = _TAG.sub("", unescape(text))
+    elif text.isprintable() and "  " not in text:  # every other kind of space is unprintable
+        return text.strip()
+    return squeeze(text.replace("\0", ""))
 
 
 def unescape(text: str) -> str:
@@ -43,17 +47,15 @@ def size(text: str) -> int:
     return len(text) + 2 * sum(map(len, _DENSE_RUN.findall(text)))
 
 
-def _is_mark(token: str) -> bool:
-    return len(token) < 4 and not _WORD.search(token)
-
-
 def count_words(text: str) -> int:
-    """Count words. Without spaces this is an estimate: one per ideograph or kana, one per five Thai letters."""
-    if text.isascii():
-        return len(text.split())
-    if not _UNSPACED.search(text):
-        tokens = text.split()
-        return len(tokens) - len([token for token in filterfalse(str.isalnum, tokens) if _is_mark(token)])
+    """Count the words in squeezed lines.
+
+    Without spaces this is an estimate: one per ideograph or kana, one per five Thai letters.
+    """
+    if text.isascii() or not _UNSPACED.search(text):
+        line = text.replace("\n", " ")
+        marks = 0 if text.isascii() else len(_LONE_MARK.findall(f" {line} "))
+        return line.count(" ") + 1 - marks if line else 0
     text, ideographs = _IDEOGRAPH.subn(" ", text)
     unspaced = sum(len(run) // _LETTERS_PER_UNSPACED_WORD or 1 for run in _UNSPACED_RUN.findall(text))
     return ideographs + unspaced + sum(1 for token in _UNSPACED_RUN.sub(" ", text).split() if _WORD.search(token))

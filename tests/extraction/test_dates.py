@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from article_crawl.extraction import extract_article, extract_dates
-from article_crawl.extraction.dates import find_dates
+from article_crawl.extraction.dates import find_candidates, find_dates
+from article_crawl.extraction.dates.scan import Scan
 from article_crawl.extraction.document import Document
 
 SITE = "https://news.example.com"
@@ -214,10 +215,17 @@ def test_a_subheading_gives_no_confident_date(path):
 
 
 @pytest.mark.parametrize("html", [page(head=meta("pubdate", "2024-04-03")), page("<p>Posted 3 April 2024</p>")])
-def test_plain_cases_need_no_tree(html):
+def test_plain_cases_need_no_outline(html):
     document = Document(html, URL)
     assert iso(find_dates(document, NOW, None).published) == "2024-04-03"
-    assert "tree" not in vars(document)
+    assert "outline" not in vars(document)
+    assert find_candidates(Scan(html, URL), NOW, lambda _: pytest.fail("the scan asked for a tree"))
+
+
+@pytest.mark.parametrize("hiding", ["<!-- {} -->", "<script>show('{}')</script>"])
+def test_a_headline_that_is_not_shown_has_no_dateline(hiding):
+    before = hiding.format(f"<h1>{TITLE}</h1><p>Posted 1 May 2023</p>")
+    assert iso(dates(page("<p>Posted 3 April 2024</p>", before=before)).published) == "2024-04-03"
 
 
 def test_a_long_page_keeps_the_date_at_its_foot():

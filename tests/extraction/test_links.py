@@ -1,7 +1,11 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from article_crawl.extraction import read_page, scan_links
+from article_crawl.extraction.link_list import Base, normalize_quickly
 from article_crawl.records import Link
+from article_crawl.urls import normalize
 
 SITE = "https://news.example.com"
 URL = f"{SITE}/local/pier"
@@ -80,3 +84,15 @@ def test_feeds_but_not_apis():
     ]
     html = "".join(f'<link rel="alternate" type="{kind}" href="{href}">' for kind, href in announced)
     assert read_page(html, URL).feeds == tuple(SITE + path for path in ("/rss", "/atom", "/latest", "/feed.json"))
+
+
+ORIGINS = ["", "/", SITE, "http://a.b", "https://News.example.com", "https://xn--a.com", f"{SITE}:443", "http://1.2.3"]
+PATH_PIECES = ["/", "/pier", "/A_b-1", ".", "..", ",", ".html", "é", "%7e", "?utm_source=x", "#top", " ", "\n"]
+addresses = st.builds(str.__add__, st.sampled_from(ORIGINS), st.lists(st.sampled_from(PATH_PIECES)).map("".join))
+
+
+@settings(max_examples=300)
+@given(addresses, st.just(URL) | addresses)
+def test_the_shortcut_for_plain_addresses_agrees_with_the_url_parser(href, page_url):
+    assert normalize_quickly(href) == normalize(href)
+    assert Base(None, page_url).resolve(href) == normalize(href, page_url)

@@ -12,7 +12,7 @@ from article_crawl.extraction.dates.candidate import Candidate, Event, is_possib
 from article_crawl.extraction.dates.excerpt import excerpt
 from article_crawl.extraction.dates.local_time import localize
 from article_crawl.extraction.dates.parsing import DateReader
-from article_crawl.extraction.dates.scan import Scan
+from article_crawl.extraction.dates.scan import ParsedScan, Scan
 from article_crawl.extraction.dates.visible import Body
 from article_crawl.extraction.decoding import decode
 from article_crawl.extraction.document import Document
@@ -30,7 +30,7 @@ _MAX_EVIDENCE = 200
 
 def find_dates(document: Document, fetched_at: datetime | None, listed_at: date | None) -> Dates:
     """`listed_at` is the date in a feed or sitemap. It fills in, and never colours an answer that the page gives."""
-    candidates = find_candidates(Scan(document.html, document.url), fetched_at, lambda _: document)
+    candidates = find_candidates(ParsedScan(document), fetched_at, lambda _: document)
     return _answer(candidates, fetched_at, listed_at)
 
 

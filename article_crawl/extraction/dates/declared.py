@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from article_crawl.extraction.dates.candidate import Candidate, Event
 from article_crawl.extraction.dates.parsing import DateReader
@@ -35,10 +36,11 @@ _META_KINDS = (
 )
 _PUNCTUATION = re.compile(r"[^a-z]+")
 _MAX_ENTITIES = 50
+_MAX_KEY = 200
 
 
 def in_jsonld(scan: Scan, reader: DateReader) -> Iterator[Candidate]:
-    jsonld = JsonLd(script for script in scan.jsonld if "date" in script or "Date" in script)
+    jsonld = scan.jsonld
     articles = jsonld.articles[:_MAX_ENTITIES]
     own = _own_article(scan, jsonld, articles)
     for entity in jsonld.entities[:_MAX_ENTITIES]:
@@ -72,10 +74,15 @@ def _own_article(scan: Scan, jsonld: JsonLd, articles: list[Entity]) -> Entity |
     return dated[best] if len(set(filter(None, headlines))) < 2 or scan.is_title(headlines[best]) else None
 
 
+@lru_cache(maxsize=1024)
+def _kind_of_meta(key: str) -> str | None:
+    name = _PUNCTUATION.sub("", key)
+    return next((kind for kind, pattern in _META_KINDS if pattern.search(name)), None)
+
+
 def in_meta(scan: Scan, reader: DateReader) -> Iterator[Candidate]:
     for key, content in scan.meta.items():
-        name = _PUNCTUATION.sub("", key)
-        kind = next((kind for kind, pattern in _META_KINDS if pattern.search(name)), None)
+        kind = _kind_of_meta(key[:_MAX_KEY])
         if kind and (value := reader.read(text := plain(content))):
             event = Event.MODIFIED if "modified" in kind else Event.PUBLISHED
             yield Candidate(event, value, "meta", f"{key}: {text}", [f"meta: {kind}"])

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain, islice
 
+from article_crawl.extraction.document import Document
 from article_crawl.extraction.strings import plain, words
+from article_crawl.extraction.tree.jsonld import JsonLd
 
 # Empty scripts and comments without markup hide nothing, so they are not worth a stop.
 _TAG = re.compile(
@@ -13,11 +15,12 @@ _TAG = re.compile(
 )
 _LESSER_HEADING = re.compile(r"<([hH][23])\b[^<>]*+>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
-_OF_INTEREST = re.compile(r"date|time|publi|creat|modif|issued|lastmod|og:(?:title|url|image[\"']|locale)|language")
+_OF_INTEREST = re.compile(r"date|time|publi|creat|modif|issued|lastmod|og:(?:title|url|image(?![:\w])|locale)|language")
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2}))?(?![a-z])")
 _HOST_COUNTRY = re.compile(r"[^/]*//[^/?#]*\.([a-z]{2})(?::\d+)?(?:[/?#]|$)")
 _NO_HINT_OF_ORDER = frozenset({"us", "ca", "ph", "co", "io", "tv", "me", "fm", "ai", "ly", "to", "cc", "gg"})
 _HOME = re.compile(r"(?:https?://[^/]+)?/?")
+_HIDING_MARKS = ("<script", "</script"), ("<!--", "-->")
 _MAX_TAG = 2000
 _MAX_HEADLINE = 1500
 _MAX_HEADINGS = 15
@@ -39,18 +42,28 @@ class Scan:
         self.html = html
         self.url = url
         self.meta: dict[str, str] = {}  # by lower-cased name; an itemprop only if no <h1> or <body> precedes it
-        self.jsonld: list[str] = []
+        self._jsonld: list[str] = []
         self.scripts: list[tuple[int, int]] = []  # where the other inline scripts start and end
         self.unread: list[tuple[int, int]] = []  # the contents of scripts, styles and comments
         self.title = ""
         self._language = ""
         self._headings: list[tuple[str, int]] = []
-        self.body_start = html.find("<body")
         self._position = 0  # negative at the end
-        self._advance(max(self.body_start, html.rfind("ld+json")))
+        self._read_metadata()
+
+    def _read_metadata(self) -> None:
+        self._advance(max(self.body_start, self.html.rfind("ld+json")))
         # The body is most of the page, and is seldom needed if the metadata so far has a date.
-        if not any("publi" in key for key in self.meta) and not any("datePublished" in text for text in self.jsonld):
+        if not any("publi" in key for key in self.meta) and not any("datePublished" in text for text in self._jsonld):
             self.finish()
+
+    @cached_property
+    def body_start(self) -> int:
+        return self.html.find("<body")
+
+    @cached_property
+    def jsonld(self) -> JsonLd:
+        return JsonLd(script for script in self._jsonld if "date" in script or "Date" in script)
 
     def finish(self) -> None:
         self._advance(len(self.html))
@@ -71,8 +84,7 @@ class Scan:
             return end
         name, start = match[1].lower(), match.end() + 1
         if name == "meta":
-            if _OF_INTEREST.search(_without_prose(match[2]).lower()):
-                self._take_meta(attributes(match[2]), start)
+            self._take_meta(match[2], start)
         elif name == "h1":
             self._headings.append((match[1], start))
         elif name == "html":
@@ -86,13 +98,16 @@ class Scan:
             if name == "title":
                 self.title = self.title or self.html[start:end]
             elif name == "script" and "ld+json" in match[2].lower():
-                self.jsonld.append(self.html[start:end])
+                self._jsonld.append(self.html[start:end])
             elif name == "script" and end > start:
                 self.scripts.append((start, end))
             return end
         return match.end()
 
-    def _take_meta(self, found: dict[str, str], position: int) -> None:
+    def _take_meta(self, tag: str, position: int) -> None:
+        if not _OF_INTEREST.search(_without_prose(tag).lower()):
+            return
+        found = attributes(tag)
         is_in_head = not self._headings and not 0 <= self.body_start < position
         for key in ("name", "property", "http-equiv", *(("itemprop",) if is_in_head else ())):
             if key in found and found.get("content"):
@@ -109,6 +124,9 @@ class Scan:
     @cached_property
     def headline(self) -> range | None:
         """Where the heading that repeats the page's title is. A lesser heading counts only if no <h1> does."""
+        return self._find_headline()
+
+    def _find_headline(self) -> range | None:
         self._advance(self.html.find("<h1", max(self.body_start, 0)))
         if found := self._title_among(self._headings):
             return found
@@ -144,3 +162,36 @@ class Scan:
         if language in ("", "en") and not region and country and country[1] not in _NO_HINT_OF_ORDER:
             return "fa" if country[1] == "ir" else f"en-{country[1].upper()}"
         return f"{language}-{region.upper()}" if region else language or None
+
+
+class ParsedScan(Scan):
+    """Takes the metadata from a page that is parsed anyway, so the markup is read only for a dateline or scripts."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        super().__init__(document.html, document.url)
+
+    def _read_metadata(self) -> None:
+        document = self._document
+        root = document.tree.root.attributes if document.tree.root else {}
+        self._language = root.get("lang") or root.get("xml:lang") or ""
+        self.title = document.title_tag or ""
+        self.jsonld = document.jsonld
+        for key in filter(_OF_INTEREST.search, document.meta.names):
+            if content := document.meta.first(key):
+                self.meta[key] = content
+
+    def _take_meta(self, tag: str, position: int) -> None:
+        """The tree has given them all."""
+
+    def _find_headline(self) -> range | None:
+        """Usually it is the first <h1>, and the markup before it need not be read."""
+        html = self.html
+        start = html.find("<h1", max(self.body_start, 0))
+        is_shown = start >= 0 and not any(_is_between(html, start, *marks) for marks in _HIDING_MARKS)
+        first = [("h1", html.find(">", start) + 1)] if is_shown else []
+        return self._title_among(first) or super()._find_headline()
+
+
+def _is_between(html: str, position: int, opening: str, closing: str) -> bool:
+    return html.find(opening, max(html.rfind(closing, 0, position), 0), position) >= 0

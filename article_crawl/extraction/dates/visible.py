@@ -13,7 +13,7 @@ from article_crawl.extraction.dates.candidate import TIME_ZONE_SLACK, Candidate,
 from article_crawl.extraction.dates.parsing import DateReader
 from article_crawl.extraction.document import Document
 from article_crawl.extraction.tree.outline import Block, Element
-from article_crawl.extraction.tree.roles import Role
+from article_crawl.extraction.tree.roles import Role, role_of
 
 _DATE_NAME = re.compile(r"date|datum|time|publish|posted|fecha|created", re.I)
 _DETAIL_NAME = re.compile(r"byline|meta|info|author|submitted", re.I)
@@ -73,9 +73,10 @@ class Body:
         return index - self._top if index >= self._top else 2 * (self._top - index)
 
     def _in_elements(self) -> Iterator[_Sighting]:
+        outline = self._document.outline
         marked = [
             element
-            for element in self._document.outline.elements
+            for element in outline.blanks + outline.elements
             if element.tag in ("time", "abbr", "relative-time")
             or (not _DATE_ATTRIBUTES.isdisjoint(element.attributes) and _is_marked(element))
         ]
@@ -179,7 +180,7 @@ class Body:
     def _describe_place(self, sighting: _Sighting, is_in_series: bool) -> None:
         document, candidate, index = self._document, sighting.candidate, sighting.index
         element, offset = sighting.element, sighting.index - self._top
-        role = document.roles[element]
+        role = role_of(element, document.roles)
         is_teaser = index < len(self._blocks) and self._blocks[index] in document.teasers
         is_furniture = not role.is_about_article
         is_in_zone = index in self._head or index in self._foot

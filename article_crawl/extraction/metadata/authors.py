@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, permutations
 
 from article_crawl.extraction.document import Document
-from article_crawl.extraction.metadata.bylines import Sighting, visible_bylines
+from article_crawl.extraction.metadata.bylines import Sighting, is_plain_byline, visible_bylines
 from article_crawl.extraction.metadata.names import is_agency, looks_personal, split_names
 from article_crawl.extraction.metadata.ranking import Candidate, best, fitted_weights
 from article_crawl.extraction.metadata.site import Site
@@ -35,7 +35,7 @@ def find_authors(document: Document) -> Names:
 
 def author_candidates(document: Document) -> list[Candidate[Names]]:
     """Unless the metadata names someone, one candidate is "nobody", which wins when the rest are too weak."""
-    site = Site(document)
+    site = document.site
     found: dict[frozenset[str], Candidate[Names]] = {}
     for sighted, features in _sightings(document, site):
         names = tuple({name.casefold(): name for name in sighted[:_MAX_AUTHORS]}.values())
@@ -62,11 +62,12 @@ def author_candidates(document: Document) -> list[Candidate[Names]]:
 
 
 def _sightings(document: Document, site: Site) -> list[Sighting]:
-    """Searching the page is the costly part, and needless when two declarations agree on people's full names."""
+    """Searching the page is the costly part, and needless when two sources agree on people's full names."""
     declared = [sighting for sighting in (*_in_jsonld(document, site), *_in_meta(document, site)) if sighting[0]]
-    if len(declared) > 1 and all(names == declared[0][0] for names, _ in declared):
+    if declared and all(names == declared[0][0] for names, _ in declared):
         names = declared[0][0]
-        if all(looks_personal(name) and not site.resembles(name) for name in names):
+        are_people = all(looks_personal(name) and not site.resembles(name) for name in names)
+        if are_people and (len(declared) > 1 or is_plain_byline(document, names)):
             return declared
     return [*declared, *visible_bylines(document)]
 

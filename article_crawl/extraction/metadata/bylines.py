@@ -50,6 +50,15 @@ def visible_bylines(document: Document) -> Iterator[Sighting]:
                 yield names, {"sign-off"}
 
 
+def is_plain_byline(document: Document, names: list[str]) -> bool:
+    """Whether a line near the headline credits just these people."""
+    head = document.credit_ranges[0]
+    return not names[0].isupper() and any(
+        block.size < _MAX_BYLINE_SIZE and names[0] in block.text and split_names(block.text) == names
+        for block in document.outline.blocks[head.start : head.stop]
+    )
+
+
 def _may_credit(document: Document, block: Block) -> bool:
     return document.roles[block.element] is not Role.COMMENTS
 
@@ -99,18 +108,17 @@ def _is_byline_class(names: str) -> bool:
 
 
 def _mark(element: Element) -> str | None:
-    if element.tag == "a":
-        attributes = element.attributes
-        if "author" in (attributes.get("rel") or "") or _PROFILE_PATH.search((attributes.get("href") or "")[:300]):
-            return "profile link"
-    if element.names and _is_byline_class(element.names):
+    attributes, names = element.attributes, element.names
+    if element.tag == "a" and (
+        "author" in (attributes.get("rel") or "") or _PROFILE_PATH.search((attributes.get("href") or "")[:300])
+    ):
+        return "profile link"
+    if names and _is_byline_class(names):
         return "class"
-    if _is_byline_class(
-        (element.attributes.get("data-testid") or "")[:100]
-    ):  # the readable name among generated classes
+    # The readable name among generated classes.
+    if "data-testid" in attributes and _is_byline_class((attributes["data-testid"] or "")[:100]):
         return "class"
-    parent = element.parent
-    if "name" in element.names and parent and _is_byline_class(parent.names):
+    if "name" in names and element.parent and _is_byline_class(element.parent.names):
         return "class"
     return None
 
@@ -128,7 +136,7 @@ def _marked(document: Document) -> Iterator[Sighting]:
         (element, mark)
         for element in elements[first:last]
         if element.attributes
-        and element.start < element.end <= element.start + 12
+        and element.end <= element.start + 12
         and (mark := _mark(element))
         and document.roles[element] is not Role.COMMENTS
     ]

@@ -21,15 +21,15 @@ def section(document: Document) -> str | None:
 
 def tags(document: Document) -> tuple[str, ...]:
     """The keywords from the best source that has any, then the catalogue's facets."""
-    keywords = _keywords(document)
+    terms = [term for facet in facets(document).values() for term in facet]
     found: dict[str, str] = {}
-    for tag in *keywords, *(term for terms in facets(document).values() for term in terms):
+    for tag in *_keywords(document, terms), *terms:
         if tag.casefold() not in _PLACEHOLDERS and len(tag) <= _MAX_TAG_LENGTH:
             found.setdefault(tag.casefold(), tag)
     return tuple(found.values())[:_MAX_TAGS]
 
 
-def _keywords(document: Document) -> Iterable[str]:
+def _keywords(document: Document, facet_terms: list[str]) -> Iterable[str]:
     meta = document.meta
     values = (
         meta.all("article:tag")
@@ -40,7 +40,7 @@ def _keywords(document: Document) -> Iterable[str]:
     )
     if len(values) != 1:  # separate values are whole tags, commas and all: "Portland, Oregon"
         return values or _linked_tags(document)
-    if any(values[0] in terms for terms in facets(document).values()):
+    if values[0] in facet_terms:
         return values
     return [tag.strip() for tag in _TAG_SEPARATOR.split(values[0])]
 

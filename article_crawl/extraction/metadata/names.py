@@ -1,6 +1,7 @@
 """Turns a byline into separate clean names."""
 
 import re
+from functools import lru_cache
 
 from article_crawl.extraction.metadata import byline_words as vocabulary
 
@@ -37,11 +38,15 @@ _MAX_WORDS = 6
 
 def split_names(byline: str) -> list[str]:
     """Turn `By Ana Ruiz and Li Wei, Staff Writers` into `["Ana Ruiz", "Li Wei"]`."""
-    text = " ".join(byline[:_MAX_BYLINE].split())
+    return list(_split(" ".join(byline[:_MAX_BYLINE].split())))
+
+
+@lru_cache(maxsize=256)  # a page repeats its byline in metadata and in nested elements
+def _split(text: str) -> tuple[str, ...]:
     text = _ADDRESS.sub(" ", _OTHER_CREDIT.sub("", after_lead_in(text) or text))
     pieces = _SEPARATOR.split(_FILING.sub("", text))
     if inverted := _inverted_name(pieces):
-        return [inverted]
+        return (inverted,)
     names: list[str] = []
     for separator, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True):
         piece = " ".join(piece.split())
@@ -55,7 +60,7 @@ def split_names(byline: str) -> list[str]:
                 break
         elif is_joined or not names or not _is_affiliation(name, names[-1]):
             names += name.split() if _CHINESE_NAMES.fullmatch(name) else [name]
-    return list(dict.fromkeys(names))
+    return tuple(dict.fromkeys(names))
 
 
 def after_lead_in(text: str) -> str | None:

@@ -23,7 +23,7 @@ def find_title(document: Document) -> str | None:
 
 
 def title_candidates(document: Document) -> list[Candidate[str]]:
-    site = Site(document)
+    site = document.site
     found: dict[str, Candidate[str]] = {}
     for source, text in *_shown(document), *_declared(document, site):
         if key := " ".join(words(text)):

@@ -8,6 +8,6 @@ from article_crawl.extraction.results import FoundDate
 
 def is_article(document: Document, title: str | None, published: FoundDate | None) -> bool:
     # A calendar's page may have a blurb and a date on show, but a story at such an address is signed or declared.
-    if names_only_a_period(document.url) and not (is_declared(published) or find_authors(document)):
+    if names_only_a_period(document.normal_url) and not (is_declared(published) or find_authors(document)):
         return False
     return bool(document.main_text.blocks) and sum(weigh(document, title, published).values()) > 0

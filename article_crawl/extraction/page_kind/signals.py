@@ -9,7 +9,6 @@ from article_crawl.extraction.results import FoundDate
 from article_crawl.extraction.text.prose import is_prose
 from article_crawl.extraction.tree.outline import Block
 from article_crawl.extraction.tree.roles import Role
-from article_crawl.urls import normalize
 
 _LISTING_TYPES = frozenset({"collectionpage", "searchresultspage", "profilepage"})
 _BRIEF = 300  # sizes of text
@@ -21,7 +20,12 @@ def weigh(document: Document, title: str | None, published: FoundDate | None) ->
     teasers = document.teasers
     if document.article_entity and _is_in_article_tag(document.headline):
         teasers = document.layout.teasers or teasers  # without a story that merely follows a linked heading
-    own = sum(block.size for block in document.main_text.blocks if is_prose(block) and block not in teasers)
+    prose = document.layout.prose
+    own = sum(
+        block.size
+        for block in document.main_text.blocks
+        if block not in teasers and (block in prose or is_prose(block))
+    )
     content_role, roles = Role.CONTENT, document.roles
     content = [block for block in document.outline.blocks if roles[block.element] is content_role]
     borrowed = sum(block.size for block in content if block in teasers)
@@ -29,7 +33,7 @@ def weigh(document: Document, title: str | None, published: FoundDate | None) ->
     lead = _lead(document)
     has_dateline = _has_dateline(document, lead)
     headline = document.headline
-    address = urlsplit(normalize(document.url) or "")
+    address = urlsplit(document.normal_url or "")
     is_listing_address = bool(wording.LISTING_PATH.search(address.path))
     signals = {
         "no prose of its own": (not own, -4),
@@ -64,9 +68,9 @@ def is_declared(published: FoundDate | None) -> bool:
     return published is not None and published.method in ("json-ld", "meta", "listing")
 
 
-def names_only_a_period(url: str) -> bool:
+def names_only_a_period(normal_url: str | None) -> bool:
     """Whether the address names a day or month, such as /2024/05/ or ?date=2024-05-14, and no story."""
-    address = urlsplit(normalize(url) or "")
+    address = urlsplit(normal_url or "")
     path, query = address.path[-_MAX_ADDRESS:], unquote(address.query[:_MAX_ADDRESS])
     if wording.STORY_QUERY.search(query):
         return False

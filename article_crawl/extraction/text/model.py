@@ -21,9 +21,11 @@ INPUTS = (
 )
 _WORD_CUES = cues.PLEAS, cues.POINTERS, cues.CREDITS
 _NAME_CUES = cues.PICTURE_NAMES, cues.LEAD_NAMES, cues.ASIDE_NAMES
-# Most blocks are beyond doubt after the first few trees.
+_ALL_CUES = frozenset[str]().union(*_WORD_CUES, *_NAME_CUES)
+# Most blocks are beyond doubt before the last tree. The limits narrow from the first tree to the last.
 _ROUND = 12
-_BEYOND_DOUBT = 3.0
+_SURELY_OUT = -3.0, -2.2
+_SURELY_IN = 2.0, 0.6
 
 
 class Model:
@@ -67,7 +69,9 @@ def _compile(bias: float, trees: list[Any]) -> Callable[[Sequence[float]], float
     for number, tree in enumerate(trees, 1):
         lines.append(f" total += {_expression(tree)}")
         if number % _ROUND == 0:
-            lines.append(f" if not -{_BEYOND_DOUBT} < total < {_BEYOND_DOUBT}: return total")
+            left = 1 - number / len(trees)
+            low, high = (last + left * (first - last) for first, last in (_SURELY_OUT, _SURELY_IN))
+            lines.append(f" if not {low} < total < {high}: return total")
     scope: dict[str, Callable[[Sequence[float]], float]] = {}
     exec("\n".join([*lines, " return total"]), {}, scope)
     return scope["log_odds"]
@@ -84,7 +88,10 @@ def _expression(tree: Any) -> str:
 def _weigh(words: set[str], weights: dict[str, float], kinds: tuple[frozenset[str], ...]) -> list[float]:
     """The words' total weight, then how many of them are of each kind."""
     # Weights are whole numbers, so the order of the set cannot change the sum.
-    return [sum(filter(None, map(weights.get, words))), *map(len, map(words.intersection, kinds))]
+    total = sum(filter(None, map(weights.get, words)))
+    if _ALL_CUES.isdisjoint(words):
+        return [total, 0, 0, 0]
+    return [total, *map(len, map(words.intersection, kinds))]
 
 
 def _last_scores(scored: Iterable[tuple[Candidate, tuple[float, float]]]) -> list[tuple[float, float]]:

@@ -10,6 +10,8 @@ _TITLE_NAME = re.compile(r"headline|title|titel|titre|titulo", re.I)
 _SITE_NAME = re.compile(r"logo|brand|(?:site|blog)[-_]?(?:title|name)|masthead", re.I)
 _HOME = re.compile(r"(?:https?://[^/]+)?/?(?:index\.\w+)?")
 _LEVEL_POINTS = {0: -0.7, 1: 1.1, 2: 0.2}  # level 0 is no heading at all
+_LIKENESS_POINTS = 1.6
+_NAME_POINTS = 0.4
 _SEPARATOR = re.compile(r" [-–—·•»] |[|｜_]|(?<=[^\x00-\u2fff])-")
 _MIN_CORE = 15  # a shorter part of a title may well be the site's name
 _MAX_LENGTH = 300
@@ -29,16 +31,19 @@ def find_headline(outline: Outline, titles: Sequence[str], site_name: str | None
         # Plain text must be nearly a title, and a glance at its start rules most of it out.
         if not (element.heading or (10 < len(block.text) <= longest and block.text[1:6].casefold() in all_titles)):
             continue
+        level_points = _LEVEL_POINTS.get(element.heading, 0)
+        if _LIKENESS_POINTS + level_points + _NAME_POINTS <= best_score:
+            continue
         own = set(words(block.text))
         likeness = max((len(own & title) / len(own | title) for title in title_words if title), default=0)
-        score = (1.6 * likeness if likeness > 0.25 else 0) + _LEVEL_POINTS.get(element.heading, 0)
-        if score + 0.4 <= best_score:
+        score = (_LIKENESS_POINTS * likeness if likeness > 0.25 else 0) + level_points
+        if score + _NAME_POINTS <= best_score:
             continue
         names = f"{element.names} {element.parent.names if element.parent else ''}"
         if _SITE_NAME.search(names) or block.text == site_name or _leads_home(block):
             score -= 1.5
         elif _TITLE_NAME.search(names):
-            score += 0.4 if element.heading else 0.15
+            score += _NAME_POINTS if element.heading else 0.15
         if block.is_link:
             score -= 0.2
         if score > best_score:

@@ -29,11 +29,16 @@ class JsonLd:
 
     def values(self, entity: Entity, key: str) -> list[Any]:
         """The values of a property as a list, with `@id` references followed."""
-        values = (value for group in _as_list(entity.get(key))[:_MAX_VALUES] for value in _as_list(group))
-        return [self._follow(value) for value in islice(values, _MAX_VALUES)]
+        value = entity.get(key)
+        if not isinstance(value, list):
+            return [] if value is None else [self._follow(value)]
+        values = (item for group in value[:_MAX_VALUES] for item in _as_list(group))
+        return list(map(self._follow, islice(values, _MAX_VALUES)))
 
     def strings(self, entity: Entity, key: str, inner: str = "name") -> list[str]:
         """The text values of a property. An entity stands for its `inner` property."""
+        if key not in entity:
+            return []
         found = []
         for value in self.values(entity, key):
             found += (

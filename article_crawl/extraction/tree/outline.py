@@ -23,15 +23,20 @@ _UNREAD = frozenset(
     | {"textarea", "button", "input", "link", "source", "rt", "rp", "title", "noembed", "noframes", "-comment"}
 )
 _NO_ELEMENT = _UNREAD | {"br", "img"}
+_STYLING = frozenset({"class", "id", "style", "role", "aria-hidden"})
 _MENU_NAME = re.compile(r"menu|nav", re.I)
 # An unclosed or misnamed menu may hold the story.
-_MORE_THAN_A_MENU = 'p, h1, time, article, main, br, [class*="crumb"], [class*="author"], [class*="date"]'
+_MORE_THAN_A_MENU = 'p, h1, time, article, main, br, [class*="author"], [class*="date"]'
 _BOXES = frozenset({"nav", "ul", "div", "aside", "footer", "section"})
-_SIDE_NAME = re.compile(r"(?:^| )(?:[a-z]+[-_])?(?:sidebar|footer|modal|comments|menu|nav|navigation)(?: |$)", re.I)
+_SIDE_STEM = re.compile("sidebar|footer|modal|comments|menu|nav(?:igation)?")  # much quicker to look for
+_SIDE_NAME = re.compile(rf"(?:^| )(?:[a-z]+[-_])?(?:{_SIDE_STEM.pattern})(?: |$)")
 _MORE_THAN_A_SIDE = 'h1, main, blockquote, [class*="byline"], [class*="author-"], [rel="author"], [itemprop^="date"]'
-_MAY_CREDIT = re.compile(r"entry|post|article|story|content|with|has|no[-_]", re.I)
+_MAY_CREDIT = re.compile(r"entry|post|article|story|content|with|has|no[-_]")
 _PARAGRAPH = 150
 _WHOLE_STORY = 1000
+_AFTERMATH = 12  # blocks without a paragraph, in which a byline or date may still follow the story
+_UNLIMITED = float("inf")
+_MENU_DEPTH = 10
 _UNSEEN_NAME = re.compile(r"sr-only|visually-?hidden|screen-reader|(?:tooltip|popover)[-_]*(?:text|content|body)")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.I)
 _MAX_NAMES = 300
@@ -80,7 +85,8 @@ class Block:
 @dataclass(slots=True)
 class Outline:
     blocks: list[Block] = field(default_factory=list)
-    elements: list[Element] = field(default_factory=list)  # in document order; no <br>, <img> or menu entries
+    elements: list[Element] = field(default_factory=list)  # those that cover text, in document order; no menu entries
+    blanks: list[Element] = field(default_factory=list)  # the others, which matter only for their attributes
 
 
 def build_outline(body: LexborNode | None) -> Outline:
@@ -90,6 +96,7 @@ def build_outline(body: LexborNode | None) -> Outline:
     current = Element("body", body.attributes, "", None, body, 0)
     blocks: list[Block] = []
     elements = [current]
+    blanks: list[Element] = []
     # The line being read: its pieces of text, those of each link, and the innermost element around them all.
     pieces: list[str] = []
     anchors: dict[Element, list[str]] = {}
@@ -97,9 +104,11 @@ def build_outline(body: LexborNode | None) -> Outline:
     link: Element | None = None
     follows_image = False
     story_size = -1  # of the paragraphs since the first <h1>; negative before it
+    story_box: Element | None = None  # the <article> or <main> around that <h1>
+    last_read = _UNLIMITED  # the block after which no new box is read; known once the story's box has closed
 
     def break_line(tag: str, inner: Element) -> None:
-        nonlocal follows_image, story_size
+        nonlocal follows_image, story_size, story_box, last_read
         if (tag == "br" and inner.heading) or (
             # Cells that lay out a page hold several lines or a long one; those of a row of data make one line.
             (tag == "td" or tag == "th") and inner.start == len(blocks) and len(pieces[-1]) < _MAX_DATA_CELL
@@ -118,9 +127,11 @@ def build_outline(body: LexborNode | None) -> Outline:
                 link_size += text_size if label == text else size(label)
             anchors.clear()
         if story_size < 0:
-            story_size = 0 if owner.heading == 1 and not link_size else -1
+            if owner.heading == 1 and not link_size:
+                story_size, story_box = 0, _post_around(owner)
         elif text_size - link_size > _PARAGRAPH:
             story_size += text_size
+            last_read = max(last_read, len(blocks) + _AFTERMATH)
         is_link = link_size >= _LINK_SHARE * text_size
         blocks.append(Block(len(blocks), text, owner, links, text_size, link_size, is_link, follows_image))
         pieces.clear()
@@ -131,9 +142,13 @@ def build_outline(body: LexborNode | None) -> Outline:
         if node is None:
             if pieces and not current.is_inline:
                 break_line(current.tag, current)
-            current.end = len(blocks) + 1 if pieces else len(blocks)
+            current.end = end = len(blocks) + 1 if pieces else len(blocks)
+            if current is story_box and story_size > _WHOLE_STORY:
+                last_read = end + _AFTERMATH
             if (parent := current.parent) is None:
-                return Outline(blocks, elements)
+                return Outline(blocks, elements, blanks)
+            if end == current.start:
+                blanks.append(elements.pop())
             if current is shallowest:
                 shallowest = parent
             node = current.node.next
@@ -168,11 +183,17 @@ def build_outline(body: LexborNode | None) -> Outline:
                 is_inline = True
             else:
                 break_line(tag, current)
+        attributes, child = node.attributes, node.first_child
+        if child is None and _STYLING.issuperset(attributes):  # an icon, a spacer or an advert's slot
+            node = node.next
+            continue
         names, hidden = "", False
-        if attributes := node.attributes:
+        if attributes:
             names = attributes.get("class") or ""
             if "id" in attributes or "role" in attributes or "itemprop" in attributes:
-                names = " ".join(filter(None, (names, *map(attributes.get, ("id", "role", "itemprop")))))
+                for key in "id", "role", "itemprop":
+                    if name := attributes.get(key):
+                        names = f"{names} {name}" if names else name
             hidden = "hidden" in attributes
             if "style" in attributes and _HIDING_STYLE.search(attributes["style"] or ""):
                 hidden = True
@@ -184,12 +205,19 @@ def build_outline(body: LexborNode | None) -> Outline:
         if tag == "a":
             if attributes.get("href"):
                 link = current
-        elif (tag in _BOXES and _is_unread_box(current, story_size > _WHOLE_STORY)) or (
+        elif (tag in _BOXES and _is_unread_box(current, story_size > _WHOLE_STORY, len(blocks) > last_read)) or (
             pieces and is_inline and (names or hidden) and _interrupts(current, pieces)
         ):
             node = None
             continue
-        node = node.first_child
+        node = child
+
+
+def _post_around(element: Element) -> Element | None:
+    box = element.parent
+    while box and box.tag != "article" and box.tag != "main" and box.attributes.get("role") != "main":
+        box = box.parent
+    return box
 
 
 def _interrupts(element: Element, pieces: list[str]) -> bool:
@@ -198,13 +226,17 @@ def _interrupts(element: Element, pieces: list[str]) -> bool:
     return bool(is_unseen) and sum(map(len, pieces[-4:])) > _SENTENCE_START
 
 
-def _is_unread_box(element: Element, is_after_story: bool) -> bool:
+def _is_unread_box(element: Element, is_after_story: bool, is_far_after: bool) -> bool:
     """Menus, sidebars and the site's footer are half of the usual page's elements, and no field reads them."""
+    if is_far_after and element.node.css_first("h1") is None:
+        return True
     tag, names = element.tag, element.names
-    if tag == "nav" or (tag == "ul" and _MENU_NAME.search(names)):
+    if tag == "nav" or (tag == "ul" and (_MENU_NAME.search(names) or _is_in_menu(element))):
         return element.node.css_first(_MORE_THAN_A_MENU) is None
     if tag != "aside" and tag != "footer" and not (names and _is_side_name(names)):
         return False
+    if is_after_story and "comments" in names:
+        return element.node.css_first("h1, main") is None
     if not is_after_story:
         return tag == "div" and element.node.css_first(_MORE_THAN_A_MENU) is None
     return not _is_in_post(element) and element.node.css_first(_MORE_THAN_A_SIDE) is None
@@ -212,7 +244,21 @@ def _is_unread_box(element: Element, is_after_story: bool) -> bool:
 
 @lru_cache(maxsize=8192)
 def _is_side_name(names: str) -> bool:
-    return bool(_SIDE_NAME.search(names)) and not _MAY_CREDIT.search(names)
+    names = names.lower()
+    return bool(_SIDE_STEM.search(names) and _SIDE_NAME.search(names)) and not _MAY_CREDIT.search(names)
+
+
+def _is_in_menu(element: Element) -> bool:
+    """Whether a list is part of the site's header, or of a menu that holds more than links."""
+    box, is_in_header = element.parent, False
+    for _ in range(_MENU_DEPTH):
+        if box is None or box.tag in ("article", "main"):
+            return box is None and is_in_header
+        if box.tag == "nav":
+            return True
+        is_in_header = is_in_header or box.tag == "header"
+        box = box.parent
+    return False
 
 
 def _is_in_post(element: Element) -> bool:

@@ -37,6 +37,7 @@ _WORDS_OF_ROLE = {
         replies""",
 }
 _ROLE_OF_WORD = {word: role for role, words in _WORDS_OF_ROLE.items() for word in words.split()}
+_LAST_WORDS = frozenset(word.rpartition("-")[2] for word in _ROLE_OF_WORD)
 _ROLE_OF_TAG = dict.fromkeys(("nav", "aside", "dialog", "menu"), _FURNITURE) | dict.fromkeys(
     ("figcaption", "address", "label", "footer"), _DETAIL
 )
@@ -45,21 +46,29 @@ _STORY_BODY = re.compile(r"(?:entry|article|post|story)[-_]{0,2}(?:content|body|
 _QUOTED_POST = re.compile(r"social (?:media )?embed")
 _NAME_WORD = re.compile(r"[A-Z]+[a-z]*|[a-z]+")
 # Such classes describe the post or the layout ("tag-cookies", "has-sidebar"), not the element.
-_DESCRIPTIVE = re.compile(
-    r"(?:^|--)(?:tag|category|has|with|without|no|non|not|is|format)-.*|^.*(?:[\[:]|-(?:enabled|disabled|allowed)$).*"
-)
+_DESCRIPTIVE = re.compile(r"--(?:tag|category|has|with|without|no|non|not|is|format)-")
+_SWITCHES = ("-enabled", "-disabled", "-allowed")
 _PARAGRAPH_SIZE = 80
+
+
+def _without_description(name: str) -> str:
+    if "[" in name or ":" in name or name.endswith(_SWITCHES):
+        return ""
+    description = _DESCRIPTIVE.search(f"--{name}")
+    return name[: max(description.start() - 2, 0)] if description else name
 
 
 @lru_cache(maxsize=32_768)
 def _read_name(name: str) -> tuple[str, Role | None]:
     """The words of one class or id, and the role they suggest, if any."""
-    words = " ".join(_NAME_WORD.findall(_DESCRIPTIVE.sub("", name))).lower()
+    words = " ".join(_NAME_WORD.findall(_without_description(name))).lower()
     if _STORY_BODY.fullmatch(name) or _QUOTED_POST.fullmatch(words):
         return words, _CONTENT
-    role = None
     split = words.split()
-    for word in (*split, *map("-".join, pairwise(split))) if len(split) > 1 else split:
+    if _LAST_WORDS.isdisjoint(split):
+        return words, None
+    role = None
+    for word in *split, *map("-".join, pairwise(split)):
         if word in _ROLE_OF_WORD:
             role = max(role or _CONTENT, _ROLE_OF_WORD[word])
     return words, role
@@ -73,8 +82,13 @@ def name_words(names: str) -> str:
 
 @lru_cache(maxsize=32768)
 def _role_of_names(names: str) -> Role:
-    roles = [role for name in names.split() if (role := _read_name(name)[1]) is not None]
-    return max(roles) if roles and _CONTENT not in roles else _CONTENT
+    furthest = _CONTENT
+    for _, role in map(_read_name, names.split()):
+        if role is _CONTENT:
+            return role
+        if role and role > furthest:
+            furthest = role
+    return furthest
 
 
 def assign_roles(outline: Outline, headline: Block | None) -> dict[Element, Role]:
@@ -82,6 +96,13 @@ def assign_roles(outline: Outline, headline: Block | None) -> dict[Element, Role
     roles = _assign(outline, headline, set())
     wrappers = _misnamed_wrappers(outline, roles, headline)
     return _assign(outline, headline, wrappers) if wrappers else roles
+
+
+def role_of(element: Element, roles: dict[Element, Role]) -> Role:
+    """The role of any element. One that covers no text has that of the nearest around it that does."""
+    while element not in roles and element.parent:
+        element = element.parent
+    return roles[element]
 
 
 def _assign(outline: Outline, headline: Block | None, wrappers: set[Element]) -> dict[Element, Role]:

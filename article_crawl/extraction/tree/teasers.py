@@ -26,9 +26,8 @@ class TeaserFinder:
         is_other_page: Callable[[str], bool],
     ) -> None:
         """`titles` are what the metadata calls this page; `is_other_page` judges an href."""
-        furniture = Role.FURNITURE
         self._blocks = outline.blocks
-        self._elements = [element for element in outline.elements if roles[element] < furniture]
+        self._elements = outline.elements
         self._roles = roles
         self._headline = headline
         self._titles = titles
@@ -43,18 +42,34 @@ class TeaserFinder:
 
     def _cards(self) -> Iterator[range]:
         """Siblings of one shape, most of which present another page."""
-        groups: defaultdict[tuple[Element | None, str, str], list[Element]] = defaultdict(list)
-        for element in self._elements:
-            parent = element.parent
-            # One that fills its parent has no sibling to be like.
-            if parent and element.is_inline < element.end - element.start < parent.end - parent.start:
-                first_name = name_words(element.names).partition(" ")[0] if element.names else ""
-                groups[parent, element.tag, first_name].append(element)
-        for siblings in groups.values():
+        for siblings in self._alike_siblings():
             cards = list(filter(self._is_card, siblings)) if len(siblings) > 1 else []
             fewest = 4 if siblings[0].tag == "p" else 2  # a story's paragraphs may well open with links
             if len(cards) >= fewest and len(cards) * 2 > len(siblings):
                 yield from (range(card.start, card.end) for card in cards)
+
+    def _alike_siblings(self) -> Iterator[list[Element]]:
+        """Elements of one parent, tag and first name, where at least two of that tag could be cards."""
+        furniture, roles = Role.FURNITURE, self._roles
+        links_to = [0, *accumulate([bool(block.anchors) for block in self._blocks])]
+        groups: defaultdict[tuple[Element, str], list[Element]] = defaultdict(list)
+        for element in self._elements:
+            parent = element.parent
+            # One that fills its parent has no sibling to be like.
+            if (
+                parent
+                and element.is_inline < element.end - element.start < parent.end - parent.start
+                and roles[element] < furniture
+            ):
+                groups[parent, element.tag].append(element)
+        for (_, tag), siblings in groups.items():
+            if len(siblings) < 2:
+                continue
+            if tag == "article" or sum([links_to[element.end] > links_to[element.start] for element in siblings]) > 1:
+                by_name: defaultdict[str, list[Element]] = defaultdict(list)
+                for element in siblings:
+                    by_name[name_words(element.names).partition(" ")[0]].append(element)
+                yield from by_name.values()
 
     def _under_linked_headings(self) -> Iterator[range]:
         """A linked heading and what follows it in its box, up to the next heading of its level."""
