@@ -1,6 +1,7 @@
 """The revisit planner of a stored crawl."""
 
 from article_crawl.config import Config
+from article_crawl.policy import priority
 from article_crawl.policy.revisit import Planner, default_budget
 from article_crawl.store import Store
 from article_crawl.store.plans import PLANNER_MEMORY
@@ -9,3 +10,8 @@ from article_crawl.store.plans import PLANNER_MEMORY
 def load_planner(store: Store, config: Config, pages: int, now: float) -> Planner:
     budget = config.recrawl_budget or default_budget(pages)
     return Planner(config.recrawl_policy, budget, pages, store.notes.get(PLANNER_MEMORY), now)
+
+
+def count_due(store: Store, now: float) -> int:
+    """Revisits whose time has come, those in the queue included."""
+    return store.plans.count_due(now) + store.queue.count_within(priority.REVISITS)

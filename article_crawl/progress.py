@@ -19,6 +19,7 @@ from scrapy.utils.log import get_scrapy_root_handler
 from article_crawl.config import Config
 from article_crawl.frontier.messages import Mode
 from article_crawl.frontier.scheduler import crawl_ended, scheduler_of
+from article_crawl.planning import count_due
 from article_crawl.records import Outcome
 from article_crawl.reports import wording
 from article_crawl.reports.summary import Summary
@@ -64,7 +65,7 @@ class Progress:
                 continue
             counts = backend.store.tallies.of_run()
             requests, seconds = self._count("downloader/request_count"), time.monotonic() - self._started_at
-            failed = sum(count for outcome, count in counts.items() if outcome.is_failure)
+            failed = backend.ending.work.failed.total()
             line = (
                 f"{wording.counted(counts[Outcome.ARTICLE], 'article')}, {counts[Outcome.WAITING]:,} waiting,"
                 f" {failed:,} failed | {wording.counted(requests, 'request')} in {wording.duration(seconds)}"
@@ -72,9 +73,7 @@ class Progress:
             )
             if backend.mode is Mode.FOREVER and not counts[Outcome.WAITING]:
                 slept_at = done  # nothing more to show until another page is done
-                line += " | " + wording.outlook(
-                    backend.store.plans.count_due(time.time()), backend.store.plans.next_due()
-                )
+                line += " | " + wording.outlook(count_due(backend.store, time.time()), backend.store.plans.next_due())
             if not self._crawler.crawling:
                 line += " | stopping after the open requests; Ctrl-C again stops at once"
             if self._live:

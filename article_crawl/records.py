@@ -16,7 +16,7 @@ RECORD_KEYS = (
     *("print_title", "article_id", "page_type", "page_subtype"),
     *("description", "language", "image", "text", "word_count", "links"),
     *("paywalled", "is_article", "found_via", "first_seen", "fetched_at", "version"),
-    *("changed_at", "removed", "removed_at"),
+    *("changed_at", "removed", "removed_at", "moved_from"),
 )
 MOVED_STATUSES = (301, 308)
 REDIRECT_STATUSES = (*MOVED_STATUSES, 302, 303, 307)

@@ -22,7 +22,7 @@ from urllib.parse import urlsplit
 from article_crawl.extraction.dates import find_candidates, ranking
 from article_crawl.extraction.dates.candidate import Candidate, day_of, is_possible
 from article_crawl.extraction.dates.parsing import DateReader
-from article_crawl.extraction.dates.scan import Scan
+from article_crawl.extraction.dates.scan import ParsedScan
 from article_crawl.extraction.dates.visible import Body
 from article_crawl.extraction.document import Document
 
@@ -70,7 +70,7 @@ def is_right(value: date, label: datetime) -> bool:
 
 
 def candidates_of(document: Document, fetched_at: datetime | None) -> list[Candidate]:
-    return find_candidates(Scan(document.html, document.url), fetched_at, lambda _: document)
+    return find_candidates(ParsedScan(document), fetched_at, lambda _: document)
 
 
 def load(corpus: Path) -> list[Page]:

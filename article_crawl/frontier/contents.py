@@ -58,14 +58,21 @@ class Contents:
             problem = reading.problem or Problem(Outcome.NOT_HTML, fetch.header(b"content-type") or "")
             self._ending.without_document(page, problem.outcome, now, detail=problem.detail[:200] or None)
             return nothing_learned
-        if fetch.change is Change.UNREADABLE:
-            self._ending.as_it_was(page, now, "it no longer looks like an article, so the stored text was kept")
+        # No editor turns a story into the very text of another page.
+        is_edit = fetch.change is Change.EDITED
+        if fetch.change is Change.UNREADABLE or (is_edit and self._is_other_page(page, reading.document)):
+            self._ending.as_it_was(page, now, "the answer did not look like this article, so the stored text was kept")
             return nothing_learned
         self._take_document(page, last, reading.document, links, fetch)
         if not reading.document.is_article:
             return self._visit_of_list(page, last, fetch, links)
         self._keep_for_comparison(page, fetch)
         return Visit(fetch.lease.started_at, _IS_EDIT.get(fetch.change), is_different=fetch.change is Change.EDITED)
+
+    def _is_other_page(self, page: Page, document: Document) -> bool:
+        stored = self._store.documents.get(page.id)
+        is_retitled = stored is not None and stored.title != document.title
+        return is_retitled and self._store.documents.twin_article(page.id, page.site, document) is not None
 
     def _fault_as_listing(self, page: Page, reading: Reading) -> Problem | None:
         """Why an answer is neither the sitemap or feed that was expected, nor a page that is wanted."""
@@ -102,7 +109,9 @@ class Contents:
         if fetch.change is not Change.SAME:
             if fetch.change is Change.EDITED:
                 self._store.versions.supersede(page.id)
-            is_same_version = previous is not None and previous.is_article and fetch.change is not Change.EDITED
+            is_same_version = (
+                previous is not None and previous.article is not None and fetch.change is not Change.EDITED
+            )
             self._store.documents.save(page, document, None if is_same_version else now)
             self._store.links.save(page.id, links.pages)
         if document.published is None:

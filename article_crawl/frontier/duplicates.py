@@ -27,6 +27,7 @@ class Duplicates:
         self._store = store
         self._territory = territory
         self._admission = admission
+        self.moved: list[int] = []  # the new pages of moved articles, until the caller clears it
 
     def classify(self, page: Page, now: float) -> list[int]:
         """Gives a page that has a document its outcome."""
@@ -82,6 +83,9 @@ class Duplicates:
         own, other = self._store.documents.get(page.id), self._store.documents.get(target.id)
         has_moved = target.outcome is Outcome.ARTICLE and own and other and is_same_story(own, other)
         self._mark(page.id, Outcome.REDIRECT if has_moved else Outcome.REMOVED, target.id)
+        if has_moved:
+            self._store.versions.carry_over(page.id, page.url, target.id)
+            self.moved.append(target.id)
 
     def _twin(self, page: Page, stored: Stored) -> int | None:
         return self._store.documents.twin_article(page.id, page.site, stored) or self._near_copy(page, stored.text)

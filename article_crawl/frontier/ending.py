@@ -21,13 +21,15 @@ class Ending:
         self.work = Work()
         # Of the open transaction:
         self._ended: dict[int, Visit | None] = {}
-        self._news: dict[int, str] = {}  # "new", "edited" or "removed"
-        store.database.after_rollback += [self._ended.clear, self._news.clear]
+        self._news: dict[int, str] = {}  # by page: a key of Work.articles
+        store.database.after_rollback += [self._ended.clear, self._news.clear, duplicates.moved.clear]
 
     def with_document(self, page: Page, is_edited: bool, now: float) -> None:
         # It has just answered, so whatever it was taken for is open again.
         fresh = page if page.outcome is Outcome.ARTICLE else page._replace(outcome=Outcome.WAITING)
         self._note_new(self.duplicates.classify(fresh, now))
+        if page.outcome is Outcome.REMOVED:
+            self._news[page.id] = "restored"
         if is_edited:
             self._news[page.id] = "edited"
         self._finish(page, self._store.pages.get(page.id).outcome, now)
@@ -72,17 +74,25 @@ class Ending:
         pages, records = self._store.pages, []
         for ended, visit in self._ended.items():
             self._revisits.after(pages.get(ended), visit, now)
+        for moved in self.duplicates.moved:
+            self._news[moved] = "moved"
         for changed, news in self._news.items():
             page = pages.get(changed)
             if page.outcome.is_story:
-                self.work.articles[news] += 1
+                self.work.articles[news] += page.outcome is Outcome.ARTICLE or not self._is_moving(page)
                 self._store.documents.mark_changed(page.id, now, is_revised=news != "new")
             if page.outcome is Outcome.ARTICLE:
                 self._revisits.ensure(page, now)
                 records.append(self._store.documents.record(page.id))
         self._ended.clear()
         self._news.clear()
+        self.duplicates.moved.clear()
         return records
+
+    def _is_moving(self, page: Page) -> bool:
+        """Whether a removed article redirects to a URL that may yet prove to be it."""
+        target = self._store.fetches.get(page.id).target
+        return target is not None and self._store.pages.get(target).is_pending
 
     def _finish(self, page: Page, outcome: Outcome, now: float) -> None:
         self._store.pages.update(page.id, priority=None)
@@ -96,7 +106,7 @@ class Ending:
     def _note_failure(self, page: Page, problem: Problem) -> None:
         """Keeps one example of as many kinds as fit, and then more of the same."""
         failures = self.work.failures
-        failures.append((page.url, problem))
+        failures[:] = [*(each for each in failures if each[0] != page.url), (page.url, problem)]
         if len(failures) > SHOWN_FAILURES:
             kinds = [problem.outcome for _, problem in failures]
             commonest = max(reversed(kinds), key=kinds.count)

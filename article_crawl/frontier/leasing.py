@@ -90,7 +90,16 @@ class Leasing:
         if head is None or self._pacing.is_busy(host):
             queue.put_off(lane.id, None)
             return None
-        page, last = self._store.pages.get(head), self._store.fetches.get(head)
+        page = self._store.pages.get(head)
+        if page.priority in priority.REVISITS:
+            other = queue.head(lane.id, priority.share_floor(int(host.last_request * 1e6)))
+            if other and other != head and (lease := self._offer(self._store.pages.get(other), lane, host, now)):
+                return lease
+            queue.put_off(lane.id, now)  # whatever held that page up need not hold up this one
+        return self._offer(page, lane, host, now)
+
+    def _offer(self, page: Page, lane: Lane, host: Host, now: float) -> Lease | None:
+        queue, last = self._store.queue, self._store.fetches.get(page.id)
         if self._revisits.withdraw(page, now):
             return None
         site = self._store.sites.get(lane.site)
@@ -143,9 +152,7 @@ class Leasing:
             body_hash=last.body_hash,
             captured_at=last.captured_at,
             location=Location(last.warc_file, last.warc_offset or 0) if last.warc_file else None,
-            is_article=bool(stored and stored.is_article),
-            content=stored.content if stored else None,
-            extractor=stored.extractor if stored else None,
+            article=stored if stored and stored.is_article else None,
         )
 
     def _check_scope(self, page: Page, site: Site, now: float) -> Problem | NotYet | None:
@@ -158,7 +165,9 @@ class Leasing:
             return None
         stored = sum(count for outcome, count in self._store.tallies.of_site(site.id).items() if outcome in _COUNTED)
         if stored >= limit:
-            return NotYet(None, f"its site has reached the limit of {limit} pages")
+            return NotYet(
+                None, f"its site has reached the limit of {limit} pages, which `crawl site -a max_pages=…` sets"
+            )
         coming = sum(lease.site == site.id and lease.role.is_page for lease in self.unsettled.values())
         return NotYet(now + POLL_SECONDS) if stored + coming >= limit else None
 

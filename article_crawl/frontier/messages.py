@@ -10,6 +10,7 @@ from article_crawl.archive import Location
 from article_crawl.policy.scope import Scope
 from article_crawl.reading import Reading
 from article_crawl.records import Change, Problem, Role
+from article_crawl.store.documents import Stored
 
 Headers = tuple[tuple[bytes, bytes], ...]
 Trust = Literal["public", "private", "typed"]  # see download/guard.py
@@ -31,9 +32,7 @@ class Previous:
     body_hash: int | None
     captured_at: float
     location: Location | None
-    is_article: bool
-    content: int | None
-    extractor: int | None
+    article: Stored | None = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,17 +49,25 @@ class Reextraction:
         store = self._store
         # Work that was cut short is only worth resuming with the same extractor.
         extractor = f"{extractor_stamp(None)} {self._overrides!r}"
-        earlier, after = store.notes.get(_CURSOR) or (None, 0)
-        self.tally.is_resumed = earlier == extractor
+        begun_with, after = store.notes.get(_CURSOR) or (None, 0)
+        self.tally.is_resumed = begun_with == extractor
         after = after if self.tally.is_resumed else 0
         try:
             while pages := store.pages.extracted_after(after, PAGES_PER_WORKER * self._config.workers):
                 results = await asyncio.gather(*map(self._extract, pages))
+                # Earlier versions too, or their differences would show the extractors' and not the editors'.
+                earlier = [(page, *version) for page in pages for version in store.versions.archived(page.id)]
+                restated = await asyncio.gather(
+                    *(self._read(page, Location(file, at)) for page, _, file, at in earlier)
+                )
                 after = pages[-1].id
                 with store.transaction():
                     for page, document in zip(pages, results, strict=True):
                         if document:
                             self._save(page.id, document)
+                    for (page, version, *_), document in zip(earlier, restated, strict=True):
+                        if document:
+                            store.versions.restate(page.id, version, document)
                     store.notes.set(_CURSOR, [extractor, after])
                 on_progress(self.tally)
             with store.transaction():
@@ -73,8 +81,10 @@ class Reextraction:
         if last.warc_file is None or last.warc_offset is None:
             self.tally.counts["unarchived"] += 1
             return None
+        return await self._read(page, Location(last.warc_file, last.warc_offset))
+
+    async def _read(self, page: Page, location: Location) -> Document | None:
         try:
-            location = Location(last.warc_file, last.warc_offset)
             download = await asyncio.to_thread(
                 archived_download, self._config, location, page.listed_at, self._overrides
             )

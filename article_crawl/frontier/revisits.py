@@ -1,5 +1,6 @@
 """Plans the next visit of each stored page, by the rules table or else the policy, and queues what is due."""
 
+import logging
 import math
 from dataclasses import dataclass, replace
 
@@ -15,10 +16,13 @@ from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.plans import PLANNED_BY, PLANNER_MEMORY, Prompt
 
+logger = logging.getLogger(__name__)
+
 BATCH = 500
 RULES_CHECK_SECONDS = 1.0
 MEMORY_SAVE_SECONDS = 1.0
-_WORTH_REVISITING = (Outcome.ARTICLE, Outcome.PAGE, Outcome.LISTING)
+LASTMOD_RETRY_SECONDS = 300
+_TURN = "revisits queued"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +46,8 @@ class Revisits:
         self._planner = load_planner(store, config, self._pages, now)
         self._is_memory_changed = False
         self._memory_saved_at = self._rules_checked_at = now
-        self._queued = 0
+        self._turn: int = store.notes.get(_TURN) or 0
+        self._has_warned_of_lag = False
         self.next_due: float | None = None if mode is Mode.COLLECT else now
 
     def queue_due(self, now: float) -> None:
@@ -62,11 +67,12 @@ class Revisits:
         ruled = self._plans.due(moment, BATCH, is_budgeted=False)
         for plan in ruled:
             self._plans.save(replace(plan, due=None), is_budgeted=False)
-            self._queue(plan, priority.START, now)
+            self._queue(plan, priority.Band.RULED, now)
         chosen = self._planner.take(self._plans, moment, BATCH)
         for plan in chosen:
-            self._queued += 1
-            self._queue(plan, priority.of_revisit(self._queued), now)
+            self._queue(plan, priority.Band.PLANNED, now)
+        if ruled or chosen:
+            self._store.notes.set(_TURN, self._turn)
         self.save_memory(now, at_once=bool(chosen))
         turn = moment if len(ruled) == BATCH else self._planner.next_turn(self._plans, moment)
         if self._mode is Mode.ONCE:
@@ -88,6 +94,7 @@ class Revisits:
         else:
             visit = visit or Visit(now)
             self._judge_lastmod(page, visit, now)
+            self._warn_of_lag(page, plan, visit)
             plan = self._planner.visited(plan, visit.started_at, visit.changed, visit.new_articles)
         if plan:
             self._follow_rules(page, plan)
@@ -110,15 +117,16 @@ class Revisits:
             self._follow_rules(page, plan)
 
     def withdraw(self, page: Page, now: float) -> bool:
-        """Takes a page out of the queue again if only a lastmod put it there, and those have since proved false."""
-        if self._mode is Mode.COLLECT or page.outcome is Outcome.WAITING:
+        """Takes a revisit out of the queue if its rule now says never, or if its lastmod is no longer believed."""
+        if (page.priority or 0) not in priority.REVISITS or (plan := self._plans.get(page.id)) is None:
             return False
-        if self._plans.prompt(page.id) is not Prompt.HASTENED or not self._distrusts(page.site):
+        rule = self._rules.table.match(page.url)
+        if self._plans.prompt(page.id).hastens and self._distrusts(page.site):
+            self._plans.set_prompt(page.id, Prompt.NOTED)
+        elif not (rule and rule.is_never):
             return False
         self._store.pages.update(page.id, priority=None)
-        self._plans.set_prompt(page.id, Prompt.NOTED)
-        if plan := self._plans.get(page.id):
-            self._follow_rules(page, self._planner.replan(plan, now))
+        self._follow_rules(page, self._planner.replan(plan, now))
         return True
 
     def may_come_early(self, page: Page) -> bool:
@@ -137,20 +145,31 @@ class Revisits:
         """A single pass takes only what was due when it began, or a short rule would keep it going for ever."""
         return self._run_started if self._mode is Mode.ONCE else now
 
-    def _queue(self, plan: Plan, rank: int, now: float) -> None:
+    def _queue(self, plan: Plan, band: priority.Band, now: float) -> None:
         page = self._store.pages.get(plan.page)
         if self._is_superseded(page):
             self._plans.drop(page.id)
         else:
-            self._admission.enqueue(page, rank, now)
+            self._turn += 1
+            self._admission.enqueue(page, priority.of_revisit(band, self._turn), now)
 
     def _is_superseded(self, page: Page) -> bool:
+        """Whether the article that was here is now followed under another URL."""
         if page.outcome is Outcome.REDIRECT:
-            return self._store.fetches.get(page.id).status in MOVED_STATUSES
+            stored = self._store.documents.get(page.id)
+            return stored is not None and bool(stored.is_article)
         return page.outcome in (Outcome.ALIAS, Outcome.COPY)
 
+    def _is_worth_revisiting(self, page: Page) -> bool:
+        if page.role is Role.ROBOTS:
+            return False
+        if page.outcome is Outcome.REDIRECT:  # it may lead to today's edition, or past a consent page next time
+            is_temporary = self._store.fetches.get(page.id).status not in MOVED_STATUSES
+            return (page.role is Role.SEED or is_temporary) and not self._is_superseded(page)
+        return page.outcome in (Outcome.ARTICLE, Outcome.PAGE, Outcome.LISTING)
+
     def _first_plan(self, page: Page, visited_at: float) -> Plan | None:
-        if page.outcome not in _WORTH_REVISITING or page.role is Role.ROBOTS:
+        if not self._is_worth_revisiting(page):
             return None
         self._pages += 1
         self._planner.budget = self._config.recrawl_budget or default_budget(self._pages)
@@ -165,9 +184,10 @@ class Revisits:
         is_ruled = timing.overrules_policy(rule)
         if rule and is_ruled:
             plan = replace(plan, due=timing.due_by_rule(rule, plan, self._planner), value=None)
-        is_hastened = self._plans.prompt(page.id) is Prompt.HASTENED and not timing.is_fixed(rule)
-        if is_hastened:
-            plan = replace(plan, due=plan.visited_at, value=None)
+        prompt = self._plans.prompt(page.id)
+        if is_hastened := prompt.hastens and not timing.is_fixed(rule):
+            wait = LASTMOD_RETRY_SECONDS if prompt is Prompt.RETRYING and self._mode is Mode.FOREVER else 0
+            plan = replace(plan, due=plan.visited_at + wait, value=None)
         self._plans.save(plan, is_budgeted=not (is_ruled or is_hastened))
         if plan.due is not None and self._mode is not Mode.COLLECT and plan.due <= self._moment(math.inf):
             self.next_due = min(self.next_due or math.inf, plan.due)
@@ -175,12 +195,22 @@ class Revisits:
     def _judge_lastmod(self, page: Page, visit: Visit, now: float) -> None:
         if (prompt := self._plans.prompt(page.id)) is Prompt.NONE:
             return
-        self._plans.set_prompt(page.id, Prompt.NONE)
-        if prompt is Prompt.HASTENED:
+        has_failed = prompt is Prompt.HASTENED and visit.changed is None
+        self._plans.set_prompt(page.id, Prompt.RETRYING if has_failed else Prompt.NONE)
+        if prompt.hastens:
             self._planner.spend(1, self._moment(now))
         if visit.changed is not None:
             record = self._store.sites.lastmod_record(page.site)
             self._store.sites.save_lastmod_record(page.site, *timing.lastmod_record(*record, visit.is_different))
+
+    def _warn_of_lag(self, page: Page, plan: Plan, visit: Visit) -> None:
+        if self._mode is not Mode.FOREVER or self._has_warned_of_lag or plan.visited_at < self._run_started:
+            return
+        rule, waited = self._rules.table.match(page.url), visit.started_at - plan.visited_at
+        if rule and rule.interval and waited > 2 * rule.interval + 1:
+            self._has_warned_of_lag = True
+            message = "%s waited %.0f s, though line %d of the rules says %s: its host cannot be asked that often."
+            logger.warning(message, page.url, waited, rule.line, rule.action)
 
     def _has_change(self, page: Page, lastmod: float, listing_read_at: float) -> bool:
         captured_at = self._store.fetches.get(page.id).captured_at or 0

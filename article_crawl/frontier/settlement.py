@@ -65,7 +65,8 @@ class Settlement:
         else:
             self._fail(page, last, fetch, _http_problem(fetch))
         if fetch.status in _GONE + REDIRECT_STATUSES and (outcome := self._store.pages.get(page.id).outcome) in _AWAY:
-            visit = Visit(fetch.lease.started_at, changed=outcome is not page.outcome, is_different=True)
+            has_changed = (outcome, self._store.fetches.get(page.id).target) != (page.outcome, last.target)
+            visit = Visit(fetch.lease.started_at, has_changed, is_different=True)
         self._ending.note_visit(page.id, visit)
 
     def _record(self, page: Page, last: LastFetch, fetch: Fetch) -> None:
@@ -97,11 +98,10 @@ class Settlement:
                 page.id, attempts=attempts, retry_at=retry_at, detail=problem.detail, exact_url=last.exact_url
             )
             return
-        # A block may be lifted, and sitemaps list stories a moment before they go live.
+        # A block may be lifted, and sites announce stories a moment before they go live.
         is_blocked = fetch.status == 403 and problem.outcome is Outcome.HTTP_ERROR
-        is_early = (
-            fetch.status == 404 and page.outcome in (Outcome.WAITING, Outcome.NOT_FOUND) and page.routes & _LISTED
-        )
+        is_announced = page.routes & _LISTED or self._mode is not Mode.COLLECT
+        is_early = fetch.status == 404 and page.outcome in (Outcome.WAITING, Outcome.NOT_FOUND) and is_announced
         if is_temporary or is_blocked or is_early:
             self._store.fetches.save(page.id, attempts=max(attempts, self._config.retries + 1))
         self._ending.without_document(page, problem.outcome, now, detail=problem.detail)
@@ -122,7 +122,7 @@ class Settlement:
             exact_url = _respelled(url, urldefrag(urljoin(fetch.lease.url, location)).url)
             self._store.fetches.save(page.id, exact_url=exact_url, attempts=last.attempts + 1)
             self._admission.requeue(page, start_rank(page.role), now)
-        elif cause := self._endless_chain(page, url):
+        elif cause := self._endless_chain(page, url, now):
             self._dead_end(page, cause, now)
         elif page.outcome.is_story and fetch.status in MOVED_STATUSES:
             self._ending.removed(page, now, detail=f"it redirects to {url}", target=self._follow(page, url, now).id)
@@ -137,13 +137,19 @@ class Settlement:
         outcome = Outcome.ABSENT if page.role is Role.ROBOTS else Outcome.HTTP_ERROR
         self._ending.without_document(page, outcome, now, detail=cause)
 
-    def _endless_chain(self, page: Page, url: str) -> str | None:
+    def _endless_chain(self, page: Page, url: str, now: float) -> str | None:
         pages, fetches = self._store.pages, self._store.fetches
         ahead = pages.at(url, page.role)
         for _ in range(traps.MOST_REDIRECTS):
             if ahead is None or ahead.outcome is not Outcome.REDIRECT or ahead.is_pending:
                 break
             following = fetches.get(ahead.id).target
+            if following == page.id and page.outcome in (
+                Outcome.ARTICLE,
+                Outcome.PAGE,
+            ):  # the site may have turned its redirect round
+                self._admission.enqueue(ahead, start_rank(ahead.role), now)
+                return None
             if following == page.id:
                 return "a redirect loop"
             ahead = pages.get(following) if following else None

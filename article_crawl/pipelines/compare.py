@@ -3,8 +3,10 @@
 from collections.abc import Awaitable, Callable
 
 from article_crawl.frontier.messages import Previous
+from article_crawl.policy.similarity import overlap, sketch
 from article_crawl.reading import Reading
-from article_crawl.records import Change
+from article_crawl.records import Change, Document
+from article_crawl.store.documents import Stored
 
 
 async def compare(previous: Previous | None, reading: Reading, reread: Callable[[], Awaitable[int | None]]) -> Change:
@@ -14,12 +16,22 @@ async def compare(previous: Previous | None, reading: Reading, reread: Callable[
         return Change.NEW
     if reading.signature == previous.signature:
         return Change.SAME
-    if not previous.is_article:
+    if (stored := previous.article) is None:
         return Change.RESTATED
-    if document is None or not document.is_article:  # a paywall, a bot check or an error page that says 200
+    if document is None or not document.is_article or _is_notice(document, stored):
         return Change.UNREADABLE
-    if document.content == previous.content:
+    if document.content == stored.content:
         return Change.RESTATED
-    if document.extractor != previous.extractor and await reread() in (None, document.content):
+    if document.extractor != stored.extractor and await reread() in (None, document.content):
         return Change.UPGRADED
     return Change.EDITED
+
+
+def _is_notice(document: Document, stored: Stored) -> bool:
+    """A bot check or a maintenance page that says 200 may read like an article, but has little of this one."""
+
+    def is_credited(page: Document | Stored) -> bool:
+        return bool(page.has_authors) or page.date_method not in ("", "url", "listing")
+
+    is_other = document.title != stored.title and overlap(document.sketch, sketch(stored.text)) < 0.5
+    return is_credited(stored) and not is_credited(document) and is_other

@@ -13,20 +13,28 @@ _DAY = 86400
 class Band(IntEnum):
     ROBOTS = 0
     START = 1  # seeds, feeds, top sitemaps and retries
-    ARTICLE = 2  # and the sitemaps of an index, so that a huge index does not hold up the first article
-    PAGE = 3
-    NEXT_PAGE = 4
-    VARIANT = 5  # sorted, filtered or otherwise likely to repeat another page
+    RULED = 2  # revisits
+    PLANNED = 3
+    ARTICLE = 4  # and the sitemaps of an index, so that a huge index does not hold up the first article
+    PAGE = 5
+    NEXT_PAGE = 6
+    VARIANT = 7  # sorted, filtered or otherwise likely to repeat another page
 
 
 ROBOTS = Band.ROBOTS * _MINUTES
 START = Band.START * _MINUTES
+REVISITS = range(Band.RULED * _MINUTES, Band.ARTICLE * _MINUTES)
 LAST = 2**62
 
 
-def of_revisit(turn: int) -> int:
-    """In the order chosen, and ahead of a backlog that would keep front pages waiting for days."""
-    return START + 1 + turn % (_MINUTES - 1)
+def of_revisit(band: Band, turn: int) -> int:
+    """First in, first out."""
+    return band * _MINUTES + turn % _MINUTES
+
+
+def share_floor(dice: int) -> int:
+    """Revisits by rule, revisits by policy and new pages share a host, so that none can starve the others."""
+    return (Band.RULED + dice % 3) * _MINUTES
 
 
 def of_sitemap(modified: float | None, now: float) -> int:

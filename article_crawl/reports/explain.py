@@ -10,7 +10,6 @@ from article_crawl.reports import wording
 from article_crawl.rules_file import read_rules
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
-from article_crawl.store.plans import Prompt
 from article_crawl.store.queue import OUT
 from article_crawl.urls import site_name, split_url
 
@@ -67,7 +66,7 @@ def _revisit_facts(store: Store, config: Config, page: Page, now: float) -> Iter
         yield "Rule", f"none, so the {config.recrawl_policy} policy decides, within {planner.budget:,.0f} fetches a day"
     rate = planner.change_rate(plan, plan.visited_at)
     yield "Rate", f"{rate:.3g} changes a day by estimate, or one in {wording.duration(timing.DAY / rate)}"
-    is_hastened = store.plans.prompt(page.id) is Prompt.HASTENED and not timing.is_fixed(rule)
+    is_hastened = store.plans.prompt(page.id).hastens and not timing.is_fixed(rule)
     if page.is_pending or is_hastened:
         yield (
             "Next visit",

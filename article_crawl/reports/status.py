@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from article_crawl.planning import count_due
 from article_crawl.records import Outcome, iso_time
 from article_crawl.reports import wording
 from article_crawl.reports.quality import quality, quality_lines
@@ -18,7 +19,7 @@ def status(store: Store, now: float) -> dict[str, Any]:
             {"site": name, **_counts(outcomes), **quality(store, site)} for (site, name), outcomes in counts.items()
         ],
         "total": _counts(sum(counts.values(), Counter[Outcome]())),
-        "revisits": {"due": store.plans.count_due(now), "next_due": iso_time(due) if due else None},
+        "revisits": {"due": count_due(store, now), "next_due": iso_time(due) if due else None},
         "holds": [
             {"host": hold.host, "reason": hold.reason, "until": iso_time(hold.until) if hold.until else None}
             for hold in store.queue.holds(now)

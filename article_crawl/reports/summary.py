@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from article_crawl.planning import count_due
 from article_crawl.policy.traps import MOST_REDIRECTS
 from article_crawl.records import Outcome, Problem, Role
 from article_crawl.reports import wording
@@ -18,8 +19,12 @@ class Work:
     """What a run has done."""
 
     outcomes: Counter[Outcome] = field(default_factory=Counter)
-    articles: Counter[str] = field(default_factory=Counter)  # new, edited, removed
+    articles: Counter[str] = field(default_factory=Counter)  # new, edited, removed, restored, moved
     failures: list[tuple[str, Problem]] = field(default_factory=list)  # a few
+
+    @property
+    def failed(self) -> Counter[Outcome]:
+        return Counter({outcome: count for outcome, count in self.outcomes.items() if outcome.is_failure})
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +41,15 @@ class Summary:
     def lines(self, fetches: int) -> list[str]:
         """Without the error, which the caller shows in its own way."""
         collection = self.collection
-        failed = Counter({outcome: count for outcome, count in collection.items() if outcome.is_failure})
+        standing = Counter({outcome: count for outcome, count in collection.items() if outcome.is_failure})
+        failed = self.work.failed if self.outlook else standing | self.work.failed  # a failed revisit leaves no outcome
         skipped = Counter({outcome: count for outcome, count in collection.items() if outcome.is_skip})
         duplicates = collection[Outcome.ALIAS] + collection[Outcome.COPY]
         stories = collection[Outcome.ARTICLE] + collection[Outcome.REMOVED]
         articles = self.work.articles
-        revised = "".join(f", {articles[what]:,} {what}" for what in ("edited", "removed") if articles[what])
+        revised = "".join(
+            f", {articles[what]:,} {what}" for what in ("edited", "removed", "restored", "moved") if articles[what]
+        )
         done = f"{wording.counted(articles['new'], 'new article')}{revised} from {wording.counted(fetches, 'request')}"
         lines = [
             f"{self._ending()}",
@@ -66,7 +74,8 @@ class Summary:
             cause = "on request" if self.reason == "shutdown" else f"by {self.reason}"
             return f"Stopped {cause}. The same command resumes."
         if self.holds:
-            return "Stopped: all that is left is on hold. The same command resumes."
+            will_lift = any(hold.until for hold in self.holds)
+            return "Stopped: all that is left is on hold." + (" The same command resumes." if will_lift else "")
         return "Finished: nothing more is due." if self.outlook else "Finished: nothing is left to fetch."
 
 
@@ -86,7 +95,7 @@ def summarize(store: Store, reason: str, work: Work, started: float, now: float,
         if missed and len(missed) == len(seeds) and not any(outcome.has_document for outcome in work.outcomes):
             more = f" (and {len(missed) - 1} more)" if len(missed) > 1 else ""
             error = f"No seed could be crawled; {missed[0]}{more}."
-    outlook = wording.outlook(store.plans.count_due(now), store.plans.next_due()) if is_recrawl else None
+    outlook = wording.outlook(count_due(store, now), store.plans.next_due()) if is_recrawl else None
     return Summary(reason, now - started, work, store.tallies.of_run(), holds, missed, outlook, error)
 
 

@@ -36,7 +36,7 @@ def held(hold: Hold) -> str:
 
 def outlook(due: int, next_due: float | None) -> str:
     if due:
-        return f"{counted(due, 'page')} due for a coming run, as far as the budget goes"
+        return f"{counted(due, 'page')} due, and waiting for the budget, the host or the next run"
     return f"the next is due at {local_time(next_due)}" if next_due else "none is planned"
 
 

@@ -22,6 +22,8 @@ class Stored(NamedTuple):
     fingerprint: int
     content: int
     extractor: int
+    date_method: str
+    has_authors: int
     published: str | None
     title: str | None
     canonical_url: str | None
@@ -30,7 +32,7 @@ class Stored(NamedTuple):
 
 _RECORDS = """
     SELECT p.is_secure, h.name, path, s.name, first_route, found_at, is_article, version, fetched_at,
-        changed_at, outcome, published, title, canonical_url, details, text
+        changed_at, outcome, moved_from, published, title, canonical_url, details, text
     FROM documents d CROSS JOIN pages p ON p.id = d.page JOIN hosts h ON h.id = p.host JOIN sites s ON s.id = p.site
 """
 
@@ -101,7 +103,7 @@ class Documents:
         query = "SELECT 1 FROM documents WHERE fingerprint = ? AND site = ? AND page != ? LIMIT 1"
         return self._database.row(query, content, site, page) is not None
 
-    def twin_article(self, page: int, site: int, stored: Stored) -> int | None:
+    def twin_article(self, page: int, site: int, stored: Stored | Document) -> int | None:
         """Another article with the same title, text and date. A notice that is reprinted later is not the same."""
         twin: int | None = self._database.value(
             "SELECT page FROM documents d CROSS JOIN pages p ON p.id = d.page WHERE fingerprint = ? AND d.site = ?"
@@ -133,7 +135,21 @@ def _directory(page: Page) -> str:
 
 
 def _record(row: Row) -> Record:
-    is_secure, host, path, site, route, found_at, is_article, version, fetched_at, changed_at, outcome, *content = row
+    (
+        is_secure,
+        host,
+        path,
+        site,
+        route,
+        found_at,
+        is_article,
+        version,
+        fetched_at,
+        changed_at,
+        outcome,
+        moved_from,
+        *content,
+    ) = row
     published, title, canonical_url, details, text = content
     url = join_url(is_secure, host, decode_path(path))
     record: dict[str, Any] = dict.fromkeys(RECORD_KEYS)
@@ -151,6 +167,7 @@ def _record(row: Row) -> Record:
         fetched_at=iso_time(fetched_at),
         version=version,
         changed_at=iso_time(changed_at),
+        moved_from=moved_from,
         removed=outcome == Outcome.REMOVED,
         removed_at=iso_time(changed_at) if outcome == Outcome.REMOVED else None,
     )

@@ -18,6 +18,11 @@ class Prompt(IntEnum):
     NONE = 0
     NOTED = 1  # the next visit will show whether it was true
     HASTENED = 2
+    RETRYING = 3  # the hastened visit failed, and gets one more try
+
+    @property
+    def hastens(self) -> bool:
+        return self >= Prompt.HASTENED
 
 
 class Plans:

@@ -64,11 +64,20 @@ class Queue:
     def wake_run(self, now: float) -> None:
         self._database.run(f"UPDATE lanes SET ready = ?, hold = NULL WHERE {_OF_RUN} AND {_HAS_PAGES}", now)
 
-    def head(self, lane: int) -> int | None:
+    def head(self, lane: int, floor: int = 0) -> int | None:
         page: int | None = self._database.value(
-            "SELECT id FROM pages WHERE lane = ? AND priority >= 0 ORDER BY priority, id LIMIT 1", lane
+            "SELECT id FROM pages WHERE lane = ? AND priority >= ? AND priority >= 0 ORDER BY priority, id LIMIT 1",
+            *(lane, floor),
         )
         return page
+
+    def count_within(self, priorities: range) -> int:
+        counts = self._database.rows(
+            "SELECT (SELECT count(*) FROM pages WHERE lane = lanes.id AND priority >= ? AND priority < ?"
+            " AND priority >= 0) FROM lanes",
+            *(priorities.start, priorities.stop),
+        )
+        return sum(count for (count,) in counts)
 
     def holds(self, now: float, *, of_run: bool = False) -> list[Hold]:
         rows = self._database.rows(

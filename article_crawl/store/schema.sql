@@ -107,6 +107,7 @@ CREATE TABLE documents (
     fetched_at REAL NOT NULL,
     changed_at REAL NOT NULL,               -- when it was added, edited or removed
     is_revised INTEGER NOT NULL DEFAULT 0,  -- edited or removed
+    moved_from TEXT,                        -- the URL that it was last exported under
     content INTEGER NOT NULL,
     extractor INTEGER NOT NULL,
     directory TEXT,                         -- null unless it counts towards the yields
@@ -171,6 +172,8 @@ CREATE TABLE versions (
     title TEXT,
     details TEXT NOT NULL,
     text TEXT NOT NULL,
+    warc_file TEXT,
+    warc_offset INTEGER,
     PRIMARY KEY (page, version)
 );
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import orjson
 
-from article_crawl.records import Outcome
+from article_crawl.records import Document, Outcome
 from article_crawl.store.database import Database
 
 _COLUMNS = "version, fetched_at, published, title, details, text"
@@ -26,8 +26,40 @@ class Versions:
 
     def supersede(self, page: int) -> None:
         """Keeps the present version, ahead of the document being replaced by the next."""
-        self._database.run(f"INSERT INTO versions SELECT page, {_COLUMNS} FROM documents WHERE page = ?", page)
+        self._keep_present(page, under=page)
         self._database.run("UPDATE documents SET version = version + 1 WHERE page = ?", page)
+
+    def carry_over(self, old: int, old_url: str, new: int) -> None:
+        """Gives an article that has moved its history, unless it has one under its new URL already."""
+        query = "SELECT version, content FROM documents WHERE page = ?"
+        (version, content), (new_version, new_content) = (self._database.rows(query, page)[0] for page in (old, new))
+        if new_version == 1:
+            earlier = f"SELECT ?, {_COLUMNS}, warc_file, warc_offset FROM versions WHERE page = ?"
+            self._database.run(f"INSERT INTO versions {earlier}", new, old)
+            if content != new_content:
+                self._keep_present(old, under=new)
+            new_version = version + (content != new_content)
+        self._database.run(
+            "UPDATE documents SET version = ?, is_revised = 1, moved_from = ? WHERE page = ?", new_version, old_url, new
+        )
+
+    def archived(self, page: int) -> list[tuple[int, str, int]]:
+        """Each earlier version that is in a WARC file, with the file and offset."""
+        query = "SELECT version, warc_file, warc_offset FROM versions WHERE page = ? AND warc_file IS NOT NULL"
+        return self._database.rows(query, page)
+
+    def restate(self, page: int, version: int, document: Document) -> None:
+        self._database.run(
+            "UPDATE versions SET published = ?, title = ?, details = ?, text = ? WHERE page = ? AND version = ?",
+            *(document.published, document.title, document.details.decode(), document.text, page, version),
+        )
+
+    def _keep_present(self, page: int, *, under: int) -> None:
+        self._database.run(
+            "INSERT INTO versions SELECT ?, version, d.fetched_at, published, title, details, text, warc_file,"
+            " warc_offset FROM documents d JOIN fetches USING (page) WHERE page = ?",
+            *(under, page),
+        )
 
     def of_page(self, page: int, latest: int = 2**31) -> list[Version]:
         """Oldest first, the present one included."""

@@ -147,3 +147,50 @@ def test_another_extractor_makes_no_version_but_an_edit_beside_it_does(user, ser
     user.recrawl(rules=EVERYTHING)
     assert versions(user, server) == {"/a": 1, "/b": 2}
     assert user.articles()[0]["text"] == stories()[1].paragraphs[0]
+
+
+def test_a_wordy_maintenance_page_is_no_edit(user, serve):
+    table = {f"/{number}": article(number) for number in range(3)}
+    server = serve(routes({"/": page(*table), **table}))
+    user.crawl(server.url)
+    before = user.articles()
+    paragraphs = "".join(f"<p>{paragraph}</p>" for paragraph in stories()[40].paragraphs)
+    server.app = routes({}, Reply(200, HTML, f"<article><h1>We will be back</h1>{paragraphs}</article>".encode()))
+    user.recrawl(rules="http://.*/[0-9]\t0.001\n")
+    assert user.articles() == before
+
+
+def test_a_moved_article_keeps_its_history_even_if_it_moves_back(user, serve):
+    server = serve(routes({"/": page("/a"), "/a": article(1)}))
+    user.crawl(server.url)
+    corrected = stories()[1].text + "\n\nCorrection: the vote was on Monday, and not on Tuesday as we first wrote."
+    server.app = routes({"/": page("/a"), "/a": redirect("/a/"), "/a/": article(1, text=corrected)})
+    assert "0 new articles, 1 moved from" in user.recrawl("-O", "run.jsonl", rules=EVERYTHING)
+    assert [(each["moved_from"], each["version"]) for each in user.read_lines("run.jsonl")] == [(server.url + "/a", 2)]
+    assert "{+Correction: the vote" in user.run("history", server.url + "/a")
+    server.app = routes({"/": page("/a"), "/a/": redirect("/a"), "/a": article(1, text=corrected)})
+    user.recrawl()
+    assert versions(user, server) == {"/a": 2}
+
+
+def test_front_pages_that_redirect_are_still_followed(user, serve):
+    table = {f"/edition/{number}": page(f"/{number}") for number in range(2)} | {f"/{n}": article(n) for n in range(3)}
+    server = serve(routes({"/": redirect("/edition/0", 302), **table}))
+    user.crawl(server.url)
+    server.app = routes({"/": redirect("/edition/1", 302), **table, "/edition/0": redirect("/sorry")})
+    user.recrawl(rules=EVERYTHING)
+    server.app = routes({"/": redirect("/edition/1", 302), **table, "/edition/0": page("/2")})
+    user.recrawl()
+    assert len(user.articles()) == 3
+
+
+def test_reextract_reads_earlier_versions_again_too(user, serve):
+    server = serve(routes({"/": page("/a"), "/a": article(1)}))
+    (user.folder / "overrides.ini").write_text("[127.0.0.1]\nbody = article p:first-of-type")
+    user.crawl(server.url)
+    server.app = routes({"/": page("/a"), "/a": article(1, title="Pier vote postponed")})
+    user.recrawl(rules=EVERYTHING)
+    (user.folder / "overrides.ini").unlink()
+    user.run("reextract")
+    old, new = json.loads(user.run("history", server.url + "/a", "--json"))["versions"]
+    assert old["text"].split() == new["text"].split() == stories()[1].text.split()

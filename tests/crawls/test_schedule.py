@@ -8,7 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.sites import article, page, paths, routes, sitemap, stories
+from article_crawl.planning import count_due
+from tests.support.sites import article, page, paths, routes, sitemap, stories, text
 from tests.support.user import wait_until
 
 FOREVER = ("crawl", "recrawl", "-a", "forever=1")
@@ -94,7 +95,7 @@ def test_after_long_downtime_a_policy_catches_up_within_its_budget(user, serve, 
     user.crawl(server.url, settings=settings)
     travel(user, days=400)
     server.log.clear()
-    assert "due for a coming run" in user.recrawl(settings=settings)
+    assert "waiting for the budget" in user.recrawl(settings=settings)
     assert 1 <= len(server.log) <= 11
     assert policy != "adaptive" or "/" in paths(server)
     user.recrawl(settings=settings)
@@ -140,3 +141,29 @@ def test_a_front_page_changes_by_a_new_link_and_not_by_old_teasers(user, serve):
     rates = {path: float(user.run("explain", server.url + path).partition("Rate")[2].split()[0]) for path in fronts}
     assert rates["/growing"] > 3 * rates["/shuffling"]
     assert len(user.articles()) == 6
+
+
+def test_rules_that_ask_too_much_starve_no_page_and_never_takes_effect_in_the_queue(user, serve):
+    table = {f"/{number}": article(number) for number in range(21)}
+    server = serve(routes({"/": page(*list(table)[:-1]), **table}))
+    user.crawl(server.url)
+    server.app = routes({"/": page(*table), **table})
+    server.log.clear()
+    user.write_rules("http://.*\t0.1\n")
+    process = user.start(*FOREVER, settings={"DOWNLOAD_DELAY": 0.1})
+    wait_until(lambda: set(table) <= set(paths(server)) and paths(server).count("/") > 1)
+    user.write_rules("http://.*\tnever\n")
+    with user.store() as store:
+        wait_until(lambda: store.plans.next_due() is None and not count_due(store, time.time()))
+    process.terminate()
+    assert "its host cannot be asked that often" in process.communicate()[1]
+
+
+def test_a_hastened_visit_that_fails_is_reported_and_tried_again(user, serve):
+    server = serve(None)
+    for lastmod, answer in ("2024-05-14", article(1)), ("2024-05-15", text("oops", 500)):
+        server.app = routes({"/": page(), "/sitemap.xml": sitemap([server.url + "/a"], lastmod), "/a": answer})
+        output = user.crawl(server.url) if answer.status == 200 else user.recrawl(rules=".*/sitemap.xml\t0.001\n")
+    assert "Failed      1 http_error" in output
+    server.app = routes({"/a": article(1, title="Pier vote postponed")}, server.app)
+    assert "1 edited" in user.recrawl()
