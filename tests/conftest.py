@@ -21,6 +21,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Gzip and zip bytes hold the time, and parallel workers must agree on every test's name."""
+    return argname if isinstance(val, bytes) or (isinstance(val, str) and len(val) > 100) else None
+
+
 @pytest.fixture
 def user(tmp_path):
     with User(tmp_path) as user:
