@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
+from article_crawl.errors import InputError
 from article_crawl.policy.revisit.plans import DAY, MINUTE
 from article_crawl.simulation.workloads import Workload
+
+MOST_FETCHES = 10_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,17 @@ class Result:
     articles: int  # pages that had to be found through a link
     articles_missed: int  # their link was gone before it was seen
     minutes_to_find: float | None  # the mean over those found
+
+
+def check_budget(workload: Workload, budget: float) -> None:
+    if not budget > 0:
+        raise InputError(f"The budget must be a positive number of fetches a day, not {budget:g}.")
+    fetches = budget * (workload.end - workload.start) / DAY
+    if fetches > MOST_FETCHES:
+        raise InputError(
+            f"That is {fetches:,.0f} fetches, and a simulation takes at most {MOST_FETCHES:,}; "
+            "lower the budget or shorten the time."
+        )
 
 
 class Ledger:

@@ -7,12 +7,13 @@ from math import exp, inf
 from article_crawl.errors import InputError
 from article_crawl.policy.revisit.adaptive import freshness_gain
 from article_crawl.policy.revisit.plans import DAY, scatter
-from article_crawl.simulation.ledger import Ledger, Result
+from article_crawl.simulation.ledger import Ledger, Result, check_budget
 from article_crawl.simulation.workloads import Page, Workload
 
 
 def oracle(workload: Workload, budget: float) -> Result:
     """For a trace, a page's true rate is its own average over the simulated time, which is hindsight."""
+    check_budget(workload, budget)
     start, end = workload.start, workload.end
     if any(page.listed_on is not None for page in workload.pages):
         raise InputError("The oracle needs constant change rates, which news articles do not have.")

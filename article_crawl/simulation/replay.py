@@ -3,30 +3,18 @@
 from collections import defaultdict, deque
 from math import inf
 
-from article_crawl.errors import InputError
 from article_crawl.policy.revisit import Planner, Policy
-from article_crawl.policy.revisit.plans import DAY
-from article_crawl.simulation.ledger import Ledger, Result
+from article_crawl.simulation.ledger import Ledger, Result, check_budget
 from article_crawl.simulation.schedule import MemorySchedule
 from article_crawl.simulation.workloads import Workload
 
-MOST_FETCHES = 10_000_000
 FETCHES_PER_TURN = 100
 
 
 def simulate(workload: Workload, policy: str | Policy, budget: float) -> Result:
     """Pages that exist at the start are stored and current, at no cost. Nothing is known of their past."""
-    check_size(workload, budget)
+    check_budget(workload, budget)
     return _Replay(workload, Planner(policy, budget, 0, None, workload.start)).run()
-
-
-def check_size(workload: Workload, budget: float) -> None:
-    fetches = budget * (workload.end - workload.start) / DAY
-    if fetches > MOST_FETCHES:
-        raise InputError(
-            f"That is {fetches:,.0f} fetches, and a simulation takes at most {MOST_FETCHES:,}; "
-            "lower the budget or shorten the time."
-        )
 
 
 class _Replay:

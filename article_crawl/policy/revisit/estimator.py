@@ -5,7 +5,7 @@ from operator import mul
 from typing import Any
 
 from article_crawl.policy.revisit.ageing import AgeCurve
-from article_crawl.policy.revisit.plans import DAY, KINDS, RATES, YOUNG, History
+from article_crawl.policy.revisit.plans import DAY, KINDS, RATES, UNDATED, YOUNG, History
 from article_crawl.policy.revisit.sample import Sample
 
 _BELL = [exp(-(((log10(rate) + 1.5) / 1.5) ** 2) / 2) for rate in RATES]
@@ -68,7 +68,9 @@ class Estimator:
         history.likelihoods = [likelihood / highest for likelihood in likelihoods]
 
         faded = -expm1(-days / ARTICLE_MEMORY_DAYS)
-        history.articles = history.articles * (1 - faded) + new_articles * faded * ARTICLE_MEMORY_DAYS / days
+        # A listing shows only its latest links, so after a long gap they are not spread over all of it.
+        rate = new_articles / (min(days, 1.0) if history.kind == UNDATED else days)
+        history.articles = history.articles * (1 - faded) + rate * faded * ARTICLE_MEMORY_DAYS
         history.article_days = history.article_days * (1 - faded) + faded * ARTICLE_MEMORY_DAYS
 
         history.observed_at = now

@@ -13,11 +13,10 @@ from article_crawl.policy.revisit.policies import Policy, load_policy, policy_na
 YOUTH = 30 * DAY
 DUE_PAGES_PER_CALL = 200
 NEARLY_DUE = 0.95
-DITHER = 0.1  # without it, the moving price herds pages into waves
 LONGEST_RETRY = 30 * DAY
 EXPLORING_SHARE = 0.5  # of the budget
 EXPLORING_BACKOFF = 1.5
-SUDDEN_CHANGE = log(1.25)
+SMALL_CHANGE, SUDDEN_CHANGE = log(1.02), log(1.25)
 
 
 class Planner:
@@ -74,6 +73,7 @@ class Planner:
     def replan(self, plan: Plan, now: float) -> Plan:
         """The plan with a new due time, after the policy, budget, importance or rules changed."""
         self._unqueue(plan)
+        self._fit_price(SMALL_CHANGE)
         return self._planned(plan.page, plan.visited_at, plan.importance, History.unpack(plan.state))
 
     def change_rate(self, plan: Plan, now: float) -> float:
@@ -85,7 +85,7 @@ class Planner:
         account = self._account
         account.refill(self.budget, now)
         due = schedule.due(now, DUE_PAGES_PER_CALL)
-        self._fit_price()
+        self._fit_price(SUDDEN_CHANGE)
         for plan in due:
             schedule.save(self._reconsidered(plan, now))
         if len(due) == DUE_PAGES_PER_CALL:
@@ -125,7 +125,7 @@ class Planner:
     def _planned(self, page: int, visited_at: float, importance: float, history: History) -> Plan:
         state = history.pack()
         self._estimator.sample.offer(page, history.kind, state)
-        self._fit_price()
+        self._fit_price(SUDDEN_CHANGE)
         wait = self._wait(page, visited_at, importance, history)
         return Plan(page, visited_at, visited_at + wait, None, importance, state)
 
@@ -143,7 +143,6 @@ class Planner:
     def _wait(self, page: int, visited_at: float, importance: float, history: History) -> float:
         """Seconds from the last visit to the next."""
         wait = self._policy.wait(history, exp(self._account.log_price) / max(importance, 1e-9))
-        wait *= 1 + DITHER * (2 * scatter(page + int(history.observed_at) ** 2) - 1)
         if history.is_entrance:
             wait = min(wait, HOUR * EXPLORING_BACKOFF**history.revisits)
         elif history.kind == UNDATED:
@@ -161,10 +160,10 @@ class Planner:
     def _share(self) -> float:
         return self.budget / max(self._pages, 1)
 
-    def _fit_price(self) -> None:
+    def _fit_price(self, tolerance: float) -> None:
         """Sets the price from the sample at first, and after changes too sudden for steering to follow."""
         share, sampled = self._share(), len(self._estimator.sample)
-        sudden = not self._priced_share or abs(log(share / self._priced_share)) > SUDDEN_CHANGE
+        sudden = not self._priced_share or abs(log(share / self._priced_share)) > tolerance
         if self._account.steered_at is None or not self._priced_share:
             if not sudden and sampled <= 1.25 * self._priced_sample:
                 return
@@ -182,7 +181,7 @@ class Planner:
         if not pages:
             return 0.0
         low, high = -LOG_PRICE_LIMIT, LOG_PRICE_LIMIT
-        while high - low > 0.1:
+        while high - low > 0.03:
             middle = (low + high) / 2
             visits = sum(weight * DAY / self._policy.wait(history, exp(middle)) for history, weight in pages)
             low, high = (middle, high) if visits > share else (low, middle)

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 MINUTE = 60.0
 HOUR = 3600.0
@@ -54,7 +54,7 @@ class History:
     @classmethod
     def unpack(cls, state: bytes) -> "History":
         values = _LAYOUT.unpack(state)
-        fields = (*values[: -len(RATES)], values[-len(RATES) :])
+        fields: tuple[Any, ...] = (*values[: -len(RATES)], values[-len(RATES) :])
         return cls(*fields)
 
     def pack(self) -> bytes:
