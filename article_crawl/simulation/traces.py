@@ -13,6 +13,7 @@ from article_crawl.simulation.workloads import WORKLOADS, Page, Workload
 from article_crawl.tables import Row, read_table
 
 LATEST_TIME = 1e10  # the year 2286; anything later is in milliseconds
+SPREADSHEET_DAYS = range(30_000, 60_000)  # 1982 to 2064
 
 
 def load_workload(source: str, first_day: str | None = None, last_day: str | None = None, seed: int = 1) -> Workload:
@@ -40,9 +41,12 @@ def read_trace(path: str | Path) -> Workload:
     published: dict[str, float] = {}
     changes: dict[str, set[float]] = {}
     for row in read_table(path, ["url"]):
+        row = replace(row, cells={column.replace(" ", "_"): text for column, text in row.cells.items()})
         if "change_time" not in row.cells:
             raise InputError(f"{path} has no column named 'change_time'; add a header row that names one.")
         url = row.cells["url"]
+        if url.startswith("```"):  # pasted from Markdown
+            continue
         if row.problem or not url:
             raise InputError(f"{path}, line {row.line}: {row.problem or 'The url is missing.'}")
         times = changes.setdefault(url, set())
@@ -56,6 +60,8 @@ def read_trace(path: str | Path) -> Workload:
     if not moments:
         raise InputError(f"{path} has no rows with a first_seen or change_time.")
     start = min(moments)
+    if int(start) in SPREADSHEET_DAYS and int(max(moments)) in SPREADSHEET_DAYS:
+        raise InputError(f"The times in {path} look like a spreadsheet's day numbers; format them as YYYY-MM-DD.")
     pages = [Page(first_seen.get(url, start), sorted(changes[url]), published.get(url)) for url in sorted(changes)]
     return Workload(pages, start, max(moments), default_budget(len(pages)))
 

@@ -22,6 +22,8 @@ def load(tmp_path, content, *days):
     [
         CLEAN,
         CLEAN + CLEAN,
+        f"```csv\n{CLEAN}```\n",
+        CLEAN.replace("first_seen,change_time", "First Seen,Change Time"),
         CLEAN.replace("\n", "\r\n").replace(",", ";").encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(str(NEW_YEAR), "2024-01-01 01:00+01:00").replace(str(NEW_YEAR + 86400), "2024-01-02"),
@@ -47,6 +49,7 @@ def test_a_day_is_a_date_or_a_number(tmp_path):
         (CLEAN + "https://c.example/,nan,\n", (), "line 5: the first_seen 'nan'"),
         (CLEAN + f"https://c.example/,{NEW_YEAR}000,\n", (), "neither seconds since 1970"),
         (CLEAN + ",5,6\n", (), "line 5: The url is missing"),
+        ("url,change_time\nhttps://a.example/,45296\n", (), "spreadsheet's day numbers"),
         (CLEAN, ("2024-13-01",), "is no day"),
         (CLEAN, ("5", "2"), "the end must come after the start"),
         (CLEAN, ("2020-01-01", "2021-01-01"), "runs from 2024-01-01 to 2024-01-11"),

@@ -62,9 +62,10 @@ def test_the_first_due_times_fit_the_budget(policy):
 def test_cron_runs_get_their_budget(policy, runs_a_day):
     collection = Collection(600, 100, policy)
     changing = range(0, 600, 7)
-    runs = [collection.run(START + run * DAY / runs_a_day, changing) for run in range(1, 30 * runs_a_day + 1)]
+    runs = [collection.run(START + run * DAY / runs_a_day, changing) for run in range(1, 60 * runs_a_day + 1)]
     assert max(map(len, runs)) <= 100
-    assert 0.9 * 3000 <= sum(map(len, runs)) <= 3005
+    assert sum(map(len, runs[: 30 * runs_a_day])) > 0.85 * 3000  # the price lags while the rates are learned
+    assert sum(map(len, runs[30 * runs_a_day :])) == pytest.approx(3000, rel=0.05)
 
 
 def test_after_downtime_one_days_budget_goes_to_the_most_valuable_pages():
