@@ -2,6 +2,8 @@
 
 import os
 
+from scrapy.settings import default_settings as _scrapy
+
 from article_crawl import __version__
 
 CRAWL_DIR = "crawl-data"
@@ -51,10 +53,10 @@ DOWNLOADER_MIDDLEWARES = {
     "article_crawl.download.guard.AddressGuard": 760,  # after the proxy middleware
 }
 DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
-EXTENSIONS = {
-    "scrapy.extensions.logstats.LogStats": None,
-    "article_crawl.progress.Progress": 0,
-}
+# The last two open ports. They are left out, not just switched off, or each start would still import them.
+_UNWANTED = ("LogStats", "RemoteControl", "TelnetConsole")
+EXTENSIONS_BASE = {path: order for path, order in _scrapy.EXTENSIONS_BASE.items() if not path.endswith(_UNWANTED)}
+EXTENSIONS = {"article_crawl.progress.Progress": 0}
 FEED_EXPORTERS = {"csv": "article_crawl.pipelines.exporters.CsvExporter"}
 FEED_EXPORT_ENCODING = "utf-8"
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
@@ -72,8 +74,6 @@ REFERER_ENABLED = False
 CONCURRENT_ITEMS = 1  # a response gives one item, and Scrapy starts this many tasks for each
 WARN_ON_GENERATOR_RETURN_VALUE = False
 DOWNLOAD_WARNSIZE = 0
-TELNETCONSOLE_ENABLED = False
-REMOTE_CONTROL_ENABLED = False
 
 _PREFIX = "ARTICLE_CRAWL_"
 globals().update({name.removeprefix(_PREFIX): value for name, value in os.environ.items() if name.startswith(_PREFIX)})
