@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint lock
+.PHONY: install browser demo test lint lock
 
 install: .venv/installed
 
@@ -19,7 +19,14 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+# Debian's Chromium where that can be installed, and otherwise Playwright's own.
+browser: install
+	@$(BIN)/python -c 'from article_crawl.chromium import find_chromium; raise SystemExit(not find_chromium(""))' \
+	|| { [ "$$(id -u)" = 0 ] && grep -qx ID=debian /etc/os-release && apt-get update -qq \
+		&& DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null; } \
+	|| $(BIN)/playwright install --with-deps chromium-headless-shell
+
+test: lint browser
 	$(BIN)/pytest --quiet --numprocesses 3
 
 # Pins the newest versions that pyproject.toml allows.

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -46,6 +46,16 @@ class Config:
     recrawl_rules: Path | None
     recrawl_policy: str
     recrawl_budget: float  # fetches a day; 0 follows the collection's size
+    render: str
+    render_always: str
+    render_never: str
+    render_timeout: float
+    render_concurrency: int
+    browser_path: str
+    browser_memory: int
+    search_restart_results: int
+    search_patience: float
+    largest_response: int  # 0 is no limit
     warc_enabled: bool
     progress_interval: float
 
@@ -58,7 +68,6 @@ class Config:
             return parse_count(name, settings[name], least)
 
         # Scrapy reads these itself, but would fail late and obscurely.
-        count("DOWNLOAD_MAXSIZE")
         number("DNS_TIMEOUT", 0.001)
         _check_networks(settings["ALLOWED_NETWORKS"])
         limits = HostLimits(
@@ -83,6 +92,16 @@ class Config:
             recrawl_rules=None if (rules := settings["RECRAWL_RULES"]) in ("", USUAL_RULES) else Path(rules),
             recrawl_policy=_text("RECRAWL_POLICY", settings["RECRAWL_POLICY"]),
             recrawl_budget=number("RECRAWL_BUDGET", 0.01) if settings["RECRAWL_BUDGET"] not in (None, "") else 0,
+            render=parse_choice("RENDER", settings["RENDER"], ("auto", "always", "never")),
+            render_always=str(settings["RENDER_ALWAYS"] or ""),
+            render_never=str(settings["RENDER_NEVER"] or ""),
+            render_timeout=number("RENDER_TIMEOUT", 1),
+            render_concurrency=count("RENDER_CONCURRENCY", 1),
+            browser_path=str(settings["BROWSER_PATH"] or ""),
+            browser_memory=count("BROWSER_MEMORY_MB", 100) * MEGABYTE,
+            search_restart_results=count("SEARCH_RESTART_RESULTS", 1),
+            search_patience=number("SEARCH_PATIENCE", 0.1),
+            largest_response=count("DOWNLOAD_MAXSIZE"),
             warc_enabled=parse_switch("WARC_ENABLED", settings["WARC_ENABLED"]),
             progress_interval=number("PROGRESS_INTERVAL"),
         )
@@ -127,6 +146,13 @@ def parse_switch(name: str, value: Any) -> bool:
     if spelling not in _SWITCHES:
         raise InputError(f"{name} must be 1 or 0, not {value!r}.")
     return _SWITCHES[spelling]
+
+
+def parse_choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    spelling = str(value).strip().lower()
+    if spelling not in choices:
+        raise InputError(f"{name} must be {', '.join(choices[:-1])} or {choices[-1]}, not {value!r}.")
+    return spelling
 
 
 def parse_time(name: str, text: str, now: float) -> float:

@@ -19,6 +19,7 @@ _PLAIN_DETAILS = (
     *("authors", "section", "subsection", "tags", "subjects", "people", "organizations", "places", "print_title"),
     *("article_id", "page_type", "page_subtype", "description", "language", "image", "word_count", "paywalled"),
 )
+RENDERED_TYPE = "text/html; charset=utf-8"
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,11 @@ class Reading:
     listing: Listing | None = None
     problem: Problem | None = None
     signature: int | None = None  # of all that would be stored, so that a response with the same one need not be
+    shell: int | None = None  # a hash of its make, if its scripts have yet to build the page
+
+    @property
+    def is_shell(self) -> bool:
+        return self.shell is not None
 
 
 def read_html(download: Download) -> Reading:
@@ -50,7 +56,8 @@ def read_html(download: Download) -> Reading:
     site = site_name(split_url(download.url)[1])
     listed = [] if document.is_article else sorted(link.url for link in page.links if site in split_url(link.url)[1])
     signature = fingerprint(f"{document.is_article} {document.content}", document.canonical_url, *listed)
-    return Reading(document, page.links, feeds, signature=signature)
+    shell = None if page.shell is None else fingerprint(page.shell)
+    return Reading(document, page.links, feeds, signature=signature, shell=shell)
 
 
 def read_document(download: Download) -> Document:

@@ -64,10 +64,23 @@ class Route(IntFlag):
     FEED = 8
     ROBOTS = 16
     CONVENTION = 32  # /robots.txt and /sitemap.xml are tried on every site
+    SEARCH = 64
 
     @property
     def labels(self) -> list[str]:
         return [str(route.name).lower() for route in self]
+
+
+PICKED = Route.SEARCH  # such a page is wanted for itself, whatever its site's scope
+
+
+class Rendering(IntEnum):
+    """What the browser had to do with a stored page."""
+
+    PLAIN = 0
+    RENDERED = 1
+    SKIPPED = 2  # it looks like a shell, but rendering has added nothing to its like
+    WANTED = 3  # there was no browser
 
 
 class Hint(IntFlag):
@@ -91,6 +104,7 @@ class Outcome(IntEnum):
     REDIRECT = 21
     NOT_HTML = 22
     ABSENT = 23
+    UNRENDERED = 24
 
     NOT_FOUND = 30
     HTTP_ERROR = 31
@@ -100,6 +114,7 @@ class Outcome(IntEnum):
     EXTRACTION_FAILED = 35
     CRASHED = 36
     PRIVATE_ADDRESS = 37
+    RENDER_FAILED = 38
 
     DISALLOWED = 50
     OFF_SITE = 51
@@ -145,6 +160,7 @@ _MEANINGS = {
     Outcome.REDIRECT: "redirects to another URL",
     Outcome.NOT_HTML: "not a web page",
     Outcome.ABSENT: "the site has no such robots.txt, sitemap or feed",
+    Outcome.UNRENDERED: "its scripts build it, so it waits for a run with a browser",
     Outcome.NOT_FOUND: "the server has no such page",
     Outcome.HTTP_ERROR: "the server answered with an error",
     Outcome.NETWORK_ERROR: "the download failed",
@@ -153,6 +169,7 @@ _MEANINGS = {
     Outcome.EXTRACTION_FAILED: "the page could not be extracted",
     Outcome.CRASHED: "given up because the crawler kept dying while it held this page",
     Outcome.PRIVATE_ADDRESS: "a public site led to a private address",
+    Outcome.RENDER_FAILED: "the browser could not build the page",
     Outcome.DISALLOWED: "robots.txt forbids it",
     Outcome.OFF_SITE: "outside the crawled sites",
     Outcome.EXCLUDED: "left out by the include or exclude pattern",

@@ -23,8 +23,13 @@ from article_crawl.policy.scope import Scope
 from article_crawl.records import Outcome, Role, Route
 from article_crawl.store import open_for_writing
 
-DECISIONS = 5000
+VISITS_PER_PAGE = 3
 IDLE_SECONDS = 20
+
+
+def queue_all_due(revisits: Revisits, now: float) -> None:
+    while revisits.next_due is not None and revisits.next_due <= now:
+        revisits.queue_due(now)
 
 
 def decision_cost(folder: Path, pages: int) -> float:
@@ -44,12 +49,11 @@ def decision_cost(folder: Path, pages: int) -> float:
             revisits.after(store.pages.get(page), None, now)
         store.pages.update(home.id, priority=None)
         revisits.note_basis()
-        while revisits.next_due is not None and revisits.next_due <= now:
-            revisits.queue_due(now)
+        queue_all_due(revisits, now)
         started, decisions = time.process_time(), 0
-        while decisions < DECISIONS:
+        while decisions < VISITS_PER_PAGE * pages:
             now += 600
-            revisits.queue_due(now)
+            queue_all_due(revisits, now)
             while page := store.queue.head(home.lane):
                 store.pages.update(page, priority=None)
                 revisits.after(store.pages.get(page), Visit(now, changed=page % 5 == 0), now)

@@ -20,7 +20,7 @@ from article_crawl.simulation.plot import draw, plot_format
 
 RIVALS: dict[str, type[Policy]] = {"nutch": Nutch, "heritrix": Heritrix}
 # Scaling to the budget sets the initial interval, so tuning is left with the two limits as multiples of it.
-SHORTEST = (1, 1 / 2, 1 / 4, 1 / 16, 1 / 128, 1 / 1024)
+SHORTEST = (1, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 24, 1 / 40, 1 / 64, 1 / 128, 1 / 1024)
 LONGEST = (1, 1.5, 2, 4, 16, 64, 256, 2048)
 PLOTTED_FACTORS = (0.7, 1, 1.4)
 
@@ -88,7 +88,7 @@ def compare(workload: Workload) -> dict[str, list[Result]]:
     for name in RIVALS:
         report(name, simulate(workload, name, usual))
         rival = Rival(workload, name)
-        limits = rival.tune(usual, (1, 1), (2, 3), (3, 5))
+        limits = rival.tune(usual, (1, 1), (2, 3), (5, 5))
         report(f"{name}, limits {SHORTEST[limits[0]]:g} to {LONGEST[limits[1]]:g} x initial", rival.run(limits, usual))
         curves[f"{name}, tuned"] = [rival.run(limits, budget) for budget in budgets]
         needed = rival.fetches_for(ours.freshness, limits)

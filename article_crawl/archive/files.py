@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from article_crawl.archive.members import as_checkpoint, compress, last_checkpoint, read_member
-from article_crawl.archive.warc import Capture, parse_capture, warcinfo_record
+from article_crawl.archive.warc import Capture, parse_capture, records_after, warcinfo_record
 from article_crawl.errors import StorageError
 
 _FINAL_SUFFIX = ".warc.gz"
@@ -87,11 +87,16 @@ def read_capture(folder: Path, location: Location) -> Capture:
     try:
         with _open_under_either_name(path) as file:
             file.seek(location.offset)
-            return parse_capture(read_member(file), read_member(file))
+            return parse_capture(*_read_records(file))
     except OSError as error:
         raise StorageError(f"{problem}: {error.strerror or error}.") from error
     except ValueError as error:
         raise StorageError(f"{problem}: {error}.") from error
+
+
+def _read_records(file: BinaryIO) -> list[bytes]:
+    first = read_member(file)
+    return [first, *(read_member(file) for _ in range(records_after(first)))]
 
 
 def _open_under_either_name(path: Path) -> BinaryIO:
@@ -106,9 +111,7 @@ def _whole_length(file: BinaryIO, name: str) -> int:
     length = file.seek(last_checkpoint(file, name))
     with suppress(ValueError):
         while True:
-            # A response or revisit counts only with the request that follows it.
-            if not read_member(file).startswith(b"WARC/1.1\r\nWARC-Type: warcinfo\r\n"):
-                read_member(file)
+            _read_records(file)  # a capture counts only with all its records
             length = file.tell()
     return length
 

@@ -22,6 +22,7 @@ _ABOUT_THE_TRANSFER = (b"content-encoding", b"transfer-encoding", b"content-leng
 _CREDENTIALS = (b"authorization", b"proxy-authorization")
 _NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 _IDENTICAL_PAYLOAD = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
+_RENDERED_AS = "X-Crawler-Rendered-As"
 _SAME_CONTENT = "urn:article-crawl:revisit:same-content"
 
 
@@ -50,6 +51,7 @@ class Capture:
     ip_address: str | None = None
     truncated: bool = False
     revisit_of: Revisit | None = None
+    rendered: bytes | None = None  # the page as a browser built it, in UTF-8
 
 
 def warcinfo_record(file_name: str, now: datetime) -> bytes:
@@ -63,8 +65,8 @@ def warcinfo_record(file_name: str, now: datetime) -> bytes:
     return _record(fields, f"software: article_crawl/{__version__}\r\nformat: WARC File Format 1.1\r\n".encode())
 
 
-def capture_records(capture: Capture) -> tuple[bytes, bytes]:
-    """The response or revisit record, and the request record."""
+def capture_records(capture: Capture) -> list[bytes]:
+    """The response or revisit record, the request record, and a conversion record for a rendered page."""
     url = _one_word(capture.url)
     response_id = _new_id()
     shared = {"WARC-Date": _timestamp(capture.fetched_at), "WARC-Target-URI": url}
@@ -87,7 +89,21 @@ def capture_records(capture: Capture) -> tuple[bytes, bytes]:
         "Content-Type": "application/http; msgtype=request",
     }
     block = _response_head(capture) + (b"" if capture.revisit_of else capture.body)
-    return _record(response, block), _record(request, _request_head(url, capture))
+    conversions = []
+    if capture.rendered is not None and not capture.revisit_of:
+        response[_RENDERED_AS] = conversion_id = _new_id()
+        conversion = {"WARC-Type": "conversion", "WARC-Record-ID": conversion_id, **shared}
+        conversion |= {"WARC-Refers-To": response_id, "Content-Type": "text/html; charset=utf-8"}
+        conversions.append(_record(conversion, capture.rendered))
+    return [_record(response, block), _record(request, _request_head(url, capture)), *conversions]
+
+
+def records_after(record: bytes) -> int:
+    """How many of the following records belong to the same capture as this first one."""
+    head = record.partition(_BLANK_LINE)[0]
+    if head.startswith(b"WARC/1.1\r\nWARC-Type: warcinfo\r\n"):
+        return 0
+    return 2 if f"\r\n{_RENDERED_AS}: ".encode() in head else 1
 
 
 def _payload_fields(capture: Capture) -> dict[str, str]:
@@ -106,7 +122,7 @@ def _payload_fields(capture: Capture) -> dict[str, str]:
     return {"WARC-Profile": _SAME_CONTENT, **fields}
 
 
-def parse_capture(response: bytes, request: bytes) -> Capture:
+def parse_capture(response: bytes, request: bytes = b"", conversion: bytes | None = None) -> Capture:
     """The inverse of `capture_records`. Raises ValueError if the records are anything else."""
     _, warc_headers, block = _split_head(response)
     fields = {name.decode(): value.decode() for name, value in warc_headers}
@@ -125,6 +141,7 @@ def parse_capture(response: bytes, request: bytes) -> Capture:
         ip_address=fields.get("WARC-IP-Address"),
         truncated="WARC-Truncated" in fields,
         revisit_of=_parse_revisit(fields) if fields["WARC-Type"] == "revisit" else None,
+        rendered=_split_head(conversion)[2].removesuffix(_BLANK_LINE) if conversion else None,
     )
 
 

@@ -24,7 +24,7 @@ class Command(PlainErrors, BaseRunSpiderCommand):
     _error: str | None = None
 
     def syntax(self) -> str:
-        return "site -a url=URL | site -a scope=FILE | recrawl [-a forever=1]  [-O articles.jsonl]"
+        return "site -a url=URL | search_archive -a url=URL | recrawl [-a forever=1]  [-O articles.jsonl]"
 
     def short_desc(self) -> str:
         return "Collect the articles of news sites, or keep them fresh"
@@ -33,8 +33,10 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         self.crawl(only_argument(args, "spider, as in `crawl site -a url=URL`"), opts.spargs)
 
     def crawl(self, spider: str, arguments: dict[str, Any]) -> None:
+        from article_crawl.chromium import find_chromium
         from article_crawl.frontier.scheduler import crawl_ended
         from article_crawl.overrides_file import Overrides
+        from article_crawl.policy.patterns import compile_pattern
         from article_crawl.policy.revisit import Planner
         from article_crawl.rules_file import read_rules
 
@@ -44,6 +46,9 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         Overrides(config.overrides_file)  # mistakes are reported before anything is touched
         read_rules(config.recrawl_rules)
         Planner(config.recrawl_policy, budget=1, pages=0, memory=None, now=0)
+        find_chromium(config.browser_path)
+        compile_pattern(config.render_always, "RENDER_ALWAYS")
+        compile_pattern(config.render_never, "RENDER_NEVER")
         _check_feeds(settings)
         try:
             self.crawler_process = process = AsyncCrawlerProcess(settings)

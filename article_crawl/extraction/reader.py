@@ -12,6 +12,7 @@ from article_crawl.extraction.metadata.title import find_title
 from article_crawl.extraction.overrides import Selectors
 from article_crawl.extraction.page_kind import is_article
 from article_crawl.extraction.results import Article, Dates, Page
+from article_crawl.extraction.shell import shell_template
 from article_crawl.extraction.strings import count_words
 
 
@@ -47,7 +48,7 @@ def read_page(
     """Read all that a crawl needs. `listed_at` is the publication date that a feed or news sitemap gave."""
     document = Document(body, url, content_type)
     article = _read_article(document, fetched_at, listed_at, selectors)
-    return Page(article, links.page_links(document), links.feeds(document))
+    return Page(article, links.page_links(document), links.feeds(document), shell_template(document, article.text))
 
 
 def _read_article(

@@ -55,3 +55,4 @@ class Page:
     article: Article
     links: tuple[Link, ...] = ()  # all of them, each once, in document order
     feeds: tuple[str, ...] = ()
+    shell: str | None = None  # set if its scripts have yet to build it, and alike for pages of the same make

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from article_crawl import reading
 from article_crawl.frontier.territory import Territory
 from article_crawl.policy import priority, shapes
-from article_crawl.records import Hint, Outcome, Role, Route
+from article_crawl.records import PICKED, Hint, Outcome, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.pages import NewPage, Page, Seen, identity
 from article_crawl.store.sites import Site
@@ -136,9 +136,15 @@ class Admission:
             self.requeue(page, rank, now, site=site)
 
     def requeue(self, page: Page, rank: int, now: float, *, site: int | None = None) -> None:
-        lane = self._store.queue.open_lane(page.host, site or page.site, now)
+        is_for_job = bool(page.routes & PICKED) or page.role is Role.ROBOTS
+        lane = self._store.queue.open_lane(page.host, site or page.site, now, is_for_job=is_for_job)
         outcome = Outcome.WAITING if page.outcome.is_skip else page.outcome
         self._store.pages.update(page.id, lane=lane, priority=rank, outcome=outcome)
+
+    def pick_too(self, page: Page, picked: Page, now: float) -> None:
+        """For a waiting page that a picked one depends on."""
+        self._store.pages.update(page.id, routes=page.routes | (picked.routes & PICKED))
+        self.enqueue(self._store.pages.get(page.id), priority.START, now)
 
     def reconsider(self, page: Page, now: float) -> None:
         """Judges a page that was skipped again, after its site's scope or robots.txt has changed."""
@@ -155,7 +161,7 @@ class Admission:
 
     def refusal(self, page: Page) -> Outcome | None:
         """Why the present scope does not want this URL as a page."""
-        if page.role is Role.SEED:
+        if page.role is Role.SEED or page.routes & PICKED:
             return None
         _, site = self._territory.place(page.host_name)
         return site.scope.refusal(page.url, page.path, page.depth) if site else Outcome.OFF_SITE

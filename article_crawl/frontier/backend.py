@@ -1,7 +1,7 @@
 """The Frontera backend. Each of its calls is one transaction."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, Self
 
@@ -16,18 +16,23 @@ from article_crawl.frontier.ending import Ending
 from article_crawl.frontier.leasing import Leasing
 from article_crawl.frontier.messages import MESSAGE, Fetch, Lease, Mode
 from article_crawl.frontier.pacing import Pacing
+from article_crawl.frontier.picking import Picking
+from article_crawl.frontier.render_ledger import RenderLedger
 from article_crawl.frontier.revisits import Revisits
-from article_crawl.frontier.robots import RobotsGate
+from article_crawl.frontier.robots import NotYet, RobotsGate
 from article_crawl.frontier.seeding import Seeding
 from article_crawl.frontier.settlement import Settlement
 from article_crawl.frontier.territory import Territory
 from article_crawl.frontier.trap_ledger import TrapLedger
-from article_crawl.records import Record, Route
+from article_crawl.frontier.turns import Turns
+from article_crawl.records import Problem, Record, Route
 from article_crawl.store import open_for_writing, require_crawl
+from article_crawl.store.jobs import Job
 from article_crawl.urls import normalize
 
 RETRY_ROUND_SECONDS = 3600  # what "a later run" is to a crawl that never ends
 PAGES_PER_WORKER = 4  # downloaded and waiting for extraction
+WAITING_FOR_BROWSER = 50  # pages that may do so without holding up other hosts
 
 
 class CrawlBackend(Backend):
@@ -53,7 +58,13 @@ class CrawlBackend(Backend):
         self._seeding = Seeding(store, config, territory, admission)
         self._leasing = Leasing(store, config, admission, robots, self._pacing, traps, ending, revisits)
         contents = Contents(store, admission, traps, ending, revisits)
-        self._settlement = Settlement(store, config, admission, self._seeding, traps, ending, contents, mode)
+        self._picking = picking = Picking(store, territory, admission)
+        self._turns = Turns(store, config, picking, robots, self._pacing)
+        self.rendering = rendering = RenderLedger(store, config, admission)
+        self._settlement = Settlement(
+            store, config, admission, self._seeding, picking, rendering, traps, ending, contents, mode
+        )
+        self.side_requests = 0  # open or waiting; see download/side.py
         self.next_due: float | None = 0.0  # nothing can be leased before this, unless a fetch ends
         self.outbox: list[Record] = []  # committed articles that the feeds have yet to get
 
@@ -70,6 +81,7 @@ class CrawlBackend(Backend):
             self._revisits.note_basis()
             if self.mode is not Mode.COLLECT:
                 self._seeding.add_all_sites(time.time())
+                self.rendering.pick_up(time.time())
 
     def frontier_stop(self) -> None:
         with self._cleanup:
@@ -77,12 +89,40 @@ class CrawlBackend(Backend):
             with self._transaction():
                 self._leasing.take_back(self.store.queue.end_all_leases(), time.time(), crashed=False)
                 self._revisits.save_memory(time.time(), at_once=True)
-                if is_finished:
+                if is_finished and not self.store.queue.job:
                     self.store.sites.finish_run()
 
     def add_seeds(self, seeds: list[Request]) -> None:
         with self._transaction():
             self._seeding.add([seed.meta[MESSAGE] for seed in seeds], time.time())
+            self.rendering.pick_up(time.time())
+
+    def add_jobs(self, searches: Sequence[str]) -> None:
+        with self._transaction():
+            self._picking.begin(searches, time.time())
+            self.rendering.pick_up(time.time())
+
+    def job(self, name: str) -> Job:
+        return self.store.jobs.named(name)
+
+    def pick(self, job: Job, urls: Sequence[str], state: Any) -> list[bool]:
+        """Whether each URL is new to the job. `state` is saved with them, and may be a function of that answer."""
+        with self._transaction():
+            are_new = self._picking.pick(job, urls, time.time())
+            self.store.jobs.save_state(job.id, state(are_new) if callable(state) else state)
+        return are_new
+
+    def restart_job(self, job: Job) -> None:
+        with self._transaction():
+            self.store.jobs.clear(job.id)
+
+    def take_turn(self, url: str, origin: str) -> Lease | NotYet | Problem:
+        with self._transaction():
+            return self._turns.take(url, origin, time.time())
+
+    def occupy_host(self, lease: Lease) -> None:
+        with self._transaction():
+            self._pacing.occupy(lease, time.time())
 
     def get_next_requests(self, max_n_requests: int, **kwargs: Any) -> list[Request]:
         now, room = time.time(), min(max_n_requests, self.room())
@@ -99,7 +139,14 @@ class CrawlBackend(Backend):
     def room(self) -> int:
         """How many more leases may be out."""
         most_unsettled = self.config.concurrency + PAGES_PER_WORKER * self.config.workers
-        return min(self.config.concurrency - self._pacing.downloads, most_unsettled - len(self._leasing.unsettled))
+        most_unsettled += min(len(self._pacing.occupying), WAITING_FOR_BROWSER)
+        open_requests = self._pacing.downloads + self.side_requests
+        return min(self.config.concurrency - open_requests, most_unsettled - len(self._leasing.unsettled))
+
+    @property
+    def patience(self) -> float:
+        """The longest that a run waits with nothing to do."""
+        return max(self.config.longest_wait, self.config.host_limits.delay)
 
     def is_unsettled(self, lease: Lease) -> bool:
         return lease.id in self._leasing.unsettled
@@ -108,6 +155,8 @@ class CrawlBackend(Backend):
         """Frees the host, so that its next download overlaps this page's extraction."""
         with self._transaction():
             self._pacing.finished(fetch)
+            if fetch.lease.trust == "typed" and fetch.address_is_private is not None:
+                self.store.sites.decide_privacy(fetch.lease.site, fetch.address_is_private)
 
     def page_crawled(self, response: Response) -> None:
         self._settle(response.meta[MESSAGE])
@@ -126,8 +175,7 @@ class CrawlBackend(Backend):
         """True also when only paused hosts are left: a run does not sit out a long pause."""
         if self._leasing.unsettled or self.outbox or self.mode is Mode.FOREVER:
             return False
-        patience = max(self.config.longest_wait, self.config.host_limits.delay)
-        return self.next_due is None or self.next_due > time.time() + patience
+        return self.next_due is None or self.next_due > time.time() + self.patience
 
     def _settle(self, fetch: Fetch) -> None:
         with self._transaction():

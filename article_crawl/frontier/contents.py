@@ -9,7 +9,7 @@ from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.policy import priority, shapes, traps
 from article_crawl.policy.scope import is_same_publisher
 from article_crawl.reading import Reading
-from article_crawl.records import Change, Document, Link, Outcome, Problem, Role, Route
+from article_crawl.records import Change, Document, Link, Outcome, Problem, Rendering, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page
@@ -56,6 +56,8 @@ class Contents:
         links = self._take_links(page, last, reading, now)
         if reading.document is None:
             problem = reading.problem or Problem(Outcome.NOT_HTML, fetch.header(b"content-type") or "")
+            if last.rendering != Rendering.RENDERED:
+                self._store.fetches.save(page.id, rendering=fetch.rendering)
             self._ending.without_document(page, problem.outcome, now, detail=problem.detail[:200] or None)
             return nothing_learned
         # No editor turns a story into the very text of another page.
@@ -92,7 +94,10 @@ class Contents:
 
     def _keep_for_comparison(self, page: Page, fetch: Fetch) -> None:
         self._store.fetches.save(
-            page.id, etag=_validator(fetch, b"etag"), last_modified=_validator(fetch, b"last-modified")
+            page.id,
+            etag=_validator(fetch, b"etag"),
+            last_modified=_validator(fetch, b"last-modified"),
+            rendering=fetch.rendering,
         )
         if fetch.change is not Change.SAME and fetch.reading:
             self._store.fetches.save(
@@ -122,7 +127,8 @@ class Contents:
 
     def _take_links(self, page: Page, last: LastFetch, reading: Reading, now: float) -> Admitted:
         source = Source(page, Route.LINK, page.depth + 1)
-        if not last.reward:  # every page of a trap may announce a feed of its own
+        site = self._store.sites.get(page.site)
+        if not last.reward and not site.scope.is_picked_only:  # every page of a trap may announce a feed of its own
             self._take_feeds(page, reading.feeds, now)
         # One or two links that change only the query are how a cursor pages through a list; many are filters.
         variant = page.url.partition("?")[0] + "?"
@@ -185,5 +191,7 @@ class Contents:
 
 def _validator(fetch: Fetch, name: bytes) -> str | None:
     """It goes back out in a request header, so it must be one short line."""
+    if fetch.rendered is not None or (fetch.reading and fetch.reading.is_shell):
+        return None  # a shell stays the same while its story changes
     value = fetch.header(name)
     return value if value and len(value) <= 500 and value.isascii() and value.isprintable() else None

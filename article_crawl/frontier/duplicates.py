@@ -9,7 +9,7 @@ from article_crawl.frontier.admission import Admission, Find, Source
 from article_crawl.frontier.territory import Territory
 from article_crawl.policy import traps
 from article_crawl.policy.similarity import is_near_copy, is_same_story
-from article_crawl.records import Document, Outcome
+from article_crawl.records import PICKED, Document, Outcome
 from article_crawl.store import Store
 from article_crawl.store.documents import Stored
 from article_crawl.store.pages import Page
@@ -111,8 +111,12 @@ class Duplicates:
         source = Source(page, page.first_route, page.depth, is_stand_in=True)
         self._admission.add_pages([Find(stored.canonical_url)], source, now)
         target = self._end_of_chain(self._store.pages.at(stored.canonical_url), page)
-        if target is None or target.outcome is Outcome.WAITING:
-            return target.id if target else None
+        if target is None:
+            return None
+        if target.outcome is Outcome.WAITING:
+            if page.routes & PICKED:
+                self._admission.pick_too(target, page, now)
+            return target.id
         other = self._store.documents.get(target.id) if target.outcome.has_document else None
         if other and other.is_article and is_same_story(stored, other):
             return target.id

@@ -10,7 +10,7 @@ from article_crawl.frontier.revisits import Revisits
 from article_crawl.frontier.robots import POLL_SECONDS, NotYet, RobotsGate
 from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.policy import priority
-from article_crawl.records import Outcome, Problem, Role, Route
+from article_crawl.records import PICKED, Outcome, Problem, Rendering, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.hosts import Host
@@ -126,7 +126,7 @@ class Leasing:
                 url=url,
                 role=page.role,
                 slot=self._config.slot_of(host.name),
-                trust=_trust(host, site),
+                trust=trust_of(host, site),
                 started_at=now,
                 listed_at=page.listed_at,
                 previous=self._previous(page, last),
@@ -152,6 +152,7 @@ class Leasing:
             body_hash=last.body_hash,
             captured_at=last.captured_at,
             location=Location(last.warc_file, last.warc_offset or 0) if last.warc_file else None,
+            is_rendered=last.rendering == Rendering.RENDERED,
             article=stored if stored and stored.is_article else None,
         )
 
@@ -161,7 +162,7 @@ class Leasing:
         if refusal := self._admission.refusal(page):  # the scope may have narrowed since it was queued
             return Problem(refusal, "")
         limit = site.scope.max_pages
-        if limit is None or page.outcome is not Outcome.WAITING:
+        if limit is None or page.outcome is not Outcome.WAITING or page.routes & PICKED:
             return None
         stored = sum(count for outcome, count in self._store.tallies.of_site(site.id).items() if outcome in _COUNTED)
         if stored >= limit:
@@ -217,7 +218,7 @@ def _is_suspect(page: Page, crashes: int) -> bool:
     return page.role is Role.PAGE and crashes >= CRASHES_TO_SUSPECT
 
 
-def _trust(host: Host, site: Site) -> Trust:
+def trust_of(host: Host, site: Site) -> Trust:
     if host.is_typed and site.is_private is not False and host.site == site.id:
         return "typed"
     return "private" if site.is_private else "public"

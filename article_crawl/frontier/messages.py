@@ -4,16 +4,20 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Literal
+from http import HTTPStatus
+from typing import Literal, NamedTuple
+
+from scrapy.http import Headers as ScrapyHeaders
 
 from article_crawl.archive import Location
 from article_crawl.policy.scope import Scope
 from article_crawl.reading import Reading
-from article_crawl.records import Change, Problem, Role
+from article_crawl.records import Change, Problem, Rendering, Role
 from article_crawl.store.documents import Stored
 
 Headers = tuple[tuple[bytes, bytes], ...]
 Trust = Literal["public", "private", "typed"]  # see download/guard.py
+NO_PAGE = 0  # of a lease for a spider's own request
 MESSAGE = b"article_crawl"  # the key of our message in a Frontera request's meta
 
 
@@ -32,6 +36,7 @@ class Previous:
     body_hash: int | None
     captured_at: float
     location: Location | None
+    is_rendered: bool
     article: Stored | None = field(repr=False)
 
 
@@ -54,16 +59,23 @@ class Lease:
     slot: str
     trust: Trust
     started_at: float
-    listed_at: str | None
-    previous: Previous | None
-    is_retry: bool
-    is_guess: bool  # nothing said that this URL exists
-    is_suspect: bool  # of killing the process
+    listed_at: str | None = None
+    previous: Previous | None = None
+    is_retry: bool = False
+    is_guess: bool = False  # nothing said that this URL exists
+    is_suspect: bool = False  # of killing the process
+
+
+class Trial(NamedTuple):
+    """What rendering added to a shell."""
+
+    adds_text: bool = False
+    added_links: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Fetch:
-    """The item that a spider yields for each lease. The pipelines fill in the last three fields."""
+    """The item that a spider yields for each lease. The pipelines fill in the fields from `reading` on."""
 
     lease: Lease
     finished_at: float
@@ -76,8 +88,19 @@ class Fetch:
     is_truncated: bool = False
     problem: Problem | None = None
     reading: Reading | None = field(default=None, repr=False)
+    rendering: Rendering = Rendering.PLAIN
+    rendered: bytes | None = field(default=None, repr=False)  # HTML in UTF-8, if that is what was read
+    shell: int | None = None  # see Reading; this one is of the page as it was served
+    trial: Trial | None = None
+    script_target: str | None = None  # where the page's script sent the browser
     change: Change = Change.NEW
     location: Location | None = None
+
+    @property
+    def onward_trust(self) -> Trust:
+        """For the requests that this page makes."""
+        is_private = self.lease.trust == "private" or (self.lease.trust == "typed" and self.address_is_private)
+        return "private" if is_private else "public"
 
     @property
     def body_hash(self) -> int:
@@ -104,3 +127,11 @@ def header_in(headers: Sequence[tuple[bytes, bytes]], name: bytes) -> str | None
             except UnicodeDecodeError:
                 return value.decode("latin-1")
     return None
+
+
+def flat_headers(headers: ScrapyHeaders) -> Headers:
+    return tuple((name, value) for name, values in headers.items() for value in values)
+
+
+def http_error(status: int) -> str:
+    return f"HTTP {status} {next((known.phrase for known in HTTPStatus if known == status), '')}".strip()

@@ -16,6 +16,7 @@ class Pacing:
         self._config = config
         self._downloading: set[int] = set()
         self._downloads_by_host: Counter[int] = Counter()
+        self.occupying: set[int] = set()  # leases that hold their host with no download of their own
 
     @property
     def downloads(self) -> int:
@@ -40,12 +41,19 @@ class Pacing:
         self._downloads_by_host[lease.host] += 1
         self._store.hosts.update(lease.host, last_request=lease.started_at)
 
+    def occupy(self, lease: Lease, now: float) -> None:
+        """Counts as an open request to the host, until `finished`."""
+        self.occupying.add(lease.id)
+        self._downloads_by_host[lease.host] += 1
+        self._store.hosts.update(lease.host, last_request=now)
+
     def finished(self, fetch: Fetch) -> None:
         """The delay counts from here, so that no jitter on the way can shorten it as the server sees it."""
         lease, now = fetch.lease, fetch.finished_at
-        if lease.id not in self._downloading:
+        if lease.id not in self._downloading and lease.id not in self.occupying:
             return
-        self._downloading.remove(lease.id)
+        self._downloading.discard(lease.id)
+        self.occupying.discard(lease.id)
         self._downloads_by_host -= Counter([lease.host])
         host = self._store.hosts.get(lease.host)
         rests = [

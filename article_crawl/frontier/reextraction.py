@@ -119,6 +119,8 @@ class Reextraction:
 
 def archived_download(config: Config, location: Location, listed_at: str | None, overrides: Overrides) -> Download:
     capture = read_capture(config.warc_dir, location)
-    content_type = header_in(capture.headers, b"content-type")
+    body, content_type = capture.body, header_in(capture.headers, b"content-type")
+    if capture.rendered is not None:
+        body, content_type = capture.rendered, reading.RENDERED_TYPE
     fetched_at = capture.fetched_at.timestamp()
-    return Download(capture.body, capture.url, content_type, fetched_at, listed_at, overrides.of(capture.url))
+    return Download(body, capture.url, content_type, fetched_at, listed_at, overrides.of(capture.url))

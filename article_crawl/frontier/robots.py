@@ -83,7 +83,7 @@ class RobotsGate:
         if host.robots_hash not in (None, content):
             for page in self._store.pages.of_host(host_id, [Outcome.DISALLOWED]):
                 self._admission.reconsider(page, fetched_at)
-        if site := self._territory.place(host.name)[1]:
+        if (site := self._territory.place(host.name)[1]) and not site.scope.is_picked_only:
             source = Source(file, Route.ROBOTS, 0)
             for sitemap in rules.sitemaps:
                 self._admission.add_special(sitemap, Role.SITEMAP, site.id, Route.ROBOTS, fetched_at, source=source)

@@ -13,15 +13,20 @@ import frontera
 from scrapy import Request, signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
 from scrapy.settings import BaseSettings
+from scrapy.utils.defer import deferred_from_coro
+from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 from article_crawl.config import Config
 from article_crawl.errors import CrawlError
 from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.messages import MESSAGE, Fetch, Lease, Mode, Seed
+from article_crawl.frontier.robots import NotYet
 from article_crawl.records import Outcome, Problem, Record
-from article_crawl.reports.summary import summarize
+from article_crawl.reports.summary import Report, summarize
+from article_crawl.store.jobs import Job
 
 logger = logging.getLogger(__name__)
 
@@ -29,10 +34,21 @@ crawl_ended = object()  # a Scrapy signal, sent with `summary`
 _WAKE = "wake_engine"
 
 
+class Postponed(DropItem):
+    """The crawl is stopping, so this fetch is left to the next run."""
+
+    def __init__(self) -> None:
+        super().__init__("Left to the next run", log_level="DEBUG")
+
+
 class FrontierSpider(Protocol):
     frontier: frontera.FrontierManager
 
     def request_for(self, lease: Lease) -> Request: ...
+
+    async def work(self) -> None: ...
+
+    def report(self) -> Report: ...
 
 
 def open_frontier(settings: BaseSettings, seeds: Sequence[Seed], mode: Mode) -> frontera.FrontierManager:
@@ -59,6 +75,7 @@ class FrontierScheduler(BaseScheduler):
         self._requests: deque[Request] = deque()
         self._alarm: asyncio.TimerHandle | None = None
         self._tasks: set[asyncio.Future[None]] = set()
+        self._work: asyncio.Future[None] | None = None
         self._error: CrawlError | None = None
         self._started_at = time.time()
         crawler.signals.connect(self._on_spider_error, signals.spider_error)
@@ -69,12 +86,21 @@ class FrontierScheduler(BaseScheduler):
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def close(self, reason: str) -> None:
+    def close(self, reason: str) -> "Deferred[None]":
+        return deferred_from_coro(self._close(reason))
+
+    async def _close(self, reason: str) -> None:
+        if self._work:
+            self._work.cancel()
+            await asyncio.wait([self._work])
         if self._alarm:
             self._alarm.cancel()
         backend = self.backend
         is_recrawl = backend.mode is not Mode.COLLECT
         summary = summarize(backend.store, reason, backend.ending.work, self._started_at, time.time(), is_recrawl)
+        summary = replace(summary, unrendered=backend.rendering.backlog())
+        with self._stopping_on_error():
+            summary = summary.with_report(self._spider.report())
         try:
             self._frontier.stop()
         except CrawlError as error:
@@ -95,6 +121,7 @@ class FrontierScheduler(BaseScheduler):
         return True
 
     def next_request(self) -> Request | None:
+        self._work = self._work or self._in_background(self._do_work())
         if not self._requests and not self._error:
             with self._stopping_on_error():
                 leases = [request.meta[MESSAGE] for request in self._frontier.get_next_requests()]
@@ -106,6 +133,32 @@ class FrontierScheduler(BaseScheduler):
     def downloaded(self, fetch: Fetch) -> None:
         with self._stopping_on_error():
             self.backend.downloaded(fetch)
+            self._wake_engine()
+
+    async def _do_work(self) -> None:
+        with self._stopping_on_error():
+            await self._spider.work()
+
+    def pick(self, job: Job, urls: Sequence[str], state: Any) -> list[bool]:
+        self._wake_engine()  # it looks only after this call
+        return self.backend.pick(job, urls, state)
+
+    def take_turn(self, url: str, origin: str) -> Lease | NotYet | Problem:
+        self._wake_engine()  # robots.txt may have to be fetched first
+        return self.backend.take_turn(url, origin)
+
+    def occupy_host(self, lease: Lease) -> None:
+        self.backend.occupy_host(lease)
+        self._wake_engine()
+
+    @contextmanager
+    def side_request(self) -> Iterator[None]:
+        """Keeps one of CONCURRENT_REQUESTS free."""
+        self.backend.side_requests += 1
+        try:
+            yield
+        finally:
+            self.backend.side_requests -= 1
             self._wake_engine()
 
     def settle(self, fetch: Fetch) -> Record | None:
@@ -126,11 +179,12 @@ class FrontierScheduler(BaseScheduler):
                 self._crawler.engine.scraper.start_itemproc_async(self.backend.outbox.pop(0), response=None)
             )
 
-    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Future[None]:
         task = asyncio.ensure_future(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda _: self._wake_engine())
+        return task
 
     def _set_alarm(self) -> None:
         if self._alarm:
@@ -153,7 +207,8 @@ class FrontierScheduler(BaseScheduler):
             self._give_up(item, Problem(Outcome.EXTRACTION_FAILED, repr(failure.value)[:200]))
 
     def _on_item_dropped(self, item: Any, exception: BaseException) -> None:
-        if isinstance(item, Fetch) and self.backend.is_unsettled(item.lease) and not self._error:
+        is_left = self._error or isinstance(exception, Postponed)
+        if isinstance(item, Fetch) and self.backend.is_unsettled(item.lease) and not is_left:
             self._give_up(item, Problem(Outcome.EXCLUDED, f"an item pipeline dropped it: {exception}"[:200]))
 
     def _give_up(self, fetch: Fetch, problem: Problem) -> None:

@@ -1,18 +1,19 @@
 """Turns a finished fetch into an outcome, new URLs and perhaps a retry."""
 
-from http import HTTPStatus
 from urllib.parse import urldefrag, urljoin
 
 from article_crawl.config import Config
 from article_crawl.frontier.admission import Admission, Admitted, Find, Source, start_rank
 from article_crawl.frontier.contents import Contents
 from article_crawl.frontier.ending import Ending
-from article_crawl.frontier.messages import Fetch, Mode
+from article_crawl.frontier.messages import Fetch, Mode, http_error
+from article_crawl.frontier.picking import Picking
+from article_crawl.frontier.render_ledger import RenderLedger
 from article_crawl.frontier.revisits import Visit
 from article_crawl.frontier.seeding import Seeding
 from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.policy import politeness, traps
-from article_crawl.records import MOVED_STATUSES, REDIRECT_STATUSES, Outcome, Problem, Role, Route
+from article_crawl.records import MOVED_STATUSES, PICKED, REDIRECT_STATUSES, Outcome, Problem, Rendering, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page, identity
@@ -21,6 +22,7 @@ from article_crawl.urls import normalize, split_url
 SELF_REDIRECTS = 3
 _GONE = (404, 410)
 _AWAY = (Outcome.REMOVED, Outcome.NOT_FOUND, Outcome.REDIRECT)
+_PASSING = (Outcome.NETWORK_ERROR, Outcome.RENDER_FAILED)
 _LISTED = Route.SITEMAP | Route.FEED
 
 
@@ -31,6 +33,8 @@ class Settlement:
         config: Config,
         admission: Admission,
         seeding: Seeding,
+        picking: Picking,
+        rendering: RenderLedger,
         traps: TrapLedger,
         ending: Ending,
         contents: Contents,
@@ -40,6 +44,8 @@ class Settlement:
         self._config = config
         self._admission = admission
         self._seeding = seeding
+        self._picking = picking
+        self._rendering = rendering
         self._traps = traps
         self._ending = ending
         self._contents = contents
@@ -56,10 +62,13 @@ class Settlement:
             self._fail(page, last, fetch, fetch.problem)
         elif fetch.is_not_modified:
             visit = self._contents.confirm(page, fetch)
-        elif fetch.is_success:
-            visit = self._contents.take(self._note_scheme(page, fetch), last, fetch)
-        elif fetch.status in REDIRECT_STATUSES:
+        elif fetch.status in REDIRECT_STATUSES or fetch.script_target:
             self._redirect(page, last, fetch)
+        elif fetch.is_success:
+            self._rendering.record(page, fetch)
+            visit = self._contents.take(self._note_scheme(page, fetch), last, fetch)
+            if self._store.pages.get(page.id).outcome is Outcome.RENDER_FAILED:
+                self._retry_in_later_runs(page, last)
         elif fetch.status in _GONE and page.outcome.is_story:
             self._ending.removed(page, fetch.finished_at, detail=_http_problem(fetch).detail)
         else:
@@ -72,10 +81,10 @@ class Settlement:
     def _record(self, page: Page, last: LastFetch, fetch: Fetch) -> None:
         result = {"fetched_at": fetch.finished_at, "status": fetch.status, "detail": None, "exact_url": None}
         self._store.fetches.save(page.id, **result, attempts=0, crashes=0)
+        if last.rendering == Rendering.WANTED and fetch.status in _GONE + REDIRECT_STATUSES:
+            self._store.fetches.save(page.id, rendering=Rendering.PLAIN)
         if fetch.location and last.signature is None:  # else the place of the stored response is worth more
             self._store.fetches.save(page.id, warc_file=fetch.location.file, warc_offset=fetch.location.offset)
-        if fetch.lease.trust == "typed" and fetch.address_is_private is not None:
-            self._store.sites.decide_privacy(fetch.lease.site, fetch.address_is_private)
 
     def _note_scheme(self, page: Page, fetch: Fetch) -> Page:
         if page.role is Role.ROBOTS:
@@ -88,7 +97,7 @@ class Settlement:
 
     def _fail(self, page: Page, last: LastFetch, fetch: Fetch, problem: Problem) -> None:
         now, attempts = fetch.finished_at, last.attempts + 1
-        is_temporary = problem.outcome is Outcome.NETWORK_ERROR or politeness.is_temporary(fetch.status or 0)
+        is_temporary = problem.outcome in _PASSING or politeness.is_temporary(fetch.status or 0)
         if fetch.lease.previous and self._mode is not Mode.COLLECT:  # its plan says when to try again
             self._ending.without_document(page, problem.outcome, now, detail=problem.detail)
             return
@@ -103,11 +112,14 @@ class Settlement:
         is_announced = page.routes & _LISTED or self._mode is not Mode.COLLECT
         is_early = fetch.status == 404 and page.outcome in (Outcome.WAITING, Outcome.NOT_FOUND) and is_announced
         if is_temporary or is_blocked or is_early:
-            self._store.fetches.save(page.id, attempts=max(attempts, self._config.retries + 1))
+            self._retry_in_later_runs(page, last)
         self._ending.without_document(page, problem.outcome, now, detail=problem.detail)
 
+    def _retry_in_later_runs(self, page: Page, last: LastFetch) -> None:
+        self._store.fetches.save(page.id, attempts=max(last.attempts, self._config.retries) + 1)
+
     def _redirect(self, page: Page, last: LastFetch, fetch: Fetch) -> None:
-        now, location = fetch.finished_at, (fetch.header(b"location") or "").strip()
+        now, location = fetch.finished_at, fetch.script_target or (fetch.header(b"location") or "").strip()
         url = normalize(location, fetch.lease.url) if location else None
         if url is None:
             self._dead_end(page, f"a redirect to {location[:200]!r}, which is no http(s) URL", now)
@@ -164,6 +176,8 @@ class Settlement:
             return self._admission.add_special(url, page.role, page.site, page.first_route, now, source=source)
         if page.role is Role.SEED and (seed := self._seeding.follow_redirect(page, url, now)):
             return seed
+        if page.routes & PICKED:
+            return self._picking.follow_redirect(page, url, now)
         self._admission.add_pages([Find(url)], source, now)
         target = self._store.pages.at(url)
         assert target is not None
@@ -172,7 +186,7 @@ class Settlement:
 
 def _http_problem(fetch: Fetch) -> Problem:
     status = fetch.status or 0
-    detail = f"HTTP {status} {next((known.phrase for known in HTTPStatus if known == status), '')}".strip()
+    detail = http_error(status)
     if (
         (fetch.lease.is_guess or fetch.lease.role is Role.ROBOTS)
         and status < 500

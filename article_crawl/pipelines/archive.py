@@ -32,6 +32,7 @@ class ArchivePipeline(FetchPipeline):
             ip_address=fetch.ip_address,
             truncated=fetch.is_truncated,
             revisit_of=_repeated(fetch),
+            rendered=fetch.rendered,
         )
         return replace(fetch, location=await self._writer.write(capture))
 

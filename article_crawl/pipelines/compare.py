@@ -2,18 +2,18 @@
 
 from collections.abc import Awaitable, Callable
 
-from article_crawl.frontier.messages import Previous
+from article_crawl.frontier.messages import Fetch
 from article_crawl.policy.similarity import overlap, sketch
-from article_crawl.reading import Reading
 from article_crawl.records import Change, Document
 from article_crawl.store.documents import Stored
 
 
-async def compare(previous: Previous | None, reading: Reading, reread: Callable[[], Awaitable[int | None]]) -> Change:
+async def compare(fetch: Fetch, reread: Callable[[], Awaitable[int | None]]) -> Change:
     """`reread` gives the content hash of the stored response under today's extractor, if it can be had."""
-    document = reading.document
-    if previous is None or reading.signature is None:
+    previous, reading = fetch.lease.previous, fetch.reading
+    if previous is None or reading is None or reading.signature is None or fetch.problem or fetch.script_target:
         return Change.NEW
+    document = reading.document
     if reading.signature == previous.signature:
         return Change.SAME
     if (stored := previous.article) is None:
@@ -22,6 +22,8 @@ async def compare(previous: Previous | None, reading: Reading, reread: Callable[
         return Change.UNREADABLE
     if document.content == stored.content:
         return Change.RESTATED
+    if previous.is_rendered != (fetch.rendered is not None):
+        return Change.UPGRADED
     if document.extractor != stored.extractor and await reread() in (None, document.content):
         return Change.UPGRADED
     return Change.EDITED

@@ -13,6 +13,7 @@ from article_crawl.frontier.reextraction import archived_download
 from article_crawl.overrides_file import Overrides
 from article_crawl.pipelines.base import FetchPipeline
 from article_crawl.pipelines.compare import compare
+from article_crawl.pipelines.render import Renderer
 from article_crawl.reading import Download, Reading
 from article_crawl.records import Outcome, Problem, Role
 from article_crawl.workers import WorkerFailure, WorkerPool
@@ -25,6 +26,7 @@ class ExtractPipeline(FetchPipeline):
         super().__init__(crawler)
         config = self.config
         self._overrides = Overrides(config.overrides_file)
+        self._renderer = Renderer(crawler, config)
         self._pool = WorkerPool(config.workers, config.extraction_timeout, config.extraction_memory, [reading.__name__])
 
     async def close_spider(self) -> None:
@@ -40,14 +42,15 @@ class ExtractPipeline(FetchPipeline):
         )
         kind = sniff(fetch.body, content_type)
         if kind == "html":
-            found = await self._read_html(download)
+            fetch = await self._renderer.process(
+                replace(fetch, reading=await self._read_html(download)),
+                lambda html: self._read_html(replace(download, body=html, content_type=reading.RENDERED_TYPE)),
+            )
         elif kind == "listing" or not fetch.lease.role.is_page:
-            found = await self._read_listing(download)
+            fetch = replace(fetch, reading=await self._read_listing(download))
         else:
             return fetch
-        return replace(
-            fetch, reading=found, change=await compare(fetch.lease.previous, found, lambda: self._reread(fetch.lease))
-        )
+        return replace(fetch, change=await compare(fetch, lambda: self._reread(fetch.lease)))
 
     async def _reread(self, lease: Lease) -> int | None:
         if lease.previous is None or lease.previous.location is None:

@@ -24,6 +24,7 @@ class Scope:
     depth: int | None = None
     max_pages: int | None = None
     subdomains: bool = False
+    is_picked_only: bool = False  # single pages of it were asked for, and no crawl
 
     def __post_init__(self) -> None:
         for name in ("include", "exclude"):
@@ -32,6 +33,8 @@ class Scope:
 
     def refusal(self, url: str, path: str, depth: int) -> Outcome | None:
         """Why a page on one of the site's hosts is not wanted, if it is not."""
+        if self.is_picked_only:
+            return Outcome.OFF_SITE
         if _FILE.match(path):
             return Outcome.FILE
         if is_endless(path):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from article_crawl.config import Config
 from article_crawl.planning import load_planner
 from article_crawl.policy import timing
-from article_crawl.records import Outcome, Role, Route
+from article_crawl.records import PICKED, Outcome, Rendering, Role, Route
 from article_crawl.reports import wording
 from article_crawl.rules_file import read_rules
 from article_crawl.store import Store
@@ -20,7 +20,13 @@ _FOUND = {
     Route.FEED: "in the feed",
     Route.ROBOTS: "in",
     Route.SEED: "as a seed",
+    Route.SEARCH: "as a search result",
     Route.CONVENTION: "by trying the usual address",
+}
+_RENDERING = {
+    Rendering.RENDERED: "rendered",
+    Rendering.SKIPPED: "not rendered, as that failed or has added nothing to such pages; RENDER_ALWAYS forces it",
+    Rendering.WANTED: "not rendered yet, as there was no browser",
 }
 
 
@@ -44,6 +50,8 @@ def explain(store: Store, config: Config, url: str, now: float) -> list[tuple[st
     if last.fetched_at is not None:
         answer = f"HTTP {last.status}" if last.status else "no answer"
         facts.append(("Fetched", f"{wording.local_time(last.fetched_at)}, {answer}"))
+    if last.rendering in _RENDERING and page.outcome.has_document:
+        facts.append(("Browser", _RENDERING[Rendering(last.rendering)]))
     if last.warc_file:
         facts.append(("Archive", f"{last.warc_file} at byte {last.warc_offset}"))
     if page.outcome.has_document:
@@ -118,7 +126,7 @@ def _how_found(store: Store, page: Page) -> str:
     if store.fetches.get(parent.id).target == page.id:
         way = "as the original of" if parent.outcome in (Outcome.ALIAS, Outcome.COPY) else "by a redirect from"
     else:
-        way = _FOUND[page.first_route] if page.first_route in ~(Route.SEED | Route.CONVENTION) else "from"
+        way = _FOUND[page.first_route] if page.first_route in ~(Route.SEED | Route.CONVENTION | PICKED) else "from"
     return f"{way} {parent.url}"
 
 

@@ -20,6 +20,10 @@ def status(store: Store, now: float) -> dict[str, Any]:
         ],
         "total": _counts(sum(counts.values(), Counter[Outcome]())),
         "revisits": {"due": count_due(store, now), "next_due": iso_time(due) if due else None},
+        "searches": [
+            {"url": job.name, "found": job.picked, "summary": (job.state or {}).get("summary") or []}
+            for job in store.jobs.all()
+        ],
         "holds": [
             {"host": hold.host, "reason": hold.reason, "until": iso_time(hold.until) if hold.until else None}
             for hold in store.queue.holds(now)
@@ -44,6 +48,8 @@ def status_lines(report: dict[str, Any]) -> list[str]:
         lines.append(
             f"Revisits: {revisits['due']:,} due" if revisits["due"] else f"Next revisit: {revisits['next_due']}"
         )
+    for search in report["searches"]:
+        lines += search["summary"] or [f"Search {search['url']}: {wording.counted(search['found'], 'result')} so far"]
     if report["holds"]:
         lines.append("On hold:")
         for hold in report["holds"][:SHOWN]:

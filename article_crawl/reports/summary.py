@@ -1,8 +1,9 @@
 """What a run did, and why it stopped."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from article_crawl.chromium import INSTALL_ADVICE
 from article_crawl.planning import count_due
 from article_crawl.policy.traps import MOST_REDIRECTS
 from article_crawl.records import Outcome, Problem, Role
@@ -28,6 +29,15 @@ class Work:
 
 
 @dataclass(frozen=True, slots=True)
+class Report:
+    """What a spider adds to the summary."""
+
+    lines: list[str] = field(default_factory=list)
+    shortfall: str | None = None  # the first line, if the run did not get all that was asked for
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Summary:
     reason: str  # Scrapy's close reason
     seconds: float
@@ -37,6 +47,11 @@ class Summary:
     missed_seeds: list[str]  # each with its cause
     outlook: str | None  # of a recrawl
     error: str | None
+    unrendered: tuple[int, str] | None = None  # how many pages wait for a browser, and why there is none
+    report: Report = field(default_factory=Report)
+
+    def with_report(self, report: Report) -> "Summary":
+        return replace(self, report=report, error=self.error or report.error)
 
     def lines(self, fetches: int) -> list[str]:
         """Without the error, which the caller shows in its own way."""
@@ -65,7 +80,11 @@ class Summary:
         lines += [f"              {url}: {problem.detail}" for url, problem in self.work.failures]
         lines += _some("  No start    ", self.missed_seeds)
         lines += _some("  Waiting     ", [wording.held(hold) for hold in self.holds])
-        return lines + ([f"  Revisits    {self.outlook}"] if self.outlook else [])
+        if self.unrendered:
+            count, cause = self.unrendered
+            lines.append(f"  No browser  {wording.counted(count, 'page')} needed rendering, but {cause}.")
+            lines.append(f"              To get them in the next run, {INSTALL_ADVICE}.")
+        return lines + ([f"  Revisits    {self.outlook}"] if self.outlook else []) + self.report.lines
 
     def _ending(self) -> str:
         if self.error:
@@ -73,6 +92,8 @@ class Summary:
         if self.reason != "finished":
             cause = "on request" if self.reason == "shutdown" else f"by {self.reason}"
             return f"Stopped {cause}. The same command resumes."
+        if self.report.shortfall:
+            return self.report.shortfall
         if self.holds:
             will_lift = any(hold.until for hold in self.holds)
             return "Stopped: all that is left is on hold." + (" The same command resumes." if will_lift else "")
@@ -83,7 +104,7 @@ def summarize(store: Store, reason: str, work: Work, started: float, now: float,
     holds = store.queue.holds(now, of_run=True)
     missed: list[str] = []
     error = None
-    if reason == "finished" and not is_recrawl:
+    if reason == "finished" and not is_recrawl and not store.queue.job:
         seeds = [
             page
             for site in store.sites.of_run()
@@ -113,6 +134,8 @@ def _cause_of_miss(store: Store, page: Page, holds: dict[int, str]) -> str | Non
         page = store.pages.get(last.target)
         if page.outcome is Outcome.OFF_SITE:
             return f"it redirects to another site, so start from {page.url} if that is the one you want"
+    if page.outcome is Outcome.UNRENDERED:
+        return None
     if page.outcome.has_document or page.outcome is Outcome.LISTING:
         return last.detail  # set if reading it again failed
     return f"{page.outcome.meaning} ({last.detail})" if last.detail else page.outcome.meaning

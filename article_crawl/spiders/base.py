@@ -7,15 +7,15 @@ from typing import Any, ClassVar, Self
 from frontera import FrontierManager
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.http import Headers as ScrapyHeaders
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from article_crawl.download.failures import problem_of
 from article_crawl.errors import InputError
-from article_crawl.frontier.messages import Fetch, Headers, Lease, Mode, Seed
+from article_crawl.frontier.messages import Fetch, Lease, Mode, Seed, flat_headers
 from article_crawl.frontier.scheduler import open_frontier, scheduler_of
 from article_crawl.records import Role
+from article_crawl.reports.summary import Report
 
 
 class LeasingSpider(Spider):
@@ -32,11 +32,24 @@ class LeasingSpider(Spider):
                 )
         spider = super().from_crawler(crawler, *args, **kwargs)
         # Opened before the engine is, so that bad input or a locked folder cannot empty the file named by -O.
-        spider.frontier = open_frontier(crawler.settings, spider.seeds(), spider.mode())
+        seeds, jobs = spider.seeds(), spider.jobs()
+        spider.frontier = open_frontier(crawler.settings, seeds, spider.mode())
+        if jobs:
+            spider.frontier.backend.add_jobs(jobs)
         return spider
 
     def seeds(self) -> Sequence[Seed]:
         return ()
+
+    def jobs(self) -> Sequence[str]:
+        """With any, the run fetches only the pages that `work` picks for them."""
+        return ()
+
+    async def work(self) -> None:
+        """Runs beside the downloads. The crawl does not finish before it."""
+
+    def report(self) -> Report:
+        return Report()
 
     def mode(self) -> Mode:
         return Mode.COLLECT
@@ -57,9 +70,9 @@ class LeasingSpider(Spider):
         yield self._fetch(
             response.request,
             status=response.status,
-            headers=_flatten(response.headers),
+            headers=flat_headers(response.headers),
             body=response.body,
-            request_headers=_flatten(response.request.headers),
+            request_headers=flat_headers(response.request.headers),
             ip_address=str(response.ip_address) if response.ip_address else None,
             is_truncated="download_stopped" in response.flags,
         )
@@ -74,7 +87,3 @@ class LeasingSpider(Spider):
         fetch = Fetch(request.meta["lease"], time.time(), address_is_private=is_private, **result)
         scheduler_of(self.crawler).downloaded(fetch)
         return fetch
-
-
-def _flatten(headers: ScrapyHeaders) -> Headers:
-    return tuple((name, value) for name, values in headers.items() for value in values)

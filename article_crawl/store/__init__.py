@@ -13,6 +13,7 @@ from article_crawl.store.documents import Documents
 from article_crawl.store.families import Families
 from article_crawl.store.fetches import Fetches
 from article_crawl.store.hosts import Hosts
+from article_crawl.store.jobs import Jobs
 from article_crawl.store.links import Links
 from article_crawl.store.notes import Notes
 from article_crawl.store.pages import Pages
@@ -20,6 +21,7 @@ from article_crawl.store.plans import Plans
 from article_crawl.store.queue import Queue
 from article_crawl.store.sites import Sites
 from article_crawl.store.tallies import Tallies
+from article_crawl.store.trials import RenderTrials
 from article_crawl.store.versions import Versions
 from article_crawl.store.yields import Yields
 
@@ -44,6 +46,8 @@ class Store:
         self.notes = Notes(database)
         self.plans = Plans(database, self.notes)
         self.families = Families(database)
+        self.trials = RenderTrials(database)
+        self.jobs = Jobs(database)
 
 
 @contextmanager

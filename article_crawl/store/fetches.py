@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from article_crawl.records import Outcome
+from article_crawl.records import Outcome, Rendering
 from article_crawl.store.database import Database, placeholders
 
 
@@ -27,6 +27,7 @@ class LastFetch(NamedTuple):
     captured_at: float | None = None
     warc_file: str | None = None
     warc_offset: int | None = None
+    rendering: int = Rendering.PLAIN
 
 
 _COLUMNS = ", ".join(LastFetch._fields)
@@ -73,6 +74,22 @@ class Fetches:
         rows = self._database.rows(
             "SELECT page FROM fetches CROSS JOIN pages ON id = page WHERE target = ? AND outcome = ? ORDER BY page",
             *(target, outcome),
+        )
+        return [page for (page,) in rows]
+
+    def skipped_shells(self, site: int) -> list[int]:
+        rows = self._database.rows(
+            "SELECT page FROM fetches CROSS JOIN pages ON id = page WHERE rendering > 1 AND rendering = ? AND site = ?",
+            *(Rendering.SKIPPED, site),
+        )
+        return [page for (page,) in rows]
+
+    def wanting_browser(self) -> list[int]:
+        """Of this run's sites."""
+        rows = self._database.rows(
+            "SELECT page FROM fetches CROSS JOIN pages ON id = page WHERE rendering > 1 AND rendering = ?"
+            " AND site IN (SELECT site FROM run_sites)",
+            Rendering.WANTED,
         )
         return [page for (page,) in rows]
 

@@ -6,7 +6,6 @@ from article_crawl.store.database import Database
 
 OUT = -1  # the priority of a page that is leased, or resting before a retry
 _HAS_PAGES = "EXISTS (SELECT 1 FROM pages WHERE lane = lanes.id AND priority >= 0)"
-_OF_RUN = "site IN (SELECT site FROM run_sites)"
 
 
 class Lane(NamedTuple):
@@ -31,26 +30,36 @@ class LeaseRow(NamedTuple):
 class Queue:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.job = 0  # a run with a job serves only that job's lanes
 
-    def open_lane(self, host: int, site: int, now: float) -> int:
+    @property
+    def _of_run(self) -> str:
+        return "site IN (SELECT site FROM run_sites)" + (f" AND job = {self.job:d}" if self.job else "")
+
+    def sites_of_job(self) -> list[int]:
+        return [
+            site for (site,) in self._database.rows(f"SELECT site FROM lanes WHERE job = ? AND {_HAS_PAGES}", self.job)
+        ]
+
+    def open_lane(self, host: int, site: int, now: float, *, is_for_job: bool = False) -> int:
         """The lane that a page is about to be put in."""
         lane: int = self._database.value(
-            "INSERT INTO lanes (host, site, ready) VALUES (?, ?, ?)"
-            " ON CONFLICT (host, site) DO UPDATE SET ready = coalesce(lanes.ready, excluded.ready) RETURNING id",
-            *(host, site, now),
+            "INSERT INTO lanes (host, site, job, ready) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (host, site, job) DO UPDATE SET ready = coalesce(lanes.ready, excluded.ready) RETURNING id",
+            *(host, site, self.job if is_for_job else 0, now),
         )
         return lane
 
     def ready_lanes(self, now: float, limit: int) -> list[Lane]:
         """Those that have waited longest come first, so hosts take turns."""
         rows = self._database.rows(
-            f"SELECT id, host, site FROM lanes WHERE ready <= ? AND +{_OF_RUN} ORDER BY ready LIMIT ?", now, limit
+            f"SELECT id, host, site FROM lanes WHERE ready <= ? AND +{self._of_run} ORDER BY ready LIMIT ?", now, limit
         )
         return [Lane(*row) for row in rows]
 
     def next_ready(self) -> float | None:
         ready: float | None = self._database.value(
-            f"SELECT ready FROM lanes WHERE ready IS NOT NULL AND +{_OF_RUN} ORDER BY ready LIMIT 1"
+            f"SELECT ready FROM lanes WHERE ready IS NOT NULL AND +{self._of_run} ORDER BY ready LIMIT 1"
         )
         return ready
 
@@ -62,7 +71,7 @@ class Queue:
         self._database.run(f"UPDATE lanes SET ready = ?, hold = ? WHERE host = ? AND {_HAS_PAGES}", at, hold, host)
 
     def wake_run(self, now: float) -> None:
-        self._database.run(f"UPDATE lanes SET ready = ?, hold = NULL WHERE {_OF_RUN} AND {_HAS_PAGES}", now)
+        self._database.run(f"UPDATE lanes SET ready = ?, hold = NULL WHERE {self._of_run} AND {_HAS_PAGES}", now)
 
     def head(self, lane: int, floor: int = 0) -> int | None:
         page: int | None = self._database.value(
@@ -82,7 +91,8 @@ class Queue:
     def holds(self, now: float, *, of_run: bool = False) -> list[Hold]:
         rows = self._database.rows(
             "SELECT lanes.id, (SELECT name FROM hosts WHERE id = host), hold, ready FROM lanes WHERE hold IS NOT NULL"
-            f" AND coalesce(ready > ?, TRUE) AND {_OF_RUN if of_run else 'TRUE'} AND {_HAS_PAGES} ORDER BY lanes.id",
+            f" AND coalesce(ready > ?, TRUE) AND {self._of_run if of_run else 'TRUE'} AND {_HAS_PAGES}"
+            " ORDER BY lanes.id",
             now,
         )
         return [Hold(*row) for row in rows]

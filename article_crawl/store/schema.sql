@@ -24,14 +24,15 @@ CREATE TABLE hosts (
     failures INTEGER NOT NULL DEFAULT 0     -- in a row
 );
 
--- The queue of one site on one host.
+-- The queue of one site on one host. A job has lanes of its own, so that it need not work off a site's crawl.
 CREATE TABLE lanes (
     id INTEGER PRIMARY KEY,
     host INTEGER NOT NULL,
     site INTEGER NOT NULL,
+    job INTEGER NOT NULL,                   -- 0: none
     ready REAL,                             -- when to look at it next; null while it is empty or its host is busy
     hold TEXT,                              -- why it stands still, when users would want to know
-    UNIQUE (host, site)
+    UNIQUE (host, site, job)
 );
 CREATE INDEX lanes_by_site ON lanes (site);
 CREATE INDEX lanes_by_ready ON lanes (ready) WHERE ready IS NOT NULL;
@@ -84,8 +85,10 @@ CREATE TABLE fetches (
     body_hash INTEGER,
     captured_at REAL,
     warc_file TEXT,
-    warc_offset INTEGER
+    warc_offset INTEGER,
+    rendering INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX fetches_unrendered ON fetches (rendering) WHERE rendering > 1;
 CREATE INDEX fetches_by_target ON fetches (target) WHERE target IS NOT NULL;
 CREATE INDEX fetches_to_retry ON fetches (retry_at) WHERE retry_at IS NOT NULL;
 CREATE INDEX fetches_failed ON fetches (page) WHERE attempts > 0;
@@ -195,3 +198,26 @@ CREATE TABLE plans (
 );
 CREATE INDEX plans_by_due ON plans (is_budgeted, due) WHERE due IS NOT NULL;
 CREATE INDEX plans_by_value ON plans (value) WHERE value IS NOT NULL;
+
+-- See policy/rendering.py.
+CREATE TABLE render_trials (
+    site INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    gains INTEGER NOT NULL,
+    misses INTEGER NOT NULL,
+    PRIMARY KEY (site, kind)
+);
+
+-- A search, named by its URL.
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    picked INTEGER NOT NULL DEFAULT 0,
+    state TEXT NOT NULL DEFAULT 'null'      -- JSON
+);
+
+CREATE TABLE picks (
+    job INTEGER NOT NULL,
+    page INTEGER NOT NULL,
+    PRIMARY KEY (job, page)
+) WITHOUT ROWID;

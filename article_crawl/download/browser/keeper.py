@@ -1,0 +1,137 @@
+"""Starts a browser when one is first needed, and replaces one that is broken, bloated or idle."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, ClassVar
+from weakref import WeakValueDictionary
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from article_crawl.chromium import NOT_FOUND, find_chromium
+from article_crawl.config import MEGABYTE, Config
+from article_crawl.download.browser.failures import BrowserLost, NoBrowser, RenderFailure
+from article_crawl.download.browser.relay import Network, Relay, Served
+from article_crawl.download.browser.tab import Tab
+from article_crawl.frontier.messages import Trust
+
+if TYPE_CHECKING:
+    from article_crawl.download.browser.session import Session
+
+WATCH_SECONDS = 0.5
+IDLE_SECONDS = 120
+RETIRING_SHARE = 0.75  # of the memory limit: from here on it takes no new tabs
+STARTS_TO_GIVE_UP = 2
+
+
+class Browser:
+    _of_crawler: ClassVar["WeakValueDictionary[int, Browser]"] = WeakValueDictionary()
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._config = config = Config.from_settings(crawler.settings)
+        self._program = find_chromium(config.browser_path)
+        self.network = Network(crawler, config)
+        self._current: Session | None = None
+        self._sessions: set[Session] = set()
+        self._starting = asyncio.Lock()
+        self._watch: asyncio.Task[None] | None = None
+        self._used_at = 0.0
+        self.absence = None if self._program else NOT_FOUND
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    @classmethod
+    def of(cls, crawler: Crawler) -> "Browser":
+        """The one browser of a crawl. Keep it, as it lives only as long as somebody does."""
+        if (browser := cls._of_crawler.get(id(crawler))) is None:
+            browser = cls._of_crawler[id(crawler)] = cls(crawler)
+        return browser
+
+    @property
+    def is_available(self) -> bool:
+        return self.absence is None
+
+    @asynccontextmanager
+    async def open(self, served: Served, trust: Trust) -> AsyncIterator[Tab]:
+        """Shows a page that has been downloaded. Its own requests get this trust."""
+        session = await self._session()
+        session.tabs += 1
+        context, relay, seconds = session.new_context(), Relay(self.network, served, trust), self._config.render_timeout
+        opened_at = time.monotonic()
+        try:
+            try:
+                page = await session.call(
+                    session.show(served.url, context, relay.answer, self._config.user_agent), seconds
+                )
+                yield Tab(session, page, relay, seconds, opened_at)
+            finally:
+                relay.close()
+                await session.close_context(context)
+        except RenderFailure as failure:
+            if not isinstance(failure, BrowserLost):
+                session.check()
+            raise
+        finally:
+            session.tabs -= 1
+            self._used_at = time.monotonic()
+            await self._close_unused()
+
+    def restart(self) -> None:
+        """The next tab gets a new browser, and the old one ends with its last tab."""
+        self._current = None
+
+    async def _session(self) -> "Session":
+        async with self._starting:
+            if self._current is None or self._current.is_lost:
+                self._current = None
+                await self._close_unused()
+                self._current = await self._start()
+                self._watch = self._watch or asyncio.ensure_future(self._keep_watch())
+            self._used_at = time.monotonic()
+            return self._current
+
+    async def _start(self) -> "Session":
+        from article_crawl.download.browser.session import Session
+
+        for attempt in range(1, STARTS_TO_GIVE_UP + 1):
+            if self._program is None or self.absence:
+                break
+            session = Session(self._crawler)
+            try:
+                await session.start(self._program)
+            except BaseException as error:
+                await session.close()
+                if not isinstance(error, NoBrowser):
+                    raise
+                self.absence = str(error) if attempt == STARTS_TO_GIVE_UP else None
+            else:
+                self._sessions.add(session)
+                return session
+        raise NoBrowser(self.absence)
+
+    async def _keep_watch(self) -> None:
+        limit = self._config.browser_memory
+        while self._sessions:
+            for session in self._sessions:
+                used = session.family.memory()
+                is_idle = not session.tabs and time.monotonic() > self._used_at + IDLE_SECONDS
+                if used > limit:
+                    session.give_up(f"the browser took more than BROWSER_MEMORY_MB ({limit // MEGABYTE:,})")
+                if session is self._current and (used > RETIRING_SHARE * limit or is_idle):
+                    self.restart()
+            await self._close_unused()
+            await asyncio.sleep(WATCH_SECONDS)
+        self._watch = None
+
+    async def _close_unused(self) -> None:
+        unused = {each for each in self._sessions if not each.tabs and (each is not self._current or each.is_lost)}
+        self._sessions -= unused
+        await asyncio.shield(asyncio.gather(*(session.close() for session in unused)))
+
+    async def _close(self) -> None:
+        sessions, self._sessions = self._sessions, set()
+        await asyncio.gather(*(session.close() for session in sessions))
+        if self._watch:
+            self._watch.cancel()

@@ -1,0 +1,182 @@
+"""Answers a page's requests through Scrapy's downloader, so that the address guard and all limits hold for them."""
+
+import asyncio
+import re
+import time
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import urljoin, urlsplit
+from weakref import WeakValueDictionary
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from article_crawl.config import Config
+from article_crawl.download.browser.scripts import ScriptCache
+from article_crawl.download.side import SideDownloads
+from article_crawl.frontier.messages import Headers, Trust, flat_headers
+from article_crawl.policy import politeness
+from article_crawl.policy.scope import is_same_publisher
+from article_crawl.records import REDIRECT_STATUSES
+from article_crawl.urls import site_name
+
+if TYPE_CHECKING:
+    from playwright.async_api import Route
+
+MOST_REQUESTS = 300  # of a page, or of one step in it
+MOST_REDIRECTS = 5
+HOST_PATIENCE_SECONDS = 2  # a request that is held open on purpose must not block the page's others
+_CODE = ("script", "stylesheet")
+_DATA = ("xhr", "fetch")
+_METHODS = ("GET", "HEAD", "POST")
+_NOT_PASSED_ON = re.compile(r"host|connection|accept-encoding|content-length|user-agent|sec-ch-.*|proxy-.*|:.*")
+_NOT_PASSED_BACK = re.compile(r"content-(?:encoding|length|disposition)|transfer-encoding|connection|refresh|link")
+_CREDENTIALS = ("cookie", "authorization")
+
+
+class Served(NamedTuple):
+    url: str
+    headers: Headers
+    body: bytes
+
+
+class Network:
+    """What the relays of a crawl share."""
+
+    def __init__(self, crawler: Crawler, config: Config) -> None:
+        self._config = config
+        self._room: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self.downloads = SideDownloads(crawler)
+        self.scripts = ScriptCache()
+
+    async def download(self, request: Request) -> Response:
+        async with self._turn(urlsplit(request.url).netloc):
+            return await self.downloads.download(request)
+
+    @asynccontextmanager
+    async def _turn(self, host: str) -> AsyncIterator[None]:
+        room = self._room.setdefault(host, asyncio.Semaphore(self._config.limits_of(host).concurrency))
+        await room.acquire()
+        unreleased = [room]
+        timer = asyncio.get_running_loop().call_later(HOST_PATIENCE_SECONDS, lambda: unreleased.pop().release())
+        try:
+            yield
+        finally:
+            timer.cancel()
+            if unreleased:
+                room.release()
+
+
+class Relay:
+    def __init__(self, network: Network, served: Served, trust: Trust) -> None:
+        self._network = network
+        self._served = served
+        self._trust = trust
+        self._site = site_name(urlsplit(served.url).netloc)
+        self._is_shown = False
+        self._open: dict[asyncio.Task[Response], float] = {}
+        self.allowance = MOST_REQUESTS
+        self.answered = 0
+        self.leaves_for: str | None = None
+        self.refused: Response | None = None  # by the page's own site
+        self.lost_request: str | None = None  # one to the page's own site that got no answer
+
+    def is_loading(self, within: float = float("inf")) -> bool:
+        """Whether a request that began in the last seconds is open."""
+        return any(time.monotonic() - began < within for began in self._open.values())
+
+    def close(self) -> None:
+        self.allowance = 0
+        for task in self._open:
+            task.cancel()
+
+    async def answer(self, route: "Route") -> None:
+        with suppress(Exception):  # the page may have closed, and Playwright would raise that in another call
+            request = route.request
+            if request.is_navigation_request():
+                await self._navigate(route)
+            elif request.resource_type in _CODE + _DATA and request.method in _METHODS and self.allowance > 0:
+                self.allowance -= 1
+                await self._pass_on(route)
+            else:
+                await route.abort("blockedbyclient")
+
+    async def _navigate(self, route: "Route") -> None:
+        """Where to go next is the frontier's decision. "No content" leaves the page as it is."""
+        if not self._is_shown:
+            self._is_shown = True
+            await route.fulfill(status=200, headers=_document_headers(self._served), body=self._served.body)
+            return
+        if route.request.frame.parent_frame is None and route.request.method == "GET":
+            self.leaves_for = route.request.url
+        await route.fulfill(status=204)
+
+    async def _pass_on(self, route: "Route") -> None:
+        task = asyncio.ensure_future(self._fetch(route))
+        self._open[task] = time.monotonic()
+        try:
+            await asyncio.wait([task])
+            error = None if task.cancelled() else task.exception()
+            is_own = is_same_publisher(self._site, urlsplit(route.request.url).netloc)
+            if task.cancelled() or error:
+                if is_own and error and not isinstance(error, IgnoreRequest):
+                    self.lost_request = route.request.url
+                await route.abort("failed")
+                return
+            response = task.result()
+            if is_own and politeness.is_refusal(response.status):
+                self.refused = response
+            headers = _for_browser(flat_headers(response.headers))
+            await route.fulfill(status=response.status, headers=headers, body=response.body)
+        finally:
+            del self._open[task]
+            self.answered += 1
+
+    async def _fetch(self, route: "Route") -> Response:
+        """It follows redirects itself, as the browser would not ask us for their targets."""
+        asked, scripts = route.request, self._network.scripts
+        is_code, key = asked.resource_type in _CODE, f"{self._trust} {asked.url}"
+        if is_code and (known := scripts.get(key, self._served.url)):
+            return known
+        url, method, body = asked.url, asked.method, asked.post_data_buffer
+        sent = await asked.all_headers()
+        headers = {name: value for name, value in sent.items() if not _NOT_PASSED_ON.fullmatch(name)}
+        for _ in range(MOST_REDIRECTS + 1):
+            request = Request(url, method=method, headers=headers, body=body, meta={"trust": self._trust})
+            response = await self._network.download(request)
+            location = response.headers.get(b"Location")
+            if response.status not in REDIRECT_STATUSES or not location:
+                if is_code:
+                    scripts.keep(key, self._served.url, response)
+                return response
+            previous, url = url, urljoin(url, location.decode(errors="replace"))
+            if urlsplit(url)[:2] != urlsplit(previous)[:2]:
+                headers = {name: value for name, value in headers.items() if name not in _CREDENTIALS}
+            if response.status not in (307, 308):
+                method, body = "GET", None
+        raise IgnoreRequest("too many redirects")
+
+
+def _for_browser(headers: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
+    joined: dict[str, str] = {}
+    for raw_name, raw_value in headers:
+        name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
+        if not _NOT_PASSED_BACK.fullmatch(name):
+            separator = "\n" if name == "set-cookie" else ", "
+            joined[name] = joined[name] + separator + value if name in joined else value
+    return joined
+
+
+def _document_headers(served: Served) -> dict[str, str]:
+    """The bytes are known to be a page, whatever the server called them, and a browser never guesses UTF-8."""
+    headers = _for_browser(served.headers)
+    charset = re.search(r"charset=[\"']?([\w-]+)", headers.get("content-type", ""), re.I)
+    name = charset[1] if charset else None
+    if not served.body.isascii():
+        with suppress(UnicodeDecodeError):
+            served.body.decode()
+            name = "utf-8"
+    return headers | {"content-type": f"text/html; charset={name}" if name else "text/html"}

@@ -1,0 +1,85 @@
+"""One open page."""
+
+import asyncio
+import time
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+from scrapy.http import Response
+
+from article_crawl.download.browser.failures import RenderFailure
+from article_crawl.download.browser.relay import MOST_REQUESTS, Relay
+
+if TYPE_CHECKING:
+    from playwright.async_api import Page
+
+    from article_crawl.download.browser.session import Session
+
+POLL_SECONDS = 0.1
+QUIET_SECONDS = 0.3
+BUSY_SECONDS = 5  # a ticker, or a request that is held open, is waited for this long
+_STATE = "[document.readyState, document.body?.textContent.length, document.getElementsByTagName('*').length]"
+
+
+class Tab:
+    def __init__(self, session: "Session", page: "Page", relay: Relay, seconds: float, opened_at: float) -> None:
+        self._session = session
+        self._page = page
+        self._seconds = seconds
+        self.relay = relay
+        self.opened_at = opened_at
+        self.deadline = float("inf")  # for all calls together, besides each call's own
+
+    @property
+    def is_loading(self) -> bool:
+        return self.relay.is_loading()
+
+    @property
+    def leaves_for(self) -> str | None:
+        """Where the page last tried to go."""
+        return self.relay.leaves_for
+
+    @leaves_for.setter
+    def leaves_for(self, url: str | None) -> None:
+        self.relay.leaves_for = url
+
+    @property
+    def refused(self) -> Response | None:
+        """The latest 403, 429 or 5xx that the page got from its own site."""
+        return self.relay.refused
+
+    @refused.setter
+    def refused(self, response: Response | None) -> None:
+        self.relay.refused = response
+
+    def begin_step(self) -> None:
+        self.relay.allowance, self.relay.refused = MOST_REQUESTS, None
+
+    async def evaluate(self, script: str, argument: Any = None) -> Any:
+        seconds = min(self._seconds, self.deadline - time.monotonic())
+        return await self._session.call(self._page.evaluate(script, argument), seconds)
+
+    async def state(self) -> tuple[Any, ...]:
+        """Differs after the page has changed or got an answer."""
+        return (*await self.evaluate(_STATE), self.relay.answered)
+
+    async def settle(self, until: float | None = None) -> None:
+        """Waits for the page to come to rest, but not beyond `until`, or half of the timeout."""
+        began = changed_at = time.monotonic()
+        until, state = until or began + self._seconds / 2, None
+        while (now := time.monotonic()) < until and not self.leaves_for:
+            before, state = state, await self.state()
+            is_parsing = state[0] == "loading"
+            is_restless = state != before and now < began + BUSY_SECONDS
+            if is_parsing or is_restless or self.relay.is_loading(BUSY_SECONDS):
+                changed_at = time.monotonic()
+            elif now >= changed_at + QUIET_SECONDS:
+                return
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def html(self, largest: int) -> bytes:
+        """In UTF-8. 0 is no limit."""
+        html = await self.evaluate(files(__package__).joinpath("snapshot.js").read_text("utf-8"), largest)
+        if not isinstance(html, str):
+            raise RenderFailure(f"it grew to more than {largest:,} characters")
+        return html.encode(errors="replace")

@@ -1,0 +1,108 @@
+"""Polite requests that a spider makes for itself, such as for a search page. They share each host's turns."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from urllib.parse import urldefrag, urljoin
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from article_crawl.download.browser import Browser, Served, Tab
+from article_crawl.download.failures import problem_of
+from article_crawl.frontier.messages import Fetch, Lease, Trust, flat_headers, http_error
+from article_crawl.frontier.robots import POLL_SECONDS, NotYet
+from article_crawl.frontier.scheduler import scheduler_of
+from article_crawl.policy import politeness
+from article_crawl.policy.scope import is_same_publisher
+from article_crawl.policy.traps import MOST_REDIRECTS
+from article_crawl.records import REDIRECT_STATUSES, Outcome, Problem
+from article_crawl.urls import normalize, site_name, split_url
+
+
+class OnHold(Exception):
+    """The host may not be asked for longer than a run waits."""
+
+
+class Errands:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._browser = Browser.of(crawler)
+
+    async def fetch(self, url: str) -> tuple[Served, Trust] | Problem:
+        """The page, and the trust for what it leads to. Redirects may not leave the publisher."""
+        origin, site = url, site_name(split_url(url)[1])
+        for _ in range(MOST_REDIRECTS + 1):
+            fetch = await self._fetch_with_retries(url, origin)
+            if isinstance(fetch, Problem):
+                return fetch
+            if fetch.is_success:
+                return Served(url, fetch.headers, fetch.body), fetch.onward_trust
+            location = fetch.header(b"location")
+            if fetch.status not in REDIRECT_STATUSES or not location:
+                return fetch.problem or Problem(Outcome.HTTP_ERROR, http_error(fetch.status or 0))
+            target = normalize(location.strip(), url)
+            if target is None or not is_same_publisher(site, split_url(target)[1]):
+                elsewhere = urldefrag(urljoin(url, location)).url[:200]
+                return Problem(Outcome.OFF_SITE, f"it redirects to another site, {elsewhere}")
+            url = target
+        return Problem(Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects in a row")
+
+    @asynccontextmanager
+    async def turn(self, url: str, tab: Tab) -> AsyncIterator[None]:
+        """For one step in a page that `fetch` gave."""
+        url = normalize(url) or url
+        lease = await self._take_turn(url, url)
+        if isinstance(lease, Problem):
+            raise OnHold(lease.detail)
+        tab.begin_step()
+        try:
+            yield
+        finally:
+            scheduler_of(self._crawler).downloaded(answer_of(lease, tab))
+
+    async def _fetch_with_retries(self, url: str, origin: str) -> Fetch | Problem:
+        scheduler = scheduler_of(self._crawler)
+        config, attempts = scheduler.backend.config, 0
+        while True:
+            lease = await self._take_turn(url, origin)
+            if isinstance(lease, Problem):
+                return lease
+            fetch = Fetch(lease, time.time())
+            try:
+                fetch = await self._download(lease)
+            finally:
+                scheduler.downloaded(fetch)
+            is_lost = fetch.problem is not None and fetch.problem.outcome is Outcome.NETWORK_ERROR
+            attempts += 1
+            if attempts > config.retries or not (is_lost or politeness.is_temporary(fetch.status or 0)):
+                return fetch
+            await asyncio.sleep(politeness.retry_wait(attempts, config))
+
+    async def _download(self, lease: Lease) -> Fetch:
+        request = Request(lease.url, meta={"trust": lease.trust})
+        try:
+            response = await self._browser.network.downloads.download(request)
+        except Exception as error:
+            return Fetch(lease, time.time(), problem=problem_of(error, request))
+        is_private = request.meta.get("address_is_private")
+        headers = flat_headers(response.headers)
+        return Fetch(lease, time.time(), response.status, headers, response.body, address_is_private=is_private)
+
+    async def _take_turn(self, url: str, origin: str) -> Lease | Problem:
+        scheduler = scheduler_of(self._crawler)
+        while isinstance(verdict := scheduler.take_turn(url, origin), NotYet):
+            wait = (verdict.until or 0) - time.time()
+            if wait > scheduler.backend.patience:
+                raise OnHold(f"{split_url(url)[1]} is on hold: {verdict.hold}")
+            await asyncio.sleep(max(wait, 0) if verdict.until else POLL_SECONDS)
+        return verdict
+
+
+def answer_of(lease: Lease, tab: Tab) -> Fetch:
+    """What the host's pacing should learn from the requests of a page."""
+    refused = tab.refused
+    if refused is None or refused.status == 403:  # sites answer that to any reader who is not signed in
+        return Fetch(lease, time.time(), 200)
+    return Fetch(lease, time.time(), refused.status, flat_headers(refused.headers))

@@ -1,0 +1,86 @@
+"""Tells a page that its scripts have yet to build from one that is merely short."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from article_crawl.extraction.document import Document
+from article_crawl.extraction.tree.roles import Role
+
+STORY_SIZE = 600  # of main text: a page that has this much is not waiting for its story
+LIST_LINKS = 12
+NEXT_TO_NOTHING = 100
+FEW_LINKS = 3
+MOST_CANDIDATES = 2000
+_SCRIPTS = 'script:not([type]), script[type=""], script[type*="script" i], script[type="module" i]'
+_MOUNTS = "main, article, app-root, [role=main], [itemprop=articleBody], [ng-app], [ng-view], [data-reactroot], [id]"
+_BOXES = f'{_MOUNTS}, [class*="body"], [class*="content"]'
+_MOUNT_NAME = re.compile(
+    r"(?:^|\s)_*(?:(?:react|vue|ember|svelte|js|q|news|main|page|site)[-_]?)?"
+    r"(?:root|app|application|next|nuxt|gatsby|mount|main|content|story|stories|article|articles|post|posts|results"
+    r"|feed|list|view|(?:article|story|post|entry)[-_]{0,2}(?:body|content|text|root|container))(?:\s|$)",
+    re.I,
+)
+_VERSION = re.compile(r"\?\S*|\d+")
+_NO_BOX = frozenset({"a", "span", "img", "input", "script", "style", "link", "meta", "iframe", "svg", "i", "html"})
+_LOADING = re.compile(
+    r"\W*(?:(?:loading|please wait|lädt|wird geladen|laden|chargement|cargando|carregando|caricamento|загрузка"
+    r"|読み込み中|加载中|載入中)[^.!?]{0,30})?\W*",
+    re.I,
+)
+
+
+def shell_template(document: Document, text: str) -> str | None:
+    """None unless the page is a shell; else what shells of the same make share. `text` is its main text."""
+    if not _is_shell(document, text):
+        return None
+    scripts = (node.attributes.get("src") or "inline" for node in document.tree.css(_SCRIPTS))
+    mounts = (node.id or node.tag or "" for node in _empty_mounts(document))
+    return _VERSION.sub("", " ".join(sorted({*scripts, *mounts})))
+
+
+def _is_shell(document: Document, text: str) -> bool:
+    if len(text) >= STORY_SIZE or document.tree.css_first(_SCRIPTS) is None:
+        return False
+    blocks = document.outline.blocks
+    content = [block for block in blocks if document.roles[block.element] is Role.CONTENT]
+    links = sum(len(block.anchors) for block in content)
+    if links >= LIST_LINKS or sum(block.size for block in content) >= 2 * STORY_SIZE:
+        return False
+    if not links and sum(block.size for block in content) < NEXT_TO_NOTHING:
+        # A bare page whose links are all in its menu is still a page.
+        is_blank = all(block is document.headline or _LOADING.fullmatch(block.text) for block in content)
+        if is_blank or len(document.tree.css("a[href]")) < FEW_LINKS:
+            return True
+    return bool(_empty_mounts(document)) or _has_empty_component(document)
+
+
+def _empty_mounts(document: Document) -> list[LexborNode]:
+    return list(filter(_is_empty_mount, document.tree.css(_BOXES)[:MOST_CANDIDATES]))
+
+
+def _is_empty_mount(node: LexborNode) -> bool:
+    if node.tag in _NO_BOX:
+        return False
+    attributes = node.attributes
+    is_named = _MOUNT_NAME.search(f"{attributes.get('id') or ''} {attributes.get('class') or ''}"[:300])
+    is_mount = is_named or node.tag in ("main", "article", "app-root") or attributes.get("role") == "main"
+    return bool(is_mount or "itemprop" in attributes or "ng-view" in attributes) and _is_empty(node)
+
+
+def _has_empty_component(document: Document) -> bool:
+    """A custom element, such as <story-view>, right inside the body or the main part."""
+    nodes = document.tree.css("body > *, main > *, article > *")[:MOST_CANDIDATES]
+    return any(
+        "-" in (node.tag or "")[1:] and not (node.tag or "").startswith("amp-") and _is_empty(node) for node in nodes
+    )
+
+
+def _is_empty(node: LexborNode) -> bool:
+    text = ""
+    for count, inner in enumerate(node.traverse(include_text=True)):
+        if count > 200 or len(text) > NEXT_TO_NOTHING or inner.tag in ("img", "video", "iframe", "form", "a"):
+            return False
+        if inner.is_text_node and inner.parent and inner.parent.tag not in ("script", "style", "noscript"):
+            text += (inner.text_content or "").strip()
+    return _LOADING.fullmatch(text) is not None

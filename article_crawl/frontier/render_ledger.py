@@ -1,0 +1,70 @@
+"""Keeps the accounts that policy/rendering.py describes, and brings back the pages that missed their rendering."""
+
+from article_crawl.chromium import NOT_FOUND, find_chromium
+from article_crawl.config import Config
+from article_crawl.frontier.admission import Admission
+from article_crawl.frontier.messages import Fetch
+from article_crawl.policy import priority, shapes
+from article_crawl.policy.rendering import KIND_PATIENCE, SITE_PATIENCE, WHOLE_SITE, Trials, is_worth_rendering
+from article_crawl.records import Outcome
+from article_crawl.store import Store
+from article_crawl.store.pages import Page
+from article_crawl.urls import split_url
+
+
+class RenderLedger:
+    def __init__(self, store: Store, config: Config, admission: Admission) -> None:
+        self._store = store
+        self._config = config
+        self._admission = admission
+        self.absence: str | None = None  # why this run has no browser
+
+    def backlog(self) -> tuple[int, str] | None:
+        count = len(self._store.fetches.wanting_browser()) if self.absence else 0
+        return (count, self.absence) if count and self.absence else None
+
+    def is_worth_rendering(self, fetch: Fetch) -> bool:
+        trials, site = self._store.trials, fetch.lease.site
+        return is_worth_rendering(trials.get(site, _kind(fetch)), trials.get(site, WHOLE_SITE))
+
+    def record(self, page: Page, fetch: Fetch) -> None:
+        """Call it before the page's links are admitted, since links that were known anyway are no gain."""
+        if fetch.trial is None:
+            return
+        store, kind = self._store, _kind(fetch)
+        has_gained = fetch.trial.adds_text or any(store.pages.at(url) is None for url in fetch.trial.added_links)
+        before, of_site = store.trials.get(page.site, kind), store.trials.get(page.site, WHOLE_SITE)
+        if has_gained or before == Trials():
+            store.trials.save(page.site, WHOLE_SITE, of_site.after(has_gained))
+        store.trials.save(page.site, kind, before.after(has_gained))
+        if has_gained and (before.misses > KIND_PATIENCE or of_site.misses > SITE_PATIENCE):
+            for skipped in map(store.pages.get, store.fetches.skipped_shells(page.site)):
+                if _directory(skipped.url) == _directory(page.url) and skipped.id != page.id:
+                    self._fetch_again(skipped, fetch.finished_at)
+
+    def pick_up(self, now: float) -> None:
+        """Queues this run's pages that needed a browser when there was none."""
+        store = self._store
+        wanted = store.fetches.wanting_browser()
+        if wanted and self._config.render != "never" and not find_chromium(self._config.browser_path):
+            self.absence = NOT_FOUND
+            return
+        pages = list(map(store.pages.get, wanted))
+        for page in pages:
+            self._fetch_again(page, now)
+        # Empty shells may have closed a family that is fruitful after all.
+        for host in {page.host for page in pages}:
+            for page in store.pages.of_host(host, [Outcome.TRAP]):
+                self._admission.reconsider(page, now)
+
+    def _fetch_again(self, page: Page, now: float) -> None:
+        self._store.fetches.save(page.id, etag=None, last_modified=None)
+        self._admission.enqueue(page, priority.START, now)
+
+
+def _kind(fetch: Fetch) -> str:
+    return f"{_directory(fetch.lease.url)} {fetch.shell}"
+
+
+def _directory(url: str) -> str:
+    return shapes.directory(split_url(url)[2].partition("?")[0].rstrip("/"))

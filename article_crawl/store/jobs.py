@@ -1,0 +1,54 @@
+"""Searches and URL lists, and the pages that each has picked."""
+
+import json
+from typing import Any, NamedTuple
+
+from article_crawl.records import Outcome
+from article_crawl.store.database import Database, Row
+
+
+class Job(NamedTuple):
+    id: int
+    name: str
+    picked: int  # distinct pages
+    state: Any  # how far it has come, as JSON values
+
+
+_SELECT = "SELECT id, name, picked, state FROM jobs"
+
+
+class Jobs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def ensure(self, name: str) -> Job:
+        self._database.run("INSERT INTO jobs (name) VALUES (?) ON CONFLICT DO NOTHING", name)
+        return self.named(name)
+
+    def named(self, name: str) -> Job:
+        return _job(self._database.rows(f"{_SELECT} WHERE name = ?", name)[0])
+
+    def all(self) -> list[Job]:
+        return [_job(row) for row in self._database.rows(f"{_SELECT} ORDER BY id")]
+
+    def save_state(self, job: int, state: Any) -> None:
+        self._database.run("UPDATE jobs SET state = ? WHERE id = ?", json.dumps(state), job)
+
+    def add_pick(self, job: int, page: int) -> bool:
+        """False if the job had it already."""
+        if not self._database.run("INSERT INTO picks VALUES (?, ?) ON CONFLICT DO NOTHING", job, page):
+            return False
+        self._database.run("UPDATE jobs SET picked = picked + 1 WHERE id = ?", job)
+        return True
+
+    def waiting_picks(self, job: int) -> list[int]:
+        query = "SELECT page FROM picks CROSS JOIN pages ON id = page WHERE job = ? AND outcome = ?"
+        return [page for (page,) in self._database.rows(query, job, Outcome.WAITING)]
+
+    def clear(self, job: int) -> None:
+        self._database.run("DELETE FROM picks WHERE job = ?", job)
+        self._database.run("UPDATE jobs SET picked = 0, state = 'null' WHERE id = ?", job)
+
+
+def _job(row: Row) -> Job:
+    return Job(row[0], row[1], row[2], json.loads(row[3]))

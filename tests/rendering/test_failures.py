@@ -1,0 +1,75 @@
+"""Each mishap costs at most its own page, and leaves no process behind."""
+
+import signal
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.shells import inline, process_with, processes_of, script_site, story_data
+from tests.support.sites import page, routes
+from tests.support.user import site_command, wait_until
+
+STORIES = [f"/story/{number}" for number in (1, 2, 3)]
+DRIVER, BROWSER, RENDERER = ("run-driver", "--type="), ("--remote-debugging-pipe", "--type="), ("--type=renderer", "\0")
+
+
+@pytest.fixture
+def scratch(user):
+    with tempfile.TemporaryDirectory() as folder:  # Chromium's socket needs a short path
+        user.environment["TMPDIR"] = folder
+        yield Path(folder)
+
+
+def collected(user, server):
+    return [url.removeprefix(server.url) for url in user.article_urls()]
+
+
+def test_endless_and_greedy_scripts(user, serve, scratch):
+    hoard = "const kept = []; while (true) kept.push(new Uint8Array(2 ** 24).fill(1))"
+    table = script_site(1, 2, 3) | {"/endless": inline("while (true);"), "/greedy": inline(hoard)}
+    server = serve(routes(table | {"/": page("/endless", *STORIES, "/greedy")}))
+    output = user.crawl(server.url, settings={"RENDER_TIMEOUT": 12, "BROWSER_MEMORY_MB": 700, "RENDER_CONCURRENCY": 2})
+    assert collected(user, server) == STORIES
+    assert "/endless: it was not ready within RENDER_TIMEOUT" in output
+    assert "/greedy: the browser took more than BROWSER_MEMORY_MB" in output
+    assert user.outcome(server.url + "/endless") == "render_failed"
+    assert processes_of(user) == []
+    assert list(scratch.iterdir()) == []
+
+
+def test_a_browser_or_driver_that_is_killed_or_frozen_is_replaced(user, serve, scratch):
+    mishaps = {1: (BROWSER, signal.SIGKILL), 2: (DRIVER, signal.SIGKILL), 3: (BROWSER, signal.SIGSTOP)}
+
+    def api(request):
+        number = int(request.path[-1])
+        if mishap := mishaps.pop(number, None):
+            process_with(user, *mishap[0]).send_signal(mishap[1])
+        return story_data(number, *STORIES[number : number + 1])
+
+    server = serve(routes(script_site(1, 2, 3) | {"/": page(STORIES[0])} | {"/api" + path: api for path in STORIES}))
+    output = user.crawl(server.url, settings={"RENDER_TIMEOUT": 8})
+    assert mishaps == {}
+    assert collected(user, server) == STORIES
+    assert "ERROR" not in output
+    assert processes_of(user) == []
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.parametrize("signal_number", [signal.SIGKILL, signal.SIGINT])
+def test_a_crawler_that_is_stopped_while_rendering_leaves_nothing_running_and_resumes(
+    user, serve, scratch, signal_number
+):
+    crawls = []
+
+    def api(request):
+        if crawls:
+            crawls.pop().send_signal(signal_number)
+        return story_data(1)
+
+    server = serve(routes(script_site(1, 2, 3) | {"/": page(*STORIES), "/api/story/1": api}))
+    crawls.append(crawl := user.start(*site_command(server.url), settings={"RENDER_CONCURRENCY": 1}))
+    assert "Traceback" not in crawl.communicate()[1]
+    wait_until(lambda: not processes_of(user))
+    user.crawl(server.url)
+    assert collected(user, server) == STORIES
