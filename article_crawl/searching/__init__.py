@@ -1,0 +1,1 @@
+"""Empties search archives: reads their result lists, and narrows the date window when one stalls."""

@@ -1,0 +1,63 @@
+"""The words by which the parts of a search page are known. MORE and NEXT also run as JavaScript patterns."""
+
+import re
+
+MORE = (
+    r"^(?:(?:show|load|view|see|get|display)(?: me)?(?: \d+)? (?:more|older|next|additional)|more|older)"
+    r"(?: \d+)?(?: search)?(?: (?:results|articles|stories|posts|news|items|entries))?$"
+    r"|^(?:mehr|weitere|ältere)(?: (?:ergebnisse|suchergebnisse|artikel|treffer|beiträge|meldungen))?"
+    r"(?: (?:laden|anzeigen|zeigen))?$"
+    r"|^(?:(?:voir|afficher|charger) )?(?:plus|davantage)(?: de résultats| d.articles)?$"
+    r"|^(?:(?:ver|cargar|mostrar|carregar|veja) )?(?:más|mais)(?: (?:resultados|noticias|notícias|artículos))?$"
+    r"|^(?:(?:mostra|carica|vedi) )?(?:altr[io]|di più)(?: (?:risultati|articoli))?$"
+    r"|^(?:(?:toon|laad) )?meer(?: (?:resultaten|artikelen))?(?: (?:laden|tonen))?$"
+    r"|^(?:visa|vis|ladda|last|hent|se) (?:fler|flere|mer|mere)|^näytä lisää|^(?:pokaż|załaduj|zobacz|wczytaj) więcej"
+    r"|^(?:načíst|zobrazit) (?:další|více)|^daha fazla|^(?:muat|tampilkan) lebih|^xem thêm"
+    r"|^(?:показать|загрузить) (?:ещ[её]|больше)|^(?:показати|завантажити) (?:ще|більше)|περισσότερα$|المزيد"
+    r"|^(?:טען|הצג) עוד|^और (?:देखें|लोड)|もっと(?:見る|みる|読む)|さらに(?:表示|読み込)"
+    r"|(?:加载|查看|显示|載入)更多|더 ?보기"
+)
+NEXT = (
+    r"^(?:(?:go to )?(?:the )?next(?: page| \d+| results)?|older(?: posts| entries| results| articles)?|weiter"
+    r"|nächste(?: seite)?|(?:page )?suivante?|(?:página )?siguiente|próxim[ao](?: página)?|seguinte|avanti"
+    r"|(?:pagina )?successiv[ao]|volgende(?: pagina)?|nästa|neste|næste|seuraava|następna|další|sonraki|далее"
+    r"|следующая(?: страница)?|التالي|次へ|次のページ|下一[页頁]|다음)$"
+)
+is_more = re.compile(MORE).search
+is_next = re.compile(NEXT).search
+
+_NUMBER = r"(?<![\d.,])(\d{1,3}(?:[,.' ]\d{3})+|\d{1,9})(?![.,]?\d)"
+_RESULTS = (
+    r"(?:search |total |matching )?(?:results?|hits|matches|(?:articles?|stories|items) found|treffer|(?:such)?ergebnis"
+    r"|résultats?|resultados?|risultat[io]|resulta(?:ten|ter|at)|träffar|treff|wynik|výsledk|sonuç|результат|نتيجة"
+    r"|件|条结果|个结果|건)"
+)
+_TOTALS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"\d ?(?:-|–|to|bis|à|a) ?[\d,.]+ (?:\w+ )?(?:of|von|sur|de|di|van|av|из) {_NUMBER}",
+        rf"{_RESULTS}\w* (?:out )?of {_NUMBER}",
+        rf"{_NUMBER} ?{_RESULTS}(?!\w* (?:per|pro|par|por|a) )",
+        rf"(?:\bfound|{_RESULTS}\w*(?: found)? ?[:(]) ?{_NUMBER}",
+    )
+]
+_VAGUE = re.compile(r"\d\+|(?:about|around|approximately|over|more than|etwa|ungefähr|über|environ|plus de|más de) \d")
+_NOTHING = re.compile(r"\bno (?:search )?(?:results|matches)\b|keine (?:treffer|ergebnisse)|aucun résultat")
+
+
+def label(text: str) -> str:
+    """Without arrows and other ornaments."""
+    return re.sub(r"^\W+|\W+$", "", " ".join(text.lower().split()))
+
+
+def total_in(text: str, is_about_total: bool = False) -> int | None:
+    """The exact number of results that a line announces."""
+    text = " ".join(text.lower().split())
+    if _VAGUE.search(text):
+        return None
+    match = next((match for pattern in _TOTALS if (match := pattern.search(text))), None)
+    if match is None and _NOTHING.search(text):
+        return 0
+    if match is None and is_about_total:
+        match = re.search(_NUMBER, text)
+    return int(re.sub(r"\D", "", match[1])) if match else None

@@ -1,0 +1,51 @@
+"""Collects the results of searches in a site's own archive."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from article_crawl.errors import InputError
+from article_crawl.reports.summary import Report
+from article_crawl.searching.profiles import Profile, load_profile
+from article_crawl.searching.report import report_of
+from article_crawl.searching.walker import Outfit, Walker
+from article_crawl.spiders.base import LeasingSpider
+from article_crawl.tables import read_url_table
+from article_crawl.urls import typed_url
+
+
+class SearchArchiveSpider(LeasingSpider):
+    name = "search_archive"
+    arguments = ("url", "file", "profile")
+
+    url: str | None = None
+    file: str | None = None
+    profile: str | None = None
+
+    _profile: Profile | None = None
+    _urls: Sequence[str] = ()
+    _walkers: Sequence[Walker] = ()
+
+    def jobs(self) -> Sequence[str]:
+        self._profile = load_profile(self.profile) if self.profile else None
+        urls = [] if self.url is None else [typed_url(self.url)]
+        if self.file is not None:
+            urls += [row.url for row in read_url_table(Path(self.file).expanduser(), self.logger.warning) if row.url]
+        if not urls:
+            raise InputError("Name a search page with -a url=URL, or a list of them with -a file=FILE.")
+        self._urls = list(dict.fromkeys(urls))
+        return self._urls
+
+    async def work(self) -> None:
+        outfit = Outfit(self.crawler)
+        self._walkers = [Walker(url, self._profile, outfit) for url in self._urls]
+        # A run that resumes does not repeat the searches that it had ended.
+        interrupted = [walker for walker in self._walkers if walker.was_interrupted()]
+        if not interrupted:
+            for walker in self._walkers:
+                walker.line_up()
+        for walker in self._walkers:
+            await walker.walk()
+        outfit.browser.restart()  # the articles may take hours more
+
+    def report(self) -> Report:
+        return report_of({walker.url: walker.cursor for walker in self._walkers})
