@@ -1,7 +1,7 @@
 """Empties an imitation archive that stalls, with the real command line: python -m benchmarks.search_archive
 
 Arguments: [RESULTS [CAP]] [--articles]. Without --articles, robots.txt forbids the articles, so that the figures are
-those of the search alone.
+those of the search alone. With ARTICLE_CRAWL_SEARCH_RESTART_RESULTS above the cap, only stalls end a window.
 """
 
 import os
@@ -68,7 +68,7 @@ def main(results: int = 25_000, cap: int = 10_000, *, has_articles: bool) -> Non
             while crawl.poll() is None:
                 size = sample(root, cpu)
                 samples.append((time.time(), size, sum(cpu.values())))
-                time.sleep(0.25)
+                time.sleep(1)
     times = [each[0] for each in samples]
     print("Results          median ms a click   CPU ms a click   peak MB")
     for first in range(0, results, STRETCH):

@@ -24,6 +24,12 @@ class Halt(NamedTuple):
     refusal: str = ""
 
 
+def refusal_in(tab: Tab) -> str:
+    if tab.refused is not None:
+        return f"the archive answered HTTP {tab.refused.status}"
+    return "a request of the page got no answer" if tab.relay.lost_request else ""
+
+
 @cache
 def _script() -> str:
     return files(__package__).joinpath("page.js").read_text("utf-8")
@@ -42,12 +48,13 @@ class LiveList:
         self._config = config
         self._turn = turn
         self._description = {"result": result, "button": button, "more": wording.MORE, "next": wording.NEXT}
-        self.has_button = False
+        self.has_button = False  # that can be clicked
+        self._offers_more = False  # a button is there, though it may be disabled
 
     async def harvest(self, seconds: float = 0) -> list[str]:
         """The HTML of the results that have not been returned before, as soon as there are any."""
         answer = await self._run("harvest", seconds)
-        self.has_button = answer["hasButton"]
+        self.has_button, self._offers_more = answer["hasButton"], answer["offersMore"]
         return list(answer["fresh"])
 
     async def grow(self) -> list[str] | Halt:
@@ -56,20 +63,20 @@ class LiveList:
         is_offered, refusal = False, ""
         while silences < _SILENT_TRIES and refusals < _REFUSED_TRIES:
             async with self._turn():
-                if fresh := await self.harvest():  # the rest of a batch, or a late one
-                    return fresh
-                is_clicked = await self._run("advance")
-                fresh = await self._await_answer(is_clicked)
-                refused = self._tab.refused
+                self._tab.relay.lost_request = None
+                answer = await self._run("advance")
+                is_clicked = answer["isClicked"]
+                fresh = list(answer["fresh"]) or await self._await_answer(is_clicked)
+                trouble = refusal_in(self._tab)
             if fresh or self._tab.leaves_for:
                 return fresh
-            if refused is not None:
-                refusals, refusal = refusals + 1, f"the archive answered HTTP {refused.status}"
+            if trouble:
+                refusals, refusal = refusals + 1, trouble
             elif is_clicked or not self.has_button or is_offered:
                 silences += 1
-            # A button that goes away without a result is no proof of the end.
             is_offered = is_offered or is_clicked or self.has_button
-        return Halt(Ending.STUCK if is_offered or refusal else Ending.RAN_OUT, refusal)
+        # A button that was disabled by the last results marks the end. One that a click leaves disabled does not.
+        return Halt(Ending.STUCK if refusal or (is_offered and self._offers_more) else Ending.RAN_OUT, refusal)
 
     async def _await_answer(self, is_clicked: bool) -> list[str]:
         """The time in which a request is open does not count against the patience."""
@@ -77,7 +84,7 @@ class LiveList:
         quiet_since = time.monotonic()
         deadline = quiet_since + patience + self._config.download_timeout
         while True:
-            was_refused = tab.refused is not None and not tab.is_loading
+            was_refused = refusal_in(tab) and not tab.is_loading
             fresh = await self.harvest(_LOOK_SECONDS)
             if fresh or was_refused or tab.leaves_for or (self.has_button and not is_clicked):
                 return fresh

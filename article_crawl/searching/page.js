@@ -110,13 +110,14 @@ async ({ action, result, button, more, next, wait }) => {
   if (action === "harvest") {
     const fresh = await harvestSoon();
     const found = fresh.length ? null : findButton();
-    return { fresh, hasButton: Boolean(found && isReady(found)) };
+    const offersMore = Boolean(found) && !/\bno more\b|\bkeine weiteren\b/.test(label(found.textContent));
+    return { fresh, offersMore, hasButton: offersMore && isReady(found) };
   }
+  const fresh = harvest(); // the rest of a batch, or a late one
+  if (fresh.length) return { fresh, isClicked: false };
   const found = findButton();
-  if (found && isReady(found)) {
-    found.click();
-    return true;
-  }
-  await scroll();
-  return false;
+  const isClicked = Boolean(found && isReady(found));
+  if (isClicked) found.click();
+  else await scroll();
+  return { fresh, isClicked };
 }

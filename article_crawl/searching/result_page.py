@@ -6,6 +6,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from article_crawl.extraction.decoding import decode
 from article_crawl.extraction.document import Document
 from article_crawl.extraction.nesting import tame
 from article_crawl.searching import wording
@@ -23,10 +24,10 @@ _MOST_NODES = 5000  # that are looked at for a total or a next link
 class ResultPage:
     def __init__(self, body: bytes | str, url: str, content_type: str | None = None) -> None:
         self.url = url
-        self._tree = Document(body, url, content_type).tree
-        base, root = self._tree.css_first("base[href]"), self._tree.css_first("html")
+        document = Document(body, url, content_type)
+        self._tree, self._language = document.tree, document.language
+        base = self._tree.css_first("base[href]")
         self._base = (base and normalize(base.attributes["href"] or "", url)) or url
-        self._language = (root.attributes.get("lang") or None) if root else None
 
     def shipped_profile(self) -> str | None:
         profiles = shipped_profiles().items()
@@ -47,7 +48,9 @@ class ResultPage:
     def results_from(self, fragments: Iterable[str], profile: Profile, near: date | None) -> list[Result]:
         """Of results that this page loaded later."""
         wrapped = (f"<table>{html}</table>" if html.startswith(("<tr", "<td")) else html for html in fragments)
-        return self._read((body for html in wrapped if (body := LexborHTMLParser(tame(html)).body)), profile, near)
+        return self._read(
+            (body for html in wrapped if (body := LexborHTMLParser(tame(decode(html))).body)), profile, near
+        )
 
     def _read(self, nodes: Iterable[LexborNode], profile: Profile, near: date | None) -> list[Result]:
         dates = ResultDates(profile.date, self._language, datetime.now(UTC))

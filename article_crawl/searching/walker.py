@@ -17,7 +17,7 @@ from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.policy.scope import is_same_publisher
 from article_crawl.records import Problem
 from article_crawl.searching.cursor import Cursor, Ending, Result, Status
-from article_crawl.searching.live_list import Halt, LiveList
+from article_crawl.searching.live_list import Halt, LiveList, refusal_in
 from article_crawl.searching.profiles import Profile, shipped_profiles
 from article_crawl.searching.report import describe
 from article_crawl.searching.result_page import ResultPage
@@ -206,7 +206,7 @@ class Walker:
         self._note(page, selector)
         if selector is None:
             self._barren_steps += 1
-            refusal = "" if tab.refused is None else f"the archive answered HTTP {tab.refused.status}"
+            refusal = refusal_in(tab)
             return normalize(tab.leaves_for or "") or (
                 Halt(Ending.STUCK, refusal) if refusal else self._end_of(page, False)
             )
@@ -251,7 +251,7 @@ class Walker:
             selector = self._selector or (page.detect_results() if is_late or not is_loading else None)
             if selector and page.has(selector):
                 return page, selector
-            is_answered = tab.refused is not None or page.total(self._profile, None) == 0
+            is_answered = refusal_in(tab) or page.total(self._profile, None) == 0
             if is_late or tab.leaves_for or (is_answered and not is_loading):
                 return page, None
             await asyncio.sleep(_LOOK_SECONDS)

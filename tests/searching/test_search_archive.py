@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from contextlib import suppress
 from datetime import date
 
 import psutil
@@ -32,6 +33,10 @@ def verdicts(user):
 
 def fetched(server):
     return Counter(path for path in paths(server) if not path.startswith(("/api?", "/search?", "/robots.txt")))
+
+
+def hang_up(request):
+    raise ConnectionResetError
 
 
 def hold_at(archive, offset):
@@ -72,8 +77,8 @@ def test_a_stalling_archive_yields_every_result_once_across_a_kill(user, serve):
 def test_archives_without_a_profile_are_emptied_whatever_their_way(user, serve):
     slow = {10: lambda request: time.sleep(1.2), 20: lambda request: Reply(500), 30: lambda request: Reply(429)}
     archives = [
-        Archive(days_of(45, 2), "button", label="Mehr laden", mishaps=slow, announces=False),
-        Archive(days_of(40, 2), "redraw", label="Voir plus de résultats"),
+        Archive(days_of(45, 2), "button", label="Mehr laden", mishaps=slow, announces=False, knows_the_end=False),
+        Archive(days_of(40, 2), "redraw", label="Voir plus de résultats", head='<link rel="next" href="?page=2">'),
         Archive(days_of(25, 2), "replace", label="Next"),
         Archive(days_of(190, 2), "scroll", batch=30),
         Archive(days_of(25, 2), "form"),
@@ -125,11 +130,24 @@ def test_the_browser_is_restarted_and_may_be_killed(user, serve):
     )
     wait_until(lambda: asked)
     family = psutil.Process(process.pid).children(recursive=True)
-    next(child for child in family if "chrom" in child.name()).kill()
+    for child in family:
+        with suppress(psutil.NoSuchProcess):
+            if "chrom" in child.name():
+                child.kill()
     released.append(True)
     output = "".join(process.communicate())
     assert "90 announced, 90 found, from 2024-02-10 to 2024-03-10, in 3 date windows" in output, output
     assert fetched(server) == Counter(archive.paths())
+
+
+def test_a_profile_names_what_cannot_be_detected(user, serve):
+    archive = Archive(days_of(36, 3), "button", cap=20, label="Go on")
+    archive.mishaps[10] = hang_up
+    server = serve(archive)
+    (user.folder / "ours.ini").write_text("button = main > button\nend = to\ndate_format = YYYYMMDD")
+    output = user.run(*command(url=f"{server.url}/search?q=a", profile="ours.ini"), settings=QUICK)
+    assert "36 announced, 36 found, from 2024-02-28 to 2024-03-10" in output
+    assert "/search?q=a&to=20240305" in paths(server)
 
 
 def test_a_run_killed_among_the_articles_does_not_search_again(user, serve):

@@ -64,6 +64,8 @@ class Archive:
     batch: int = 10
     first: int = 0  # the number of the first article
     announces: bool = True
+    knows_the_end: bool = True  # otherwise it learns of it from an empty answer
+    head: str = ""
     label: str = "Show more"
     mishaps: dict = field(default_factory=dict)  # an app for each offset at which to answer once instead
 
@@ -83,7 +85,9 @@ class Archive:
             return reply
         if path == "/api":
             return Reply(200, {"Content-Type": "application/json"}, json.dumps(self._answer(query)).encode())
-        return Reply(200, HTML, (FURNITURE % self._page(query)).encode()) if path == "/search" else NOT_FOUND
+        return (
+            Reply(200, HTML, (FURNITURE % (self.head + self._page(query))).encode()) if path == "/search" else NOT_FOUND
+        )
 
     def _answer(self, query):
         start = date.fromisoformat(query.get("startDate") or query.get("from") or "0001-01-01")
@@ -95,7 +99,8 @@ class Archive:
         offset = int(query.get("offset", 0))
         rows = [self._row(place) for place in places[offset : min(offset + self.batch, self.cap)]]
         status = f"Showing {len(places):,} results for:" if self.announces else ""
-        return {"status": status, "rows": rows, "hasMore": offset + len(rows) < len(places)}
+        has_more = offset + len(rows) < len(places) if self.knows_the_end else bool(rows)
+        return {"status": status, "rows": rows, "hasMore": has_more}
 
     def _row(self, place):
         day, link = self.days[place], self.path(place)
