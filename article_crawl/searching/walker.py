@@ -293,7 +293,8 @@ class Walker:
         self._outfit.scheduler.pick(self._job, [], self._state())
 
     def _state(self) -> dict[str, Any]:
-        return asdict(self.cursor) | {"summary": describe(self.cursor)}
+        summary = [f"Search {self.url}", *(f"  {line}" for line in describe(self.cursor))]  # for `scrapy status`
+        return asdict(self.cursor) | {"summary": summary}
 
 
 def _content_type(served: Served) -> str | None:

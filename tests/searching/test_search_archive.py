@@ -172,6 +172,7 @@ def test_without_a_browser_next_links_work_and_buttons_say_what_to_install(user,
     output = run_all(user, urls)
     assert "the page needs a browser" in output and "install" in output
     assert "Complete" in verdicts(user)[urls[1]]
+    assert f"Search {urls[1]}\n  25 announced, 25 found" in user.run("status")
     assert fetched(linked) == Counter(plain.paths())
 
 
