@@ -83,7 +83,7 @@ class Revisits:
 
     def after(self, page: Page, visit: Visit | None, now: float) -> None:
         """Plans for a page that has left the queue, with a visit or without."""
-        plan = self._plans.get(page.id)
+        plan, prompt = self._plans.get(page.id), Prompt.NONE
         if self._is_superseded(page):
             self._plans.drop(page.id)
             return
@@ -93,11 +93,11 @@ class Revisits:
             plan = self._first_plan(page, visit.started_at if visit else now)
         else:
             visit = visit or Visit(now)
-            self._judge_lastmod(page, visit, now)
+            prompt = self._judge_lastmod(page, visit, now)
             self._warn_of_lag(page, plan, visit)
             plan = self._planner.visited(plan, visit.started_at, visit.changed, visit.new_articles)
         if plan:
-            self._follow_rules(page, plan)
+            self._follow_rules(page, plan, prompt)
             self._is_memory_changed = True
 
     def ensure(self, page: Page, now: float) -> None:
@@ -178,13 +178,13 @@ class Revisits:
         is_entrance = page.role is not Role.PAGE and page.depth == 0 and page.outcome is not Outcome.ARTICLE
         return self._planner.start(page.id, visited_at, published, is_entrance)
 
-    def _follow_rules(self, page: Page, plan: Plan) -> None:
+    def _follow_rules(self, page: Page, plan: Plan, prompt: Prompt | None = None) -> None:
         """Saves the policy's plan, unless a rule or a lastmod says otherwise."""
         rule = self._rules.table.match(page.url)
         is_ruled = timing.overrules_policy(rule)
         if rule and is_ruled:
             plan = replace(plan, due=timing.due_by_rule(rule, plan, self._planner), value=None)
-        prompt = self._plans.prompt(page.id)
+        prompt = self._plans.prompt(page.id) if prompt is None else prompt
         if is_hastened := prompt.hastens and not timing.is_fixed(rule):
             wait = LASTMOD_RETRY_SECONDS if prompt is Prompt.RETRYING and self._mode is Mode.FOREVER else 0
             plan = replace(plan, due=plan.visited_at + wait, value=None)
@@ -192,16 +192,18 @@ class Revisits:
         if plan.due is not None and self._mode is not Mode.COLLECT and plan.due <= self._moment(math.inf):
             self.next_due = min(self.next_due or math.inf, plan.due)
 
-    def _judge_lastmod(self, page: Page, visit: Visit, now: float) -> None:
+    def _judge_lastmod(self, page: Page, visit: Visit, now: float) -> Prompt:
+        """Returns the prompt that is left."""
         if (prompt := self._plans.prompt(page.id)) is Prompt.NONE:
-            return
-        has_failed = prompt is Prompt.HASTENED and visit.changed is None
-        self._plans.set_prompt(page.id, Prompt.RETRYING if has_failed else Prompt.NONE)
+            return prompt
+        left = Prompt.RETRYING if prompt is Prompt.HASTENED and visit.changed is None else Prompt.NONE
+        self._plans.set_prompt(page.id, left)
         if prompt.hastens:
             self._planner.spend(1, self._moment(now))
         if visit.changed is not None:
             record = self._store.sites.lastmod_record(page.site)
             self._store.sites.save_lastmod_record(page.site, *timing.lastmod_record(*record, visit.is_different))
+        return left
 
     def _warn_of_lag(self, page: Page, plan: Plan, visit: Visit) -> None:
         if self._mode is not Mode.FOREVER or self._has_warned_of_lag or plan.visited_at < self._run_started:

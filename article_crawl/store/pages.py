@@ -1,6 +1,7 @@
 """Every URL that was seen, how it was found and what became of it."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from article_crawl.records import Hint, Outcome, Role, Route
@@ -10,6 +11,7 @@ from article_crawl.url_codec import decode_path, encode_path
 from article_crawl.urls import join_url, path_hash, split_url
 
 BATCH = 500
+_role, _outcome, _route, _hint = cache(Role), cache(Outcome), cache(Route), cache(Hint)  # enums are slow to call
 
 
 class Page(NamedTuple):
@@ -194,5 +196,5 @@ class Pages:
 
 def _page(row: Row) -> Page:
     page, host, name, is_secure, path, site, role, outcome, first_route, routes, parent, depth, hints, *rest = row
-    identified = (page, host, name, bool(is_secure), decode_path(path), site, Role(role), Outcome(outcome))
-    return Page(*identified, Route(first_route), Route(routes), parent, depth, Hint(hints), *rest)
+    identified = (page, host, name, bool(is_secure), decode_path(path), site, _role(role), _outcome(outcome))
+    return Page(*identified, _route(first_route), _route(routes), parent, depth, _hint(hints), *rest)

@@ -30,7 +30,7 @@ class Adaptive:
 
     def _gain(self, history: History) -> Callable[[float], float]:
         """The fresh page-days that one more fetch buys, as a function of the days between visits."""
-        terms = [(rate, weight / rate) for rate, weight in self._estimator.belief(history)]
+        terms = self._estimator.belief_over_rate(history)
         discovery = UNFOUND_ARTICLE_WEIGHT * article_rate(history) / 2
 
         def steady(days: float) -> float:

@@ -27,6 +27,7 @@ class Estimator:
         self.sample = Sample(memory.get("sample"))
         self._priors: list[list[float]] = list(memory.get("priors") or [FIRST_PRIOR for _ in KINDS])
         self._visits: int = memory.get("visits", 0)
+        self._latest: tuple[object, object, Belief] = (None, None, [])
 
     def snapshot(self) -> dict[str, Any]:
         return {
@@ -42,6 +43,14 @@ class Estimator:
         total = sum(weights)
         floor = total * NEGLIGIBLE
         return [(rate, weight / total) for rate, weight in zip(RATES, weights, strict=True) if weight > floor]
+
+    def belief_over_rate(self, history: History) -> Belief:
+        """Each probability is divided by its rate. A due page is asked for this twice running."""
+        prior = self._priors[history.kind]
+        if self._latest[0] is not prior or self._latest[1] is not history.likelihoods:
+            terms = [(rate, weight / rate) for rate, weight in self.belief(history)]
+            self._latest = (prior, history.likelihoods, terms)
+        return self._latest[2]
 
     def change_rate(self, history: History, now: float) -> float:
         """Changes a day. The geometric mean, since visits cannot tell a fast page from a very fast one."""
