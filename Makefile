@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Only the modules that are used get compiled, and only once.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install browser demo test lint lock
 
@@ -7,7 +9,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --quiet --constraint constraints.txt --editable '.[all,test]'
+	$(BIN)/python -m pip install --quiet --quiet --no-compile --constraint constraints.txt --editable '.[all,test]'
 	touch $@
 
 demo: install
@@ -19,11 +21,12 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Debian's Chromium where that can be installed, and otherwise Playwright's own.
+# Debian's headless Chromium where that can be installed; else any that is there; else Playwright's own.
 browser: install
-	@$(BIN)/python -c 'from article_crawl.chromium import find_chromium; raise SystemExit(not find_chromium(""))' \
-	|| { [ "$$(id -u)" = 0 ] && grep -qx ID=debian /etc/os-release && apt-get update -qq \
-		&& DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null; } \
+	@command -v chromium-headless-shell >/dev/null \
+	|| { [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release && { apt-get update -qq || true; } \
+		&& DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium-headless-shell >/dev/null; } \
+	|| $(BIN)/python -c 'from article_crawl.chromium import find_chromium; raise SystemExit(not find_chromium(""))' \
 	|| $(BIN)/playwright install --with-deps chromium-headless-shell
 
 test: lint browser

@@ -56,7 +56,7 @@ def test_a_crawl_killed_again_and_again_ends_as_an_uninterrupted_one(user, serve
         calm.crawl(server.url)
     moments = random.Random(seed)
     for _ in range(12):
-        process = user.start(*site_command(server.url))
+        process = user.start(*site_command(server.url), settings={"EXTRACTION_WORKERS": 2})
         enough = len(server.log) + moments.randint(1, 30)
         wait_until(lambda enough=enough: len(server.log) >= enough)
         time.sleep(moments.uniform(0, 0.03))

@@ -9,8 +9,9 @@ import time
 from contextlib import closing
 
 from article_crawl.store import DATABASE_NAME, open_for_reading
+from tests.support import warm_start
 
-QUICK = {"DOWNLOAD_DELAY": "0", "HOST_BACKOFF": "0.01"}
+QUICK = {"DOWNLOAD_DELAY": "0", "HOST_BACKOFF": "0.01", "EXTRACTION_WORKERS": "1"}
 
 
 class User:
@@ -30,17 +31,19 @@ class User:
             process.communicate()
 
     def start(self, *words, settings=None, **options):
-        pairs = [word for name, value in (settings or {}).items() for word in ("-s", f"{name}={value}")]
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
-        command = [sys.executable, "-m", "article_crawl", *map(str, words), *pairs]
+        command = [sys.executable, "-m", "article_crawl", *_command(words, settings)]
         self._started.append(subprocess.Popen(command, cwd=self.folder, env=os.environ | self.environment, **options))
         return self._started[-1]
 
-    def run(self, *words, code=0, **options):
+    def run(self, *words, code=0, settings=None, **options):
         """Returns all that the command printed."""
-        process = self.start(*words, **options)
-        output = "".join(process.communicate())
-        assert process.returncode == code, output
+        if options:
+            process = self.start(*words, settings=settings, **options)
+            output, ended_with = "".join(process.communicate()), process.returncode
+        else:
+            ended_with, output = warm_start.run(_command(words, settings), self.folder, os.environ | self.environment)
+        assert ended_with == code, output
         assert "Traceback" not in output, output
         assert "DeprecationWarning" not in output, output
         return output
@@ -80,6 +83,11 @@ class User:
             assert counted == database.execute("SELECT * FROM tallies WHERE count != 0 ORDER BY 1, 2").fetchall()
             assert not database.execute("SELECT * FROM pages WHERE outcome = 0 OR priority IS NOT NULL").fetchall()
             assert not database.execute("SELECT * FROM leases").fetchall()
+
+
+def _command(words, settings):
+    pairs = [word for name, value in (settings or {}).items() for word in ("-s", f"{name}={value}")]
+    return [*map(str, words), *pairs]
 
 
 def site_command(url, **arguments):

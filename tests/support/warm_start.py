@@ -1,0 +1,44 @@
+"""Runs the command line in a fork of a process that has done its imports, which are half of a small crawl's cost."""
+
+import multiprocessing
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.support import loopback
+
+_PRELOADED = """scrapy.cmdline scrapy.crawler scrapy.core.engine scrapy.core.downloader.handlers.http11
+    scrapy.extensions.feedexport scrapy.linkextractors scrapy.spiders article_crawl.progress article_crawl.spiders.site
+    article_crawl.pipelines.extract article_crawl.download.guard scrapy_playwright.handler"""
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload([__name__, *_PRELOADED.split()])
+
+
+def run(words, folder, environment):
+    """The exit code, and all that was printed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        outputs = [Path(scratch, name) for name in ("stdout", "stderr")]
+        process = _FORKS.Process(target=_main, args=(words, folder, environment, outputs))
+        process.start()
+        try:
+            process.join()
+        finally:
+            process.kill()
+        return process.exitcode, "".join(path.read_text() for path in outputs)
+
+
+def _main(words, folder, environment, outputs):
+    for descriptor, path in enumerate(outputs, 1):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), descriptor)
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    loopback.install()
+    sys.path.insert(0, str(folder))
+    sys.argv = ["article-crawl", *words]
+    tempfile.tempdir = None
+
+    from article_crawl.cli import main
+
+    main()
