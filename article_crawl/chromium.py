@@ -8,7 +8,8 @@ from article_crawl.errors import InputError
 
 NOT_FOUND = "no browser was found"
 INSTALL_ADVICE = (
-    "install Chromium (`apt install chromium`, or `playwright install chromium`) or name one with -s BROWSER_PATH=FILE"
+    "install Chromium (`apt install chromium-headless-shell` or `playwright install chromium`),"
+    " or name one with -s BROWSER_PATH=FILE"
 )
 _CACHES = ("~/.cache/ms-playwright", "~/Library/Caches/ms-playwright")
 _IN_CACHE = (
@@ -17,6 +18,7 @@ _IN_CACHE = (
     "chromium-*/*/*.app/Contents/MacOS/*",
 )
 _COMMANDS = (
+    *("chromium-headless-shell", "chrome-headless-shell"),  # they take half the time
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
@@ -25,7 +27,7 @@ _COMMANDS = (
 def find_chromium(named: str) -> str | None:
     """The program that BROWSER_PATH names, or else Playwright's own, or else one on the PATH."""
     if named:
-        if found := shutil.which(Path(named).expanduser()):
+        if found := shutil.which(str(Path(named).expanduser())):
             return found
         raise InputError(f"BROWSER_PATH must name a program, and {named} is none.")
     return _installed_by_playwright() or next(filter(None, map(shutil.which, _COMMANDS)), None)

@@ -5,14 +5,15 @@ import re
 from pathlib import Path
 
 import pytest
+from scrapy.utils.misc import walk_modules_iter
+from scrapy.utils.spider import iter_spider_classes
 
 from article_crawl import commands, settings
 from article_crawl.records import RECORD_KEYS, Outcome
-from article_crawl.spiders.recrawl import RecrawlSpider
-from article_crawl.spiders.site import SiteSpider
 
 ROOT = Path(__file__).parent.parent
 MANUAL = "\n".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+SPIDERS = [spider for module in walk_modules_iter("article_crawl.spiders") for spider in iter_spider_classes(module)]
 SETTINGS_FOR_USERS = re.findall(r"^([A-Z_]+)\b", Path(settings.__file__).read_text().partition("BOT_NAME")[0], re.M)
 
 
@@ -22,7 +23,7 @@ SETTINGS_FOR_USERS = re.findall(r"^([A-Z_]+)\b", Path(settings.__file__).read_te
         SETTINGS_FOR_USERS,
         RECORD_KEYS,
         [outcome.label for outcome in Outcome],
-        SiteSpider.arguments + RecrawlSpider.arguments,
+        [name for spider in SPIDERS for name in spider.arguments],
     ],
     ids=["settings", "record keys", "outcomes", "arguments"],
 )

@@ -21,6 +21,9 @@ _MOUNT_NAME = re.compile(
     r"|feed|list|view|(?:article|story|post|entry)[-_]{0,2}(?:body|content|text|root|container))(?:\s|$)",
     re.I,
 )
+_APP_NAME = re.compile(r"_*(?:root|app|next|nuxt|gatsby)")
+_TEMPLATES = "[v-cloak], [v-for], [ng-bind], [ng-bind-html], [ng-repeat], [x-for]"
+_PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}")
 _VERSION = re.compile(r"\?\S*|\d+")
 _NO_BOX = frozenset({"a", "span", "img", "input", "script", "style", "link", "meta", "iframe", "svg", "i", "html"})
 _LOADING = re.compile(
@@ -43,6 +46,10 @@ def _is_shell(document: Document, text: str) -> bool:
     if len(text) >= STORY_SIZE or document.tree.css_first(_SCRIPTS) is None:
         return False
     blocks = document.outline.blocks
+    if any(_PLACEHOLDER.search(block.text) for block in blocks[:MOST_CANDIDATES]) or document.tree.css_first(
+        _TEMPLATES
+    ):
+        return True
     content = [block for block in blocks if document.roles[block.element] is Role.CONTENT]
     links = sum(len(block.anchors) for block in content)
     if links >= LIST_LINKS or sum(block.size for block in content) >= 2 * STORY_SIZE:
@@ -63,6 +70,8 @@ def _is_empty_mount(node: LexborNode) -> bool:
     if node.tag in _NO_BOX:
         return False
     attributes = node.attributes
+    if _APP_NAME.fullmatch(attributes.get("id") or ""):  # whatever its splash screen says or shows
+        return len(node.text(strip=True)) < NEXT_TO_NOTHING and node.css_first("a[href], form") is None
     is_named = _MOUNT_NAME.search(f"{attributes.get('id') or ''} {attributes.get('class') or ''}"[:300])
     is_mount = is_named or node.tag in ("main", "article", "app-root") or attributes.get("role") == "main"
     return bool(is_mount or "itemprop" in attributes or "ng-view" in attributes) and _is_empty(node)

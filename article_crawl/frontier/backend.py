@@ -25,6 +25,7 @@ from article_crawl.frontier.settlement import Settlement
 from article_crawl.frontier.territory import Territory
 from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.frontier.turns import Turns
+from article_crawl.policy import politeness
 from article_crawl.records import Problem, Record, Route
 from article_crawl.store import open_for_writing, require_crawl
 from article_crawl.store.jobs import Job
@@ -99,7 +100,7 @@ class CrawlBackend(Backend):
 
     def add_jobs(self, searches: Sequence[str]) -> None:
         with self._transaction():
-            self._picking.begin(searches, time.time())
+            self._picking.begin(searches, politeness.most_attempts(self.config), time.time())
             self.rendering.pick_up(time.time())
 
     def job(self, name: str) -> Job:

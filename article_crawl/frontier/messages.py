@@ -93,8 +93,13 @@ class Fetch:
     shell: int | None = None  # see Reading; this one is of the page as it was served
     trial: Trial | None = None
     script_target: str | None = None  # where the page's script sent the browser
+    is_gone: bool = False  # its script asked for the story, and got 404 or 410
     change: Change = Change.NEW
     location: Location | None = None
+
+    @property
+    def was_rendered(self) -> bool:
+        return bool(self.lease.previous and self.lease.previous.is_rendered)
 
     @property
     def onward_trust(self) -> Trust:

@@ -17,6 +17,7 @@ class Pacing:
         self._downloading: set[int] = set()
         self._downloads_by_host: Counter[int] = Counter()
         self.occupying: set[int] = set()  # leases that hold their host with no download of their own
+        self.owed_to_queue: set[int] = set()  # hosts whose last turn went to a spider's own request
 
     @property
     def downloads(self) -> int:
@@ -38,6 +39,7 @@ class Pacing:
 
     def started(self, lease: Lease) -> None:
         self._downloading.add(lease.id)
+        self.owed_to_queue.discard(lease.host)
         self._downloads_by_host[lease.host] += 1
         self._store.hosts.update(lease.host, last_request=lease.started_at)
 

@@ -20,16 +20,17 @@ class Picking:
         self._territory = territory
         self._admission = admission
 
-    def begin(self, searches: Sequence[str], now: float) -> None:
+    def begin(self, searches: Sequence[str], most_attempts: int, now: float) -> None:
         """Gives the run lanes of its own, with what these searches have found and not yet fetched."""
         jobs = [self._store.jobs.ensure(url) for url in searches]
         self._store.queue.job = jobs[0].id
         for job in jobs:
             host_name = split_url(job.name)[1]
             self._territory.claim(host_name, self.site_of(host_name, None), is_typed=True)
-            for page in map(self._store.pages.get, self._store.jobs.waiting_picks(job.id)):
+            left = self._store.jobs.waiting_picks(job.id) + self._store.jobs.failed_picks(job.id, most_attempts)
+            for page in map(self._store.pages.get, left):
                 self._store.sites.join_run(page.site, is_rereading=False)
-                self._admission.enqueue(page, priority.START, now)
+                self._want(page, now)
         for site in self._store.queue.sites_of_job():
             self._store.sites.join_run(site, is_rereading=False)
         self._store.queue.wake_run(now)

@@ -39,7 +39,7 @@ class Seeding:
         self._store.queue.wake_run(now)
 
     def retry_failed(self, now: float) -> None:
-        for failed in self._store.fetches.failed_for_now(self._config.retries + 1 + politeness.LATER_ATTEMPTS):
+        for failed in self._store.fetches.failed_for_now(politeness.most_attempts(self._config)):
             page = self._store.pages.get(failed)
             self._admission.enqueue(page, start_rank(page.role) if page.role else priority.LAST, now)
 

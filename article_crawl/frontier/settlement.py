@@ -58,7 +58,9 @@ class Settlement:
         page, last = self._store.pages.get(fetch.lease.page), self._store.fetches.get(fetch.lease.page)
         self._record(page, last, fetch)
         visit = Visit(fetch.lease.started_at)
-        if fetch.problem:
+        if fetch.is_gone and fetch.problem and page.outcome.is_story:
+            self._ending.removed(page, fetch.finished_at, detail=fetch.problem.detail)
+        elif fetch.problem:
             self._fail(page, last, fetch, fetch.problem)
         elif fetch.is_not_modified:
             visit = self._contents.confirm(page, fetch)

@@ -35,8 +35,10 @@ class Turns:
         turn, hold = self._pacing.next_turn(host)
         if turn > now:
             return NotYet(turn, hold)
-        if self._pacing.is_busy(host):
+        is_owed = host.id in self._pacing.owed_to_queue and self._store.queue.is_host_wanted(host.id, now)
+        if is_owed or self._pacing.is_busy(host):
             return NotYet(None)
+        self._pacing.owed_to_queue.add(host.id)
         slot, trust = self._config.slot_of(host_name), trust_of(host, site)
         lease = Lease(next(self._ids), NO_PAGE, site.id, host.id, url, Role.PAGE, slot, trust, now)
         self._pacing.occupy(lease, now)

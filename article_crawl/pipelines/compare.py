@@ -22,7 +22,7 @@ async def compare(fetch: Fetch, reread: Callable[[], Awaitable[int | None]]) -> 
         return Change.UNREADABLE
     if document.content == stored.content:
         return Change.RESTATED
-    if previous.is_rendered != (fetch.rendered is not None):
+    if fetch.rendered is not None and not previous.is_rendered:
         return Change.UPGRADED
     if document.extractor != stored.extractor and await reread() in (None, document.content):
         return Change.UPGRADED

@@ -29,6 +29,10 @@ def is_temporary(status: int) -> bool:
     return status in (408, 425, 429) or status >= 500
 
 
+def most_attempts(config: Config) -> int:
+    return config.retries + 1 + LATER_ATTEMPTS
+
+
 def retry_wait(attempts: int, config: Config) -> float:
     return min(2 * config.host_backoff * 3.0 ** min(attempts - 1, 10), LONGEST_BACKOFF)
 

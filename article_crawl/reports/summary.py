@@ -22,6 +22,7 @@ class Work:
     outcomes: Counter[Outcome] = field(default_factory=Counter)
     articles: Counter[str] = field(default_factory=Counter)  # new, edited, removed, restored, moved
     failures: list[tuple[str, Problem]] = field(default_factory=list)  # a few
+    skipped_shells: int = 0
 
     @property
     def failed(self) -> Counter[Outcome]:
@@ -80,6 +81,9 @@ class Summary:
         lines += [f"              {url}: {problem.detail}" for url, problem in self.work.failures]
         lines += _some("  No start    ", self.missed_seeds)
         lines += _some("  Waiting     ", [wording.held(hold) for hold in self.holds])
+        if self.work.skipped_shells:
+            shells = wording.counted(self.work.skipped_shells, "script shell")
+            lines.append(f"  As served   {shells}, as rendering added nothing to their like; RENDER_ALWAYS forces it.")
         if self.unrendered:
             count, cause = self.unrendered
             lines.append(f"  No browser  {wording.counted(count, 'page')} needed rendering, but {cause}.")

@@ -45,6 +45,14 @@ class Jobs:
         query = "SELECT page FROM picks CROSS JOIN pages ON id = page WHERE job = ? AND outcome = ?"
         return [page for (page,) in self._database.rows(query, job, Outcome.WAITING)]
 
+    def failed_picks(self, job: int, most_attempts: int) -> list[int]:
+        """Those whose failure may have passed."""
+        rows = self._database.rows(
+            "SELECT page FROM fetches CROSS JOIN picks USING (page) WHERE job = ? AND attempts > 0 AND attempts < ?",
+            *(job, most_attempts),
+        )
+        return [page for (page,) in rows]
+
     def clear(self, job: int) -> None:
         self._database.run("DELETE FROM picks WHERE job = ?", job)
         self._database.run("UPDATE jobs SET picked = 0, state = 'null' WHERE id = ?", job)

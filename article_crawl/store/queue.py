@@ -43,10 +43,12 @@ class Queue:
 
     def open_lane(self, host: int, site: int, now: float, *, is_for_job: bool = False) -> int:
         """The lane that a page is about to be put in."""
-        lane: int = self._database.value(
+        key = (host, site, self.job if is_for_job else 0)
+        query = "SELECT id FROM lanes WHERE host = ? AND site = ? AND job = ? AND ready IS NOT NULL"
+        lane: int = self._database.value(query, *key) or self._database.value(
             "INSERT INTO lanes (host, site, job, ready) VALUES (?, ?, ?, ?)"
             " ON CONFLICT (host, site, job) DO UPDATE SET ready = coalesce(lanes.ready, excluded.ready) RETURNING id",
-            *(host, site, self.job if is_for_job else 0, now),
+            *(*key, now),
         )
         return lane
 
@@ -63,6 +65,10 @@ class Queue:
         )
         return ready
 
+    def is_host_wanted(self, host: int, now: float) -> bool:
+        query = f"SELECT 1 FROM lanes WHERE host = ? AND ready <= ? AND {self._of_run} AND {_HAS_PAGES}"
+        return self._database.row(query, host, now) is not None
+
     def put_off(self, lane: int, until: float | None, hold: str | None = None) -> None:
         """None puts it off until its host is free again or it gets a page."""
         self._database.run("UPDATE lanes SET ready = ?, hold = ? WHERE id = ?", until, hold, lane)
@@ -75,7 +81,8 @@ class Queue:
 
     def head(self, lane: int, floor: int = 0) -> int | None:
         page: int | None = self._database.value(
-            "SELECT id FROM pages WHERE lane = ? AND priority >= ? AND priority >= 0 ORDER BY priority, id LIMIT 1",
+            # A bare ? would look like the partial index's condition, and SQLite would plan anew for each value.
+            "SELECT id FROM pages WHERE lane = ? AND priority >= ? + 0 AND priority >= 0 ORDER BY priority, id LIMIT 1",
             *(lane, floor),
         )
         return page

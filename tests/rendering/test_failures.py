@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.shells import inline, process_with, processes_of, script_site, story_data
+from tests.support.shells import inline, main_process, processes_of, script_site, story_data
 from tests.support.sites import page, routes
 from tests.support.user import site_command, wait_until
 
 STORIES = [f"/story/{number}" for number in (1, 2, 3)]
-DRIVER, BROWSER, RENDERER = ("run-driver", "--type="), ("--remote-debugging-pipe", "--type="), ("--type=renderer", "\0")
+DRIVER, BROWSER = "run-driver", "--remote-debugging-pipe"
 
 
 @pytest.fixture
@@ -44,14 +44,14 @@ def test_a_browser_or_driver_that_is_killed_or_frozen_is_replaced(user, serve, s
     def api(request):
         number = int(request.path[-1])
         if mishap := mishaps.pop(number, None):
-            process_with(user, *mishap[0]).send_signal(mishap[1])
+            main_process(user, mishap[0]).send_signal(mishap[1])
         return story_data(number, *STORIES[number : number + 1])
 
     server = serve(routes(script_site(1, 2, 3) | {"/": page(STORIES[0])} | {"/api" + path: api for path in STORIES}))
     output = user.crawl(server.url, settings={"RENDER_TIMEOUT": 8})
     assert mishaps == {}
     assert collected(user, server) == STORIES
-    assert "ERROR" not in output
+    assert "ERROR" not in output, output
     assert processes_of(user) == []
     assert list(scratch.iterdir()) == []
 
@@ -73,3 +73,4 @@ def test_a_crawler_that_is_stopped_while_rendering_leaves_nothing_running_and_re
     wait_until(lambda: not processes_of(user))
     user.crawl(server.url)
     assert collected(user, server) == STORIES
+    assert list(scratch.iterdir()) == []

@@ -7,7 +7,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from article_crawl.demo import Reply
 from tests.support.shells import SCRIPT, inline, processes_of, script_site, shell, story_data, story_html
-from tests.support.sites import article, gaps, page, paths, redirect, routes, sitemap, stories, text
+from tests.support.sites import HTML, article, gaps, page, paths, redirect, routes, sitemap, stories, text
 
 BEACON = '<script>fetch("/beacon")</script>'
 
@@ -62,20 +62,58 @@ def test_shells_are_rendered_and_plain_pages_are_not(user, serve):
 def test_a_rendered_article_keeps_its_history_and_survives_a_failing_api(user, serve):
     table = script_site(1, 2, 3, 4) | {"/": page(*(f"/story/{number}" for number in (1, 2, 3, 4)))}
     table["/story/1"] = lambda request: Reply(304) if request.headers["If-None-Match"] else shell(headers={"ETag": "1"})
+    rest = 'fetch("/rest").then((r) => r.json()).then((html) => document.querySelector("article").outerHTML = html)'
+    teaser = article(5).body.decode().rsplit("<p>", 2)[0]
+    table |= {"/story/5": Reply(200, HTML, f"{teaser}</article><script>{rest}</script>".encode())}
+    table |= {"/rest": text(story_html(5)), "/api/story/4": story_data(4, "/story/5")}
     server = serve(routes(table))
-    user.crawl(server.url)
+    user.crawl(server.url, settings={"RENDER_ALWAYS": "/story/5"})
     edited = [*stories()[1].paragraphs, "Correction: the council voted on Tuesday, and not on Monday as first stated."]
     table |= {
         "/api/story/1": story_data(1, paragraphs=edited),
         "/api/story/3": text("down", 500),
-        "/api/story/4": text("not for you", 403),
+        "/api/story/4": text("gone", 410),
+        "/rest": text("down", 500),
     }
-    user.recrawl(rules=".*/story/ 0.001")
-    assert {record["url"][-1]: record["version"] for record in user.articles()} == {"1": 2, "2": 1, "3": 1, "4": 1}
-    expected = {"story/1": "\n".join(edited)} | {f"story/{number}": told(number) for number in (2, 3, 4)}
+    user.recrawl(rules=".*/story/ 0.001", settings={"RENDER_TIMEOUT": 9})
+    assert {record["url"][-1]: record["version"] for record in user.articles()} == {
+        "1": 2,
+        "2": 1,
+        "3": 1,
+        "4": 1,
+        "5": 1,
+    }
+    assert [record["url"][-1] for record in user.articles() if record["removed"]] == ["4"]
+    expected = {"story/1": "\n".join(edited)} | {f"story/{number}": told(number) for number in (2, 3, 4, 5)}
     assert texts(user) == expected
     user.recrawl(settings={"RENDER": "never"})
     assert texts(user) == expected
+
+
+def test_pages_that_are_built_late_or_in_parts_come_out_whole(user, serve):
+    module = {"Content-Type": "text/javascript", "Cache-Control": "no-cache", "ETag": "1"}
+    show = Reply(200, module, b"export const show = (html) => root.innerHTML = html")
+    importer = '<script type="module">import {show} from "/lib"; show(%s)</script>'
+    lazy = f"new IntersectionObserver(([seen]) => seen.isIntersecting && (root.innerHTML = {story_html(3)}))"
+    table = {
+        "/module/1": shell(importer % story_html(1)),
+        "/module/2": shell(importer % story_html(2)),
+        "/lib": redirect("/lib@2/index.js", 302),
+        "/lib@2/index.js": Reply(200, module, b'export * from "./show.js"'),
+        "/lib@2/show.js": lambda request: Reply(304) if request.headers["If-None-Match"] else show,
+        "/lazy": inline(f"{lazy}.observe(root)", body='<div style="height:3000px"></div><div id="root"></div>'),
+        "/menu-first": inline(
+            'history.pushState(null, "", "/deep/"); root.innerHTML = "<a href=plain>Home</a>";'
+            f'setTimeout(() => root.insertAdjacentHTML("beforeend", {story_html(4)}), 1000)'
+        ),
+        "/deep/plain": article(5),
+        "/reloading": inline('document.cookie = "ok=1"; location.reload()'),
+    }
+    server = serve(routes(table | {"/": page("/module/1", "/module/2", "/lazy", "/menu-first", "/reloading")}))
+    assert "/reloading: it reloads itself" in user.crawl(server.url, settings={"RENDER_CONCURRENCY": 1})
+    numbers = {"module/1": 1, "module/2": 2, "lazy": 3, "menu-first": 4, "deep/plain": 5}
+    assert texts(user) == {path: told(number) for path, number in numbers.items()}
+    assert [entry.status for entry in server.log if entry.path.endswith("show.js")] == [200, 304]
 
 
 def test_without_a_browser_plain_pages_are_collected_and_a_later_run_gets_the_rest(user, serve):
@@ -154,7 +192,7 @@ def test_a_host_rests_after_a_render_and_a_failed_request_is_retried(user, serve
     table = script_site(1, 2) | {"/": page("/story/1", "/story/2"), "/api/story/2": lambda request: answers.pop(0)}
     table["/app.js"] = redirect("/app-2.js", 302)
     server = serve(routes(table | {"/app-2.js": SCRIPT}))
-    user.crawl(server.url, settings={"DOWNLOAD_DELAY": 0.4, "EXTRACTION_WORKERS": 1})
+    user.crawl(server.url, settings={"DOWNLOAD_DELAY": 0.4})
     assert texts(user) == {"story/1": told(1), "story/2": told(2)}
     waits = [
         gap for gap, entry in zip(gaps(server.log), server.log[1:], strict=True) if entry.path.startswith("/story")

@@ -56,13 +56,15 @@ def test_a_stalling_archive_yields_every_result_once_across_a_kill(user, serve):
     assert kill(process)
     released.append(True)
     before = len(server.log)
+    with user.store() as store:
+        under_way = store.database.value("SELECT count(*) FROM leases")
 
     output = user.run(*words, settings=QUICK)
 
     assert user.article_urls() == sorted(server.url + path for path in archive.paths())
     assert {article["found_via"] for article in user.articles()} == {"search"}
     assert set(fetched(server)) == set(archive.paths())
-    assert fetched(server).total() <= 131  # one may have been under way
+    assert fetched(server).total() <= 130 + under_way
     assert next(path for path in paths(server)[before:] if path.startswith("/search")).endswith("endDate=20240307")
     assert "130 announced, 130 found, from 2024-02-18 to 2024-03-10" in output
     assert "Complete: every announced result was found" in output

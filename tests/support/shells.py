@@ -58,10 +58,11 @@ def processes_of(user):
     return found
 
 
-def process_with(user, word, without="--type="):
+def main_process(user, word):
+    """The driver or the browser itself, not a wrapper script or a child."""
     for process in processes_of(user):
         with suppress(psutil.Error):
             command = " ".join(process.cmdline())
-            if word in command and without not in command:
+            if word in command and "--type=" not in command and not command.startswith("/bin/sh"):
                 return process
     return None

@@ -3,12 +3,23 @@
 import os
 import shutil
 import signal
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 _PROFILE_FLAG = "--user-data-dir="
+_SCRATCH = "article-crawl-browser-"
+
+
+def new_scratch_folder() -> str:
+    """Also removes those that killed crawlers have left."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_SCRATCH}*"):
+        owner = folder.name.removeprefix(_SCRATCH).partition("-")[0]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(folder, ignore_errors=True)
+    return tempfile.mkdtemp(prefix=f"{_SCRATCH}{os.getpid()}-")
 
 
 def running_drivers() -> set[psutil.Process]:

@@ -1,8 +1,10 @@
 """Answers a page's requests through Scrapy's downloader, so that the address guard and all limits hold for them."""
 
 import asyncio
+import json
 import re
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,7 +17,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from article_crawl.config import Config
-from article_crawl.download.browser.scripts import ScriptCache
+from article_crawl.download.browser.scripts import ScriptCache, validators_of
 from article_crawl.download.side import SideDownloads
 from article_crawl.frontier.messages import Headers, Trust, flat_headers
 from article_crawl.policy import politeness
@@ -34,6 +36,7 @@ _DATA = ("xhr", "fetch")
 _METHODS = ("GET", "HEAD", "POST")
 _NOT_PASSED_ON = re.compile(r"host|connection|accept-encoding|content-length|user-agent|sec-ch-.*|proxy-.*|:.*")
 _NOT_PASSED_BACK = re.compile(r"content-(?:encoding|length|disposition)|transfer-encoding|connection|refresh|link")
+_RELATIVE_IMPORT = re.compile(rb"""(?:^|[;\n])\s{0,20}(?:import|export)\b[^;"'()]{0,2000}["']\.{1,2}/""")
 _CREDENTIALS = ("cookie", "authorization")
 
 
@@ -41,6 +44,12 @@ class Served(NamedTuple):
     url: str
     headers: Headers
     body: bytes
+
+
+class Failure(NamedTuple):
+    url: str
+    status: int | None  # None: no answer
+    is_own: bool  # it went to the page's own site
 
 
 class Network:
@@ -79,6 +88,7 @@ class Relay:
         self._is_shown = False
         self._open: dict[asyncio.Task[Response], float] = {}
         self.allowance = MOST_REQUESTS
+        self.failures: deque[Failure] = deque(maxlen=MOST_REQUESTS)
         self.answered = 0
         self.leaves_for: str | None = None
         self.refused: Response | None = None  # by the page's own site
@@ -120,17 +130,24 @@ class Relay:
         try:
             await asyncio.wait([task])
             error = None if task.cancelled() else task.exception()
-            is_own = is_same_publisher(self._site, urlsplit(route.request.url).netloc)
+            url = route.request.url
+            is_own = is_same_publisher(self._site, urlsplit(url).netloc)
             if task.cancelled() or error:
-                if is_own and error and not isinstance(error, IgnoreRequest):
-                    self.lost_request = route.request.url
+                if error and not isinstance(error, IgnoreRequest):
+                    self.failures.append(Failure(url, None, is_own))
+                    self.lost_request = url if is_own else self.lost_request
                 await route.abort("failed")
                 return
             response = task.result()
             if is_own and politeness.is_refusal(response.status):
                 self.refused = response
-            headers = _for_browser(flat_headers(response.headers))
-            await route.fulfill(status=response.status, headers=headers, body=response.body)
+            is_gone = response.status in (404, 410) and route.request.resource_type in _DATA
+            if is_gone or politeness.is_temporary(response.status):
+                self.failures.append(Failure(url, response.status, is_own))
+            headers, body = _for_browser(flat_headers(response.headers)), response.body
+            if route.request.resource_type == "script" and response.status == 200:
+                body = _forwarding_module(url, response) or body
+            await route.fulfill(status=response.status, headers=headers, body=body)
         finally:
             del self._open[task]
             self.answered += 1
@@ -139,14 +156,18 @@ class Relay:
         """It follows redirects itself, as the browser would not ask us for their targets."""
         asked, scripts = route.request, self._network.scripts
         is_code, key = asked.resource_type in _CODE, f"{self._trust} {asked.url}"
-        if is_code and (known := scripts.get(key, self._served.url)):
+        known, is_fresh = scripts.get(key, self._served.url) if is_code else (None, False)
+        if known and is_fresh:
             return known
         url, method, body = asked.url, asked.method, asked.post_data_buffer
         sent = await asked.all_headers()
         headers = {name: value for name, value in sent.items() if not _NOT_PASSED_ON.fullmatch(name)}
         for _ in range(MOST_REDIRECTS + 1):
-            request = Request(url, method=method, headers=headers, body=body, meta={"trust": self._trust})
+            validators = validators_of(known) if known and known.url == url else {}
+            request = Request(url, method=method, headers=headers | validators, body=body, meta={"trust": self._trust})
             response = await self._network.download(request)
+            if known and validators and response.status == 304:
+                return known
             location = response.headers.get(b"Location")
             if response.status not in REDIRECT_STATUSES or not location:
                 if is_code:
@@ -158,6 +179,14 @@ class Relay:
             if response.status not in (307, 308):
                 method, body = "GET", None
         raise IgnoreRequest("too many redirects")
+
+
+def _forwarding_module(asked: str, response: Response) -> bytes | None:
+    """A module that was redirected must be loaded from where it is, or its relative imports would be wrong."""
+    if urljoin(asked, ".") == urljoin(response.url, ".") or not _RELATIVE_IMPORT.search(response.body):
+        return None
+    source = json.dumps(response.url)
+    return f"export * from {source}; import * as all from {source}; export default all.default;".encode()
 
 
 def _for_browser(headers: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:

@@ -9,7 +9,8 @@ from scrapy.http import Response
 CAPACITY = 32 * 2**20
 ENTRY_BYTES = 2000  # besides the body
 LIFETIME_SECONDS = 600
-_FORBIDDEN = re.compile(rb"no-store|no-cache|private|max-age=0\b", re.I)
+_FORBIDDEN = re.compile(rb"no-store", re.I)
+_ALWAYS_STALE = re.compile(rb"no-cache|private|max-age=0\b", re.I)
 
 
 class _Entry(NamedTuple):
@@ -23,21 +24,23 @@ class ScriptCache:
         self._entries: dict[str, _Entry] = {}  # the least recently used first
         self._size = 0
 
-    def get(self, key: str, page: str) -> Response | None:
-        """The page that first asked for a script gets it anew on a revisit, as it may hold that page's story."""
-        entry = self._entries.get(key)
-        if entry is None or entry.page == page or entry.expires < time.monotonic():
-            return None
-        self._entries[key] = self._entries.pop(key)
-        return entry.response
+    def get(self, key: str, page: str) -> tuple[Response | None, bool]:
+        """Also whether it is fresh. It never is for the page that first asked, as it may hold that page's story."""
+        if (entry := self._entries.pop(key, None)) is None:
+            return None, False
+        self._entries[key] = entry
+        return entry.response, entry.page != page and time.monotonic() < entry.expires
 
     def keep(self, key: str, page: str, response: Response) -> None:
         self._drop(key)
-        if response.status != 200 or _FORBIDDEN.search(response.headers.get(b"Cache-Control") or b""):
+        control = response.headers.get(b"Cache-Control") or b""
+        if response.status != 200 or _FORBIDDEN.search(control):
             return
         response = response.replace(request=None)
         response.headers.pop(b"Set-Cookie", None)
-        self._entries[key] = _Entry(response, page, time.monotonic() + LIFETIME_SECONDS)
+        self._entries[key] = _Entry(
+            response, page, 0 if _ALWAYS_STALE.search(control) else time.monotonic() + LIFETIME_SECONDS
+        )
         self._size += len(response.body) + ENTRY_BYTES
         while self._size > CAPACITY:
             self._drop(next(iter(self._entries)))
@@ -45,3 +48,11 @@ class ScriptCache:
     def _drop(self, key: str) -> None:
         if entry := self._entries.pop(key, None):
             self._size -= len(entry.response.body) + ENTRY_BYTES
+
+
+def validators_of(response: Response) -> dict[str, str]:
+    pairs = {
+        "If-None-Match": response.headers.get(b"ETag"),
+        "If-Modified-Since": response.headers.get(b"Last-Modified"),
+    }
+    return {name: value.decode("latin-1") for name, value in pairs.items() if value}

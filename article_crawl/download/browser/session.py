@@ -4,8 +4,8 @@ import asyncio
 import itertools
 import logging
 import os
+import re
 import shutil
-import tempfile
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -16,13 +16,14 @@ from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from article_crawl.download.browser.failures import BrowserLost, NoBrowser, RenderFailure
-from article_crawl.download.browser.processes import Family, running_drivers
+from article_crawl.download.browser.processes import Family, new_scratch_folder, running_drivers
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 START_SECONDS = 60
 CLOSE_SECONDS = 5
+_LEFTOVER = re.compile(r"playwright/_impl/|Connection closed while reading from the driver")
 # The browser has no network of its own: each request is either answered by the relay or fails.
 _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -53,7 +54,7 @@ class Session:
         self._names = map(str, itertools.count())
         self._playwright: Playwright | None = None
         self._handler: ScrapyPlaywrightDownloadHandler | None = None
-        self._scratch = tempfile.mkdtemp(prefix="article-crawl-browser-")
+        self._scratch = new_scratch_folder()
         self._lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self.family = Family()
         self.tabs = 0
@@ -64,6 +65,7 @@ class Session:
 
     async def start(self, program: str) -> None:
         logging.getLogger("scrapy-playwright").setLevel(logging.ERROR)  # we report what goes wrong with a page
+        logging.getLogger("asyncio").addFilter(_is_not_from_lost_driver)
         others = running_drivers()
         try:
             async with asyncio.timeout(START_SECONDS):
@@ -113,6 +115,7 @@ class Session:
             "playwright_context": context,
             "playwright_context_kwargs": {
                 "user_agent": user_agent,
+                "viewport": {"width": 1280, "height": 1024},
                 "service_workers": "block",
                 "accept_downloads": False,
             },
@@ -174,6 +177,12 @@ class Session:
         finally:
             self.family.remove_profiles()
             shutil.rmtree(self._scratch, ignore_errors=True)
+
+
+def _is_not_from_lost_driver(record: logging.LogRecord) -> bool:
+    """Playwright leaves tasks and futures behind when its driver is killed, and asyncio reports each."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not (isinstance(error, Error) or _LEFTOVER.search(record.getMessage()))
 
 
 def _first_line(error: BaseException) -> str:

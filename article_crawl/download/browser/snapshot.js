@@ -12,6 +12,11 @@
     return copy;
   };
   const hasShadows = [...document.querySelectorAll("*")].some((element) => element.shadowRoot);
-  const html = (hasShadows ? flattened(document.documentElement) : document.documentElement).outerHTML;
+  let html = (hasShadows ? flattened(document.documentElement) : document.documentElement).outerHTML;
+  if (new URL(document.baseURI).pathname !== new URL(performance.getEntriesByType("navigation")[0].name).pathname) {
+    // The page has changed its address, and its relative links with it.
+    const base = Object.assign(inert.createElement("base"), { href: document.baseURI });
+    html = html.replace(/<head\b[^>]*>/, (head) => head + base.outerHTML);
+  }
   return limit && html.length > limit ? null : "<!DOCTYPE html>" + html;
 }

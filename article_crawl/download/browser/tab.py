@@ -77,6 +77,9 @@ class Tab:
                 return
             await asyncio.sleep(POLL_SECONDS)
 
+    async def scroll_to_end(self) -> None:
+        await self.evaluate("scrollTo(0, document.documentElement.scrollHeight)")
+
     async def html(self, largest: int) -> bytes:
         """In UTF-8. 0 is no limit."""
         html = await self.evaluate(files(__package__).joinpath("snapshot.js").read_text("utf-8"), largest)

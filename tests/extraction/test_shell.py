@@ -1,0 +1,53 @@
+import pytest
+
+from article_crawl.extraction import read_page
+from tests.support.sites import anchors, article
+
+APP = '<script src="/app.4f2.js"></script>'
+MENU = f"<nav>{anchors([f'/section/{number}' for number in range(30)])}</nav>"
+FOOTER = f"<footer><p>{'All rights are reserved by the publisher. ' * 3}</p></footer>"
+
+
+def shell_of(body):
+    return read_page(f"<!doctype html><title>Gazette</title><body>{body}", "https://example.com/news/1").shell
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<div id="root"></div>{APP}',
+        f"<noscript>You need to enable JavaScript to run this app.</noscript><div id=x9></div>{APP}",
+        f'{MENU}<main><div class="spinner"></div></main>{FOOTER}{APP}',
+        f'{MENU}<div id="app"><p>Loading…</p></div>{FOOTER}{APP}',
+        f"{MENU}<story-view></story-view><p>{'Sign up for the morning newsletter today. ' * 3}</p>{APP}",
+        f'{MENU}<article><h1>Ferry returns</h1><p>By Ada Moss</p><div class="article-body"></div></article>{APP}',
+        f'<h1>Latest</h1><ul id="stories"></ul><a href="/about">About</a>{APP}',
+        f'{MENU}<div id="root"><img src="/spin.gif">One moment, fetching the story…</div>{FOOTER}{APP}',
+        f"{MENU}<div><h1>{{{{ story.title }}}}</h1><p>{{{{ story.text }}}}</p></div>{FOOTER}{APP}",
+        '<script>location.href = "/elsewhere"</script>',
+        '<script type="module">document.body.textContent = "News"</script>',
+    ],
+)
+def test_shells(body):
+    assert shell_of(body) is not None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<div id="root"></div>',
+        '<div id="root"></div><script type="application/ld+json">{}</script>',
+        f'<h1>Index</h1><ul>{anchors(["/a", "/b"])}</ul><div id="ad-slot"></div>{APP}',
+        f'<h1>Index</h1><ul>{anchors([f"/{number}" for number in range(20)])}</ul><div id="app"></div>{APP}',
+        f"<article><h1>Road closed</h1><p>{'The road is closed until Friday for repairs. ' * 3}</p></article>{APP}",
+        f'{MENU}<main><img src="/cartoon.png"><p>The cartoon of the week, drawn in ink.</p></main>{APP}',
+        article(1, extra=f'<div id="app"></div>{APP}').body.decode(),
+    ],
+)
+def test_pages_that_are_whole_as_served(body):
+    assert shell_of(body) is None
+
+
+def test_shells_of_one_make_are_alike():
+    first, second = (f'<div id="root"></div><script src="/app.js?v={version}"></script>' for version in "ab")
+    assert shell_of(first) == shell_of(second) != shell_of('<div id="root"></div><script src="/player.js"></script>')
