@@ -16,7 +16,7 @@ RECORD_KEYS = (
     *("print_title", "article_id", "page_type", "page_subtype"),
     *("description", "language", "image", "text", "word_count", "links"),
     *("paywalled", "is_article", "found_via", "first_seen", "fetched_at", "version"),
-    *("changed_at", "removed", "removed_at", "moved_from"),
+    *("changed_at", "removed", "removed_at", "moved_from", "matches", "comment"),
 )
 MOVED_STATUSES = (301, 308)
 REDIRECT_STATUSES = (*MOVED_STATUSES, 302, 303, 307)
@@ -65,13 +65,15 @@ class Route(IntFlag):
     ROBOTS = 16
     CONVENTION = 32  # /robots.txt and /sitemap.xml are tried on every site
     SEARCH = 64
+    LIST = 128
+    INGEST = 256
 
     @property
     def labels(self) -> list[str]:
         return [str(route.name).lower() for route in self]
 
 
-PICKED = Route.SEARCH  # such a page is wanted for itself, whatever its site's scope
+PICKED = Route.SEARCH | Route.LIST  # such a page is wanted for itself, whatever its site's scope
 
 
 class Rendering(IntEnum):

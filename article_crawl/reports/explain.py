@@ -21,6 +21,8 @@ _FOUND = {
     Route.ROBOTS: "in",
     Route.SEED: "as a seed",
     Route.SEARCH: "as a search result",
+    Route.LIST: "in a URL list",
+    Route.INGEST: "in an ingested file",
     Route.CONVENTION: "by trying the usual address",
 }
 _RENDERING = {
@@ -126,7 +128,7 @@ def _how_found(store: Store, page: Page) -> str:
     if store.fetches.get(parent.id).target == page.id:
         way = "as the original of" if parent.outcome in (Outcome.ALIAS, Outcome.COPY) else "by a redirect from"
     else:
-        way = _FOUND[page.first_route] if page.first_route in ~(Route.SEED | Route.CONVENTION | PICKED) else "from"
+        way = _FOUND[page.first_route] if page.first_route in ~(Route.SEED | Route.CONVENTION | Route.INGEST | PICKED) else "from"
     return f"{way} {parent.url}"
 
 

@@ -32,7 +32,7 @@ class Stored(NamedTuple):
 
 _RECORDS = """
     SELECT p.is_secure, h.name, path, s.name, first_route, found_at, is_article, version, fetched_at,
-        changed_at, outcome, moved_from, published, title, canonical_url, details, text
+        changed_at, outcome, moved_from, published, title, canonical_url, matches, details, text
     FROM documents d CROSS JOIN pages p ON p.id = d.page JOIN hosts h ON h.id = p.host JOIN sites s ON s.id = p.site
 """
 
@@ -96,6 +96,10 @@ class Documents:
         query = "UPDATE documents SET changed_at = ?, is_revised = is_revised | ? WHERE page = ?"
         self._database.run(query, now, is_revised, page)
 
+    def save_matches(self, page: int, matches: list[Record] | None) -> None:
+        stored = orjson.dumps(matches).decode() if matches else None
+        self._database.run("UPDATE documents SET matches = ? WHERE page = ?", stored, page)
+
     def forget_canonical(self, page: int) -> None:
         self._database.run("UPDATE documents SET canonical_url = NULL WHERE page = ?", page)
 
@@ -150,7 +154,7 @@ def _record(row: Row) -> Record:
         moved_from,
         *content,
     ) = row
-    published, title, canonical_url, details, text = content
+    published, title, canonical_url, matches, details, text = content
     url = join_url(is_secure, host, decode_path(path))
     record: dict[str, Any] = dict.fromkeys(RECORD_KEYS)
     record.update(
@@ -168,6 +172,7 @@ def _record(row: Row) -> Record:
         version=version,
         changed_at=iso_time(changed_at),
         moved_from=moved_from,
+        matches=orjson.loads(matches) if matches else [],
         removed=outcome == Outcome.REMOVED,
         removed_at=iso_time(changed_at) if outcome == Outcome.REMOVED else None,
     )

@@ -120,6 +120,7 @@ CREATE TABLE documents (
     published TEXT,
     title TEXT,
     canonical_url TEXT,
+    matches TEXT,                           -- JSON; null unless a crawl looked for a term in this version
     details TEXT NOT NULL,                  -- JSON
     text TEXT NOT NULL
 );
@@ -208,7 +209,7 @@ CREATE TABLE render_trials (
     PRIMARY KEY (site, kind)
 );
 
--- A search, named by its URL.
+-- A search, named by its URL, or a URL list, named by its file.
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
@@ -219,5 +220,16 @@ CREATE TABLE jobs (
 CREATE TABLE picks (
     job INTEGER NOT NULL,
     page INTEGER NOT NULL,
+    is_done INTEGER NOT NULL DEFAULT 0,     -- this and the rest are a URL list's answer
+    matches INTEGER,
+    target INTEGER,                         -- of a redirect
+    problem TEXT,
     PRIMARY KEY (job, page)
 ) WITHOUT ROWID;
+
+CREATE TABLE short_links (
+    url TEXT PRIMARY KEY,
+    target TEXT,                            -- null if it could not be resolved
+    problem TEXT,
+    tried_at REAL NOT NULL
+);

@@ -1,0 +1,1 @@
+"""Adds material to the collection without crawling."""
