@@ -126,6 +126,7 @@ CREATE TABLE documents (
 );
 CREATE INDEX documents_by_fingerprint ON documents (fingerprint, site);
 CREATE INDEX documents_by_heading ON documents (heading, site);
+CREATE INDEX documents_by_date ON documents (site, published) WHERE is_article = 1;
 CREATE INDEX documents_revised ON documents (changed_at) WHERE is_revised = 1;
 CREATE INDEX documents_by_fetch ON documents (site, fetched_at) WHERE directory IS NOT NULL;
 
