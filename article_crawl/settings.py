@@ -54,6 +54,7 @@ SCHEDULER = "article_crawl.frontier.scheduler.FrontierScheduler"
 FRONTERA_SETTINGS = "frontier_settings.default"
 ITEM_PIPELINES = {
     "article_crawl.pipelines.extract.ExtractPipeline": 100,
+    "article_crawl.pipelines.terms.TermsPipeline": 150,
     "article_crawl.pipelines.archive.ArchivePipeline": 200,
     "article_crawl.pipelines.commit.CommitPipeline": 300,
 }

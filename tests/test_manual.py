@@ -10,6 +10,7 @@ from scrapy.utils.spider import iter_spider_classes
 
 from article_crawl import commands, settings
 from article_crawl.records import RECORD_KEYS, Outcome
+from article_crawl.spiders.base import TERM_ARGUMENTS
 
 ROOT = Path(__file__).parent.parent
 MANUAL = "\n".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
@@ -23,7 +24,7 @@ SETTINGS_FOR_USERS = re.findall(r"^([A-Z_]+)\b", Path(settings.__file__).read_te
         SETTINGS_FOR_USERS,
         RECORD_KEYS,
         [outcome.label for outcome in Outcome],
-        [name for spider in SPIDERS for name in spider.arguments],
+        [name for spider in SPIDERS for name in spider.arguments + TERM_ARGUMENTS],
     ],
     ids=["settings", "record keys", "outcomes", "arguments"],
 )

@@ -24,7 +24,7 @@ class Command(PlainErrors, BaseRunSpiderCommand):
     _error: str | None = None
 
     def syntax(self) -> str:
-        return "site -a url=URL | search_archive -a url=URL | recrawl [-a forever=1]  [-O articles.jsonl]"
+        return "site -a url=URL | urls -a file=FILE | search_archive -a url=URL | recrawl  [-O articles.jsonl]"
 
     def short_desc(self) -> str:
         return "Collect the articles of news sites, or keep them fresh"

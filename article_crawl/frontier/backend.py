@@ -14,6 +14,7 @@ from article_crawl.frontier.contents import Contents
 from article_crawl.frontier.duplicates import Duplicates
 from article_crawl.frontier.ending import Ending
 from article_crawl.frontier.leasing import Leasing
+from article_crawl.frontier.lists import UrlList
 from article_crawl.frontier.messages import MESSAGE, Fetch, Lease, Mode
 from article_crawl.frontier.pacing import Pacing
 from article_crawl.frontier.picking import Picking
@@ -60,6 +61,7 @@ class CrawlBackend(Backend):
         self._leasing = Leasing(store, config, admission, robots, self._pacing, traps, ending, revisits)
         contents = Contents(store, admission, traps, ending, revisits)
         self._picking = picking = Picking(store, territory, admission)
+        self.url_list = UrlList(store, territory, admission, picking, ending)
         self._turns = Turns(store, config, picking, robots, self._pacing)
         self.rendering = rendering = RenderLedger(store, config, admission)
         self._settlement = Settlement(
@@ -75,7 +77,7 @@ class CrawlBackend(Backend):
 
     def frontier_start(self) -> None:
         repair(self.config.warc_dir)
-        with self._transaction():
+        with self.transaction():
             self.store.sites.begin_run()
             # We hold the folder's lock, so whoever took these leases is dead.
             self._leasing.take_back(self.store.queue.end_all_leases(), time.time(), crashed=True)
@@ -87,19 +89,19 @@ class CrawlBackend(Backend):
     def frontier_stop(self) -> None:
         with self._cleanup:
             is_finished = self.finished()
-            with self._transaction():
+            with self.transaction():
                 self._leasing.take_back(self.store.queue.end_all_leases(), time.time(), crashed=False)
                 self._revisits.save_memory(time.time(), at_once=True)
                 if is_finished and not self.store.queue.job:
                     self.store.sites.finish_run()
 
     def add_seeds(self, seeds: list[Request]) -> None:
-        with self._transaction():
+        with self.transaction():
             self._seeding.add([seed.meta[MESSAGE] for seed in seeds], time.time())
             self.rendering.pick_up(time.time())
 
     def add_jobs(self, searches: Sequence[str]) -> None:
-        with self._transaction():
+        with self.transaction():
             self._picking.begin(searches, politeness.most_attempts(self.config), time.time())
             self.rendering.pick_up(time.time())
 
@@ -108,28 +110,28 @@ class CrawlBackend(Backend):
 
     def pick(self, job: Job, urls: Sequence[str], state: Any) -> list[bool]:
         """Whether each URL is new to the job. `state` is saved with them, and may be a function of that answer."""
-        with self._transaction():
+        with self.transaction():
             are_new = self._picking.pick(job, urls, time.time())
             self.store.jobs.save_state(job.id, state(are_new) if callable(state) else state)
         return are_new
 
     def restart_job(self, job: Job) -> None:
-        with self._transaction():
+        with self.transaction():
             self.store.jobs.clear(job.id)
 
     def take_turn(self, url: str, origin: str) -> Lease | NotYet | Problem:
-        with self._transaction():
+        with self.transaction():
             return self._turns.take(url, origin, time.time())
 
     def occupy_host(self, lease: Lease) -> None:
-        with self._transaction():
+        with self.transaction():
             self._pacing.occupy(lease, time.time())
 
     def get_next_requests(self, max_n_requests: int, **kwargs: Any) -> list[Request]:
         now, room = time.time(), min(max_n_requests, self.room())
         if room <= 0 or self.next_due is None or self.next_due > now:
             return []
-        with self._transaction():
+        with self.transaction():
             self._revisits.queue_due(now)
             if self.mode is Mode.FOREVER and now > self._failures_retried_at + RETRY_ROUND_SECONDS:
                 self._failures_retried_at = now
@@ -154,7 +156,7 @@ class CrawlBackend(Backend):
 
     def downloaded(self, fetch: Fetch) -> None:
         """Frees the host, so that its next download overlaps this page's extraction."""
-        with self._transaction():
+        with self.transaction():
             self._pacing.finished(fetch)
             if fetch.lease.trust == "typed" and fetch.address_is_private is not None:
                 self.store.sites.decide_privacy(fetch.lease.site, fetch.address_is_private)
@@ -167,7 +169,7 @@ class CrawlBackend(Backend):
 
     def links_extracted(self, request: Request, links: list[Request]) -> None:
         """For links that other code finds. Those of the pipelines come with their page."""
-        with self._transaction():
+        with self.transaction():
             if page := self.store.pages.at(normalize(request.url) or request.url):
                 finds = [Find(url) for link in links if (url := normalize(link.url))]
                 self._admission.add_pages(finds, Source(page, Route.LINK, page.depth + 1), time.time())
@@ -179,16 +181,19 @@ class CrawlBackend(Backend):
         return self.next_due is None or self.next_due > time.time() + self.patience
 
     def _settle(self, fetch: Fetch) -> None:
-        with self._transaction():
+        with self.transaction():
             self._pacing.finished(fetch)
+            if self.is_unsettled(fetch.lease):
+                self.url_list.note_fetch(fetch)
             self._settlement.settle(fetch)
             self._leasing.settled(fetch.lease)
         self._leasing.unsettled.pop(fetch.lease.id, None)
 
     @contextmanager
-    def _transaction(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[float]:
+        """Gives the time."""
         with self.store.transaction():
-            yield
+            yield time.time()
             now = time.time()
             articles = self.ending.conclude(now)
             self._revisits.save_memory(now)

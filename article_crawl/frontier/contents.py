@@ -119,11 +119,24 @@ class Contents:
             )
             self._store.documents.save(page, document, None if is_same_version else now)
             self._store.links.save(page.id, links.pages)
+        self._take_match(page, fetch)
         if document.published is None:
             self._admission.supply_date(page.id, page.listed_at)  # its feed may have been read while it was in flight
         if last.family is not None and not last.is_fruitful:
             self._traps.review(page, last, document, links, self._ending.duplicates.is_repeat(page, document))
         self._ending.with_document(page, fetch.change is Change.EDITED, now)
+
+    def _take_match(self, page: Page, fetch: Fetch) -> None:
+        """What other terms found stands until the page is edited."""
+        match = fetch.match if isinstance(fetch.match, dict) else None
+        if match is None and fetch.change is not Change.EDITED:
+            return
+        is_kept = fetch.lease.previous is not None and fetch.change is not Change.EDITED
+        matches = self._store.documents.record(page.id)["matches"] if is_kept else []
+        if match:
+            others = [each for each in matches if (each["term"], each["within"]) != (match["term"], match["within"])]
+            matches = [*others, match] if match["count"] else others
+        self._store.documents.save_matches(page.id, matches)
 
     def _take_links(self, page: Page, last: LastFetch, reading: Reading, now: float) -> Admitted:
         source = Source(page, Route.LINK, page.depth + 1)

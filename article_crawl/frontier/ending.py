@@ -1,5 +1,8 @@
 """The one way that a page leaves the queue, and what the run has done so far."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.duplicates import Duplicates
 from article_crawl.frontier.revisits import Revisits, Visit
@@ -12,6 +15,13 @@ from article_crawl.store.pages import Page
 SHOWN_FAILURES = 5
 
 
+class End(NamedTuple):
+    page: int
+    outcome: Outcome  # of this try, which need not be the page's
+    detail: str | None = None
+    target: int | None = None
+
+
 class Ending:
     def __init__(self, store: Store, admission: Admission, duplicates: Duplicates, revisits: Revisits) -> None:
         self._store = store
@@ -19,10 +29,12 @@ class Ending:
         self._revisits = revisits
         self.duplicates = duplicates
         self.work = Work()
+        self.on_end: Callable[[End, float], None] | None = None
         # Of the open transaction:
         self._ended: dict[int, Visit | None] = {}
         self._news: dict[int, str] = {}  # by page: a key of Work.articles
-        store.database.after_rollback += [self._ended.clear, self._news.clear, duplicates.moved.clear]
+        self._handed_on: dict[int, None] = {}
+        store.database.after_rollback.append(self._forget)
 
     def with_document(self, page: Page, is_edited: bool, now: float) -> None:
         # It has just answered, so whatever it was taken for is open again.
@@ -32,11 +44,11 @@ class Ending:
             self._news[page.id] = "restored"
         if is_edited:
             self._news[page.id] = "edited"
-        self._finish(page, self._store.pages.get(page.id).outcome, now)
+        self._finish(End(page.id, self._store.pages.get(page.id).outcome), now)
 
     def as_it_was(self, page: Page, now: float, detail: str | None = None) -> None:
         self._store.fetches.save(page.id, detail=detail)
-        self._finish(page, page.outcome, now)
+        self._finish(End(page.id, page.outcome), now)
 
     def removed(self, page: Page, now: float, *, detail: str, target: int | None = None) -> None:
         """An article that is gone keeps its text. One that redirects is gone unless its target proves to be it."""
@@ -48,7 +60,7 @@ class Ending:
                 self._admission.enqueue(self._store.pages.get(copy), priority.START, now)
         if target is not None:
             self._note_new(self.duplicates.release(target, now))
-        self._finish(page, Outcome.REMOVED, now)
+        self._finish(End(page.id, Outcome.REMOVED, detail, target), now)
 
     def without_document(
         self, page: Page, outcome: Outcome, now: float, *, detail: str | None = None, target: int | None = None
@@ -63,7 +75,11 @@ class Ending:
                 self._store.fetches.save(page.id, detail=detail, target=target)
         if outcome.is_failure:
             self._note_failure(page, Problem(outcome, detail or outcome.meaning))
-        self._finish(page, outcome, now)
+        self._finish(End(page.id, outcome, detail, target), now)
+
+    def hand_on(self, page: int) -> None:
+        """Sends a page's record to the feeds even if it is no news."""
+        self._handed_on[page] = None
 
     def note_visit(self, page: int, visit: Visit) -> None:
         if page in self._ended:  # and not back in the queue for another try
@@ -71,7 +87,7 @@ class Ending:
 
     def conclude(self, now: float) -> list[Record]:
         """Plans the next visits, at the end of a transaction. Returns the articles that it added or edited."""
-        pages, records = self._store.pages, []
+        pages = self._store.pages
         for ended, visit in self._ended.items():
             self._revisits.after(pages.get(ended), visit, now)
         for moved in self.duplicates.moved:
@@ -83,22 +99,27 @@ class Ending:
                 self._store.documents.mark_changed(page.id, now, is_revised=news != "new")
             if page.outcome is Outcome.ARTICLE:
                 self._revisits.ensure(page, now)
-                records.append(self._store.documents.record(page.id))
-        self._ended.clear()
-        self._news.clear()
-        self.duplicates.moved.clear()
+                self.hand_on(page.id)
+        records = list(map(self._store.documents.record, self._handed_on))
+        self._forget()
         return records
+
+    def _forget(self) -> None:
+        for changes in (self._ended, self._news, self._handed_on, self.duplicates.moved):
+            changes.clear()
 
     def _is_moving(self, page: Page) -> bool:
         """Whether a removed article redirects to a URL that may yet prove to be it."""
         target = self._store.fetches.get(page.id).target
         return target is not None and self._store.pages.get(target).is_pending
 
-    def _finish(self, page: Page, outcome: Outcome, now: float) -> None:
-        self._store.pages.update(page.id, priority=None)
-        self._ended[page.id] = None
-        self.work.outcomes[outcome] += 1
-        self._note_new(self.duplicates.release(page.id, now))
+    def _finish(self, end: End, now: float) -> None:
+        self._store.pages.update(end.page, priority=None)
+        self._ended[end.page] = None
+        self.work.outcomes[end.outcome] += 1
+        self._note_new(self.duplicates.release(end.page, now))
+        if self.on_end:
+            self.on_end(end, now)
 
     def _note_new(self, pages: list[int]) -> None:
         self._news.update(dict.fromkeys(pages, "new"))

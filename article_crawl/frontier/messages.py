@@ -12,7 +12,7 @@ from scrapy.http import Headers as ScrapyHeaders
 from article_crawl.archive import Location
 from article_crawl.policy.scope import Scope
 from article_crawl.reading import Reading
-from article_crawl.records import Change, Problem, Rendering, Role
+from article_crawl.records import Change, Problem, Record, Rendering, Role
 from article_crawl.store.documents import Stored
 
 Headers = tuple[tuple[bytes, bytes], ...]
@@ -64,6 +64,7 @@ class Lease:
     is_retry: bool = False
     is_guess: bool = False  # nothing said that this URL exists
     is_suspect: bool = False  # of killing the process
+    is_for_terms: bool = False  # a page, or anything that a list names
 
 
 class Trial(NamedTuple):
@@ -94,6 +95,7 @@ class Fetch:
     trial: Trial | None = None
     script_target: str | None = None  # where the page's script sent the browser
     is_gone: bool = False  # its script asked for the story, and got 404 or 410
+    match: Record | str | None = None  # of the spider's term, or why it could not be looked for
     change: Change = Change.NEW
     location: Location | None = None
 

@@ -31,6 +31,9 @@ class Picking:
             for page in map(self._store.pages.get, left):
                 self._store.sites.join_run(page.site, is_rereading=False)
                 self._want(page, now)
+        self.resume_lanes(now)
+
+    def resume_lanes(self, now: float) -> None:
         for site in self._store.queue.sites_of_job():
             self._store.sites.join_run(site, is_rereading=False)
         self._store.queue.wake_run(now)
@@ -39,7 +42,7 @@ class Picking:
         """Whether each URL is new to the job."""
         origin, are_new = self.site_of(split_url(job.name)[1], None), []
         for url in urls:
-            page = self._admit(url, Route.SEARCH, origin, None, now)
+            page = self.admit(url, Route.SEARCH, origin, None, now)
             are_new.append(self._store.jobs.add_pick(job.id, page.id))
             if are_new[-1]:
                 self._want(page, now)
@@ -49,7 +52,7 @@ class Picking:
         """To any site."""
         route = next(iter(page.routes & PICKED))
         source = Source(page, route, page.depth, is_stand_in=True)
-        target = self._admit(url, route, self._store.sites.get(page.site), source, now)
+        target = self.admit(url, route, self._store.sites.get(page.site), source, now)
         self._want(target, now)
         return target
 
@@ -64,7 +67,7 @@ class Picking:
         self._store.sites.join_run(site.id, is_rereading=False)
         return self._store.sites.get(site.id)
 
-    def _admit(self, url: str, route: Route, origin: Site, source: Source | None, now: float) -> Page:
+    def admit(self, url: str, route: Route, origin: Site, source: Source | None, now: float) -> Page:
         site = self.site_of(split_url(url)[1], origin)
         page = self._admission.add_special(url, Role.PAGE, site.id, route, now, source=source)
         if page.outcome.is_skip:  # it was only ever passed by

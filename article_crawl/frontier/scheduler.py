@@ -133,23 +133,23 @@ class FrontierScheduler(BaseScheduler):
     def downloaded(self, fetch: Fetch) -> None:
         with self._stopping_on_error():
             self.backend.downloaded(fetch)
-            self._wake_engine()
+            self.wake_engine()
 
     async def _do_work(self) -> None:
         with self._stopping_on_error():
             await self._spider.work()
 
     def pick(self, job: Job, urls: Sequence[str], state: Any) -> list[bool]:
-        self._wake_engine()  # it looks only after this call
+        self.wake_engine()  # it looks only after this call
         return self.backend.pick(job, urls, state)
 
     def take_turn(self, url: str, origin: str) -> Lease | NotYet | Problem:
-        self._wake_engine()  # robots.txt may have to be fetched first
+        self.wake_engine()  # robots.txt may have to be fetched first
         return self.backend.take_turn(url, origin)
 
     def occupy_host(self, lease: Lease) -> None:
         self.backend.occupy_host(lease)
-        self._wake_engine()
+        self.wake_engine()
 
     @contextmanager
     def side_request(self) -> Iterator[None]:
@@ -159,7 +159,7 @@ class FrontierScheduler(BaseScheduler):
             yield
         finally:
             self.backend.side_requests -= 1
-            self._wake_engine()
+            self.wake_engine()
 
     def settle(self, fetch: Fetch) -> Record | None:
         """Commits a fetch. Returns the article that it added, if any."""
@@ -183,7 +183,7 @@ class FrontierScheduler(BaseScheduler):
         task = asyncio.ensure_future(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
-        task.add_done_callback(lambda _: self._wake_engine())
+        task.add_done_callback(lambda _: self.wake_engine())
         return task
 
     def _set_alarm(self) -> None:
@@ -191,9 +191,9 @@ class FrontierScheduler(BaseScheduler):
             self._alarm.cancel()
         # With no room for more, the end of a fetch wakes the engine.
         if self.backend.next_due is not None and self.backend.room() > 0:
-            self._alarm = asyncio.get_running_loop().call_later(self.backend.next_due - time.time(), self._wake_engine)
+            self._alarm = asyncio.get_running_loop().call_later(self.backend.next_due - time.time(), self.wake_engine)
 
-    def _wake_engine(self) -> None:
+    def wake_engine(self) -> None:
         """An engine that was given nothing sleeps for 5 s, unless a request arrives."""
         if self._crawler.engine.scheduler is self:
             self._crawler.engine.crawl(Request("data:,", meta={_WAKE: True}))

@@ -1,14 +1,19 @@
 """What the pipelines share."""
 
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
+from article_crawl import reading
 from article_crawl.config import Config
 from article_crawl.errors import CrawlError
 from article_crawl.frontier.messages import Fetch
 from article_crawl.frontier.scheduler import scheduler_of
+from article_crawl.workers import WorkerPool
+
+_POOLS: WeakKeyDictionary[Crawler, WorkerPool] = WeakKeyDictionary()
 
 
 class FetchPipeline:
@@ -19,6 +24,14 @@ class FetchPipeline:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    @property
+    def pool(self) -> WorkerPool:
+        """All pipelines share one."""
+        if self.crawler not in _POOLS:
+            limits = (self.config.workers, self.config.extraction_timeout, self.config.extraction_memory)
+            _POOLS[self.crawler] = WorkerPool(*limits, [reading.__name__])
+        return _POOLS[self.crawler]
 
     async def process_item(self, item: Any) -> Any:
         if not isinstance(item, Fetch):

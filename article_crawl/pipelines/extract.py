@@ -16,7 +16,7 @@ from article_crawl.pipelines.compare import compare
 from article_crawl.pipelines.render import Renderer
 from article_crawl.reading import Download, Reading
 from article_crawl.records import Outcome, Problem, Role
-from article_crawl.workers import WorkerFailure, WorkerPool
+from article_crawl.workers import WorkerFailure
 
 LISTING_DEADLINES = 12  # a sitemap may be fifty megabytes
 
@@ -27,10 +27,9 @@ class ExtractPipeline(FetchPipeline):
         config = self.config
         self._overrides = Overrides(config.overrides_file)
         self._renderer = Renderer(crawler, config)
-        self._pool = WorkerPool(config.workers, config.extraction_timeout, config.extraction_memory, [reading.__name__])
 
     async def close_spider(self) -> None:
-        await self._pool.close()
+        await self.pool.close()
 
     async def process_fetch(self, fetch: Fetch) -> Fetch:
         if not fetch.is_success or fetch.is_truncated or fetch.lease.role is Role.ROBOTS:
@@ -58,23 +57,23 @@ class ExtractPipeline(FetchPipeline):
         source = (self.config, lease.previous.location, lease.listed_at, self._overrides)
         try:
             download = await asyncio.to_thread(archived_download, *source)
-            return (await self._pool.run(reading.read_document, download)).content
+            return (await self.pool.run(reading.read_document, download)).content
         except (StorageError, WorkerFailure):
             return None
 
     async def _read_html(self, download: Download) -> Reading:
         try:
-            return await self._pool.run(reading.read_html, download)
+            return await self.pool.run(reading.read_html, download)
         except WorkerFailure as failure:
             problem = Problem(Outcome.EXTRACTION_FAILED, str(failure))
         try:
-            return Reading(links=await self._pool.run(reading.read_links_only, download), problem=problem)
+            return Reading(links=await self.pool.run(reading.read_links_only, download), problem=problem)
         except WorkerFailure:
             return Reading(problem=problem)
 
     async def _read_listing(self, download: Download) -> Reading:
         deadline = LISTING_DEADLINES * self.config.extraction_timeout
         try:
-            return await self._pool.run(reading.read_sitemap_or_feed, download, deadline=deadline)
+            return await self.pool.run(reading.read_sitemap_or_feed, download, deadline=deadline)
         except WorkerFailure as failure:
             return Reading(problem=Problem(Outcome.BAD_LISTING, str(failure)))

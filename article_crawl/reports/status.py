@@ -20,8 +20,8 @@ def status(store: Store, now: float) -> dict[str, Any]:
         ],
         "total": _counts(sum(counts.values(), Counter[Outcome]())),
         "revisits": {"due": count_due(store, now), "next_due": iso_time(due) if due else None},
-        "searches": [
-            {"url": job.name, "found": job.picked, "summary": (job.state or {}).get("summary") or []}
+        "jobs": [
+            {"name": job.name, "found": job.picked, "summary": (job.state or {}).get("summary") or []}
             for job in store.jobs.all()
         ],
         "holds": [
@@ -48,8 +48,8 @@ def status_lines(report: dict[str, Any]) -> list[str]:
         lines.append(
             f"Revisits: {revisits['due']:,} due" if revisits["due"] else f"Next revisit: {revisits['next_due']}"
         )
-    for search in report["searches"]:
-        lines += search["summary"] or [f"Search {search['url']}: {wording.counted(search['found'], 'result')} so far"]
+    for job in report["jobs"]:
+        lines += job["summary"] or [f"Search {job['name']}: not begun"]
     if report["holds"]:
         lines.append("On hold:")
         for hold in report["holds"][:SHOWN]:

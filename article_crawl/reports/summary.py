@@ -34,8 +34,9 @@ class Report:
     """What a spider adds to the summary."""
 
     lines: list[str] = field(default_factory=list)
-    shortfall: str | None = None  # the first line, if the run did not get all that was asked for
+    shortfall: str | None = None  # the first line, if the run's own would mislead
     error: str | None = None
+    replaces_failures: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +77,9 @@ class Summary:
         ]
         if skipped:
             lines.append(f"  Skipped     {wording.by_outcome(skipped)}")
-        if failed:
+        if failed and not self.report.replaces_failures:
             lines.append(f"  Failed      {wording.by_outcome(failed)}")
-        lines += [f"              {url}: {problem.detail}" for url, problem in self.work.failures]
+            lines += [f"              {url}: {problem.detail}" for url, problem in self.work.failures]
         lines += _some("  No start    ", self.missed_seeds)
         lines += _some("  Waiting     ", [wording.held(hold) for hold in self.holds])
         if self.work.skipped_shells:

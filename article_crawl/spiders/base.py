@@ -12,44 +12,62 @@ from twisted.python.failure import Failure
 
 from article_crawl.download.failures import problem_of
 from article_crawl.errors import InputError
+from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.messages import Fetch, Lease, Mode, Seed, flat_headers
 from article_crawl.frontier.scheduler import open_frontier, scheduler_of
 from article_crawl.records import Role
 from article_crawl.reports.summary import Report
+from article_crawl.reports.wording import counted
+from article_crawl.terms import Term
+
+TERM_ARGUMENTS = ("term", "within", "literal")
 
 
 class LeasingSpider(Spider):
     arguments: ClassVar[tuple[str, ...]] = ()
     frontier: FrontierManager
 
+    term: str | None = None
+    within: str | None = None
+    literal: bool | str | None = None
+    wanted_term: Term | None = None
+
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         for name in kwargs:
             # Subclasses declare their own arguments as attributes, and scrapyd's begin with an underscore.
             if name not in cls.arguments and not hasattr(cls, name) and not name.startswith("_"):
-                raise InputError(
-                    f"The {cls.name} spider has no argument {name!r}; it takes {', '.join(cls.arguments)}."
-                )
+                known = ", ".join(cls.arguments + TERM_ARGUMENTS)
+                raise InputError(f"The {cls.name} spider has no argument {name!r}; it takes {known}.")
         spider = super().from_crawler(crawler, *args, **kwargs)
         # Opened before the engine is, so that bad input or a locked folder cannot empty the file named by -O.
-        seeds, jobs = spider.seeds(), spider.jobs()
-        spider.frontier = open_frontier(crawler.settings, seeds, spider.mode())
-        if jobs:
-            spider.frontier.backend.add_jobs(jobs)
+        spider.wanted_term = Term.from_arguments(spider.term, spider.within, spider.literal)
+        spider.prepare()
+        spider.frontier = open_frontier(crawler.settings, spider.seeds(), spider.mode())
+        spider.begin(spider.frontier.backend)
         return spider
 
     def seeds(self) -> Sequence[Seed]:
         return ()
 
-    def jobs(self) -> Sequence[str]:
-        """With any, the run fetches only the pages that `work` picks for them."""
-        return ()
+    def prepare(self) -> None:
+        """Reads the arguments, before anything is touched."""
+
+    def begin(self, backend: CrawlBackend) -> None:
+        """The frontier is open, and nothing is fetched yet."""
 
     async def work(self) -> None:
         """Runs beside the downloads. The crawl does not finish before it."""
 
     def report(self) -> Report:
-        return Report()
+        return Report(self.term_lines())
+
+    def term_lines(self) -> list[str]:
+        if self.wanted_term is None:
+            return []
+        found, slow = (self.crawler.stats.get_value(f"terms/{name}", 0) for name in ("pages", "too_slow"))
+        too_slow = f", and took too long on {slow:,}" if slow else ""
+        return [f"  Term        found on {counted(found, 'page')} of this run{too_slow}"]
 
     def mode(self) -> Mode:
         return Mode.COLLECT

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from article_crawl.records import Outcome
-from article_crawl.store.database import Database, Row
+from article_crawl.store.database import Database, Row, assignments
 
 
 class Job(NamedTuple):
@@ -12,6 +12,15 @@ class Job(NamedTuple):
     name: str
     picked: int  # distinct pages
     state: Any  # how far it has come, as JSON values
+
+
+class Answer(NamedTuple):
+    """What became of a page of a URL list."""
+
+    is_done: bool = False
+    matches: int | None = None
+    target: int | None = None
+    problem: str | None = None
 
 
 _SELECT = "SELECT id, name, picked, state FROM jobs"
@@ -36,7 +45,7 @@ class Jobs:
 
     def add_pick(self, job: int, page: int) -> bool:
         """False if the job had it already."""
-        if not self._database.run("INSERT INTO picks VALUES (?, ?) ON CONFLICT DO NOTHING", job, page):
+        if not self._database.run("INSERT INTO picks (job, page) VALUES (?, ?) ON CONFLICT DO NOTHING", job, page):
             return False
         self._database.run("UPDATE jobs SET picked = picked + 1 WHERE id = ?", job)
         return True
@@ -52,6 +61,19 @@ class Jobs:
             *(job, most_attempts),
         )
         return [page for (page,) in rows]
+
+    def answer(self, job: int, page: int) -> Answer:
+        query = f"SELECT {', '.join(Answer._fields)} FROM picks WHERE job = ? AND page = ?"
+        return Answer(*self._database.row(query, job, page) or ())
+
+    def save_answer(self, job: int, page: int, **values: Any) -> bool:
+        """False if the job has no such page."""
+        query = f"UPDATE picks SET {assignments(values)} WHERE job = ? AND page = ?"
+        return self._database.run(query, *values.values(), job, page) > 0
+
+    def unanswered(self, job: int, after: int, limit: int) -> list[int]:
+        query = "SELECT page FROM picks WHERE job = ? AND page > ? AND is_done = 0 ORDER BY page LIMIT ?"
+        return [page for (page,) in self._database.rows(query, job, after, limit)]
 
     def clear(self, job: int) -> None:
         self._database.run("DELETE FROM picks WHERE job = ?", job)

@@ -41,6 +41,13 @@ class Queue:
             site for (site,) in self._database.rows(f"SELECT site FROM lanes WHERE job = ? AND {_HAS_PAGES}", self.job)
         ]
 
+    def hand_over_job(self, now: float) -> None:
+        """Leaves what waits in the job's lanes to the next crawl of its site, or the next recrawl."""
+        query = f"SELECT id, host, site FROM lanes WHERE job = ? AND {_HAS_PAGES}"
+        for lane, host, site in self._database.rows(query, self.job):
+            query = "UPDATE pages SET lane = ? WHERE lane = ? AND priority >= 0"
+            self._database.run(query, self.open_lane(host, site, now), lane)
+
     def open_lane(self, host: int, site: int, now: float, *, is_for_job: bool = False) -> int:
         """The lane that a page is about to be put in."""
         key = (host, site, self.job if is_for_job else 0)

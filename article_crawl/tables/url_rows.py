@@ -26,6 +26,8 @@ class UrlRow:
     line: int
     url: str | None  # normalized; None for a bad row
     cells: dict[str, str]  # by case-folded header; a plain list has the one column "url"
+    text: str = ""  # the URL as it is written
+    problem: str | None = None
 
 
 def read_url_table(path: str | Path, on_problem: Callable[[str], None]) -> Iterator[UrlRow]:
@@ -36,21 +38,21 @@ def read_url_table(path: str | Path, on_problem: Callable[[str], None]) -> Itera
     """
     found_any = False
     for row in read_table(path, _URL_COLUMNS, headerless=("url",)):
+        text = next((row.cells[name] for name in _URL_COLUMNS if row.cells.get(name)), "").strip("\u200b\u200e\u200f")
         try:
-            url = _url_of(row)
+            url, problem = _url_of(row, text), None
             found_any = True
         except InputError as error:
-            url = None
-            on_problem(f"{path}, line {row.line}: {error}")
-        yield UrlRow(row.line, url, row.cells)
+            url, problem = None, f"line {row.line}: {error}"
+            on_problem(f"{path}, {problem}")
+        yield UrlRow(row.line, url, row.cells, text, problem)
     if not found_any:
         raise InputError(f"{path} holds no URL; write one URL a line, or a table with a Source or URL column.")
 
 
-def _url_of(row: Row) -> str:
+def _url_of(row: Row, text: str) -> str:
     if row.problem:
         raise InputError(row.problem)
-    text = next((row.cells[column] for column in _URL_COLUMNS if row.cells.get(column)), "").strip("\u200b\u200e\u200f")
     if not text:
         raise InputError("The row has no URL.")
     if len(text) > _MAX_CELL_LENGTH:

@@ -1,0 +1,110 @@
+"""A run that fetches the URLs of a list afresh, and keeps an answer for each."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from article_crawl.frontier.admission import Admission
+from article_crawl.frontier.ending import End, Ending
+from article_crawl.frontier.messages import Fetch
+from article_crawl.frontier.picking import Picking
+from article_crawl.frontier.territory import Territory
+from article_crawl.policy import priority
+from article_crawl.policy.traps import MOST_REDIRECTS
+from article_crawl.records import Outcome, Route
+from article_crawl.store import Store
+from article_crawl.store.jobs import Answer
+from article_crawl.store.pages import Page
+from article_crawl.urls import split_url
+
+BATCH = 500
+_UNREAD = (Outcome.UNRENDERED, Outcome.ABSENT, Outcome.REMOVED)
+
+
+class UrlList:
+    def __init__(
+        self, store: Store, territory: Territory, admission: Admission, picking: Picking, ending: Ending
+    ) -> None:
+        self._store = store
+        self._territory = territory
+        self._admission = admission
+        self._picking = picking
+        self._ending = ending
+        self._job = 0  # none
+
+    def begin(self, name: str, question: str, now: float) -> None:
+        """Resumes if the last run of this list asked the same question and did not finish."""
+        store = self._store
+        job = store.jobs.ensure(name)
+        self._job = store.queue.job = job.id
+        self._ending.on_end = self._note_end
+        if (job.state or {}).get("question") != question:
+            store.jobs.clear(job.id)
+            store.queue.hand_over_job(now)
+        store.jobs.save_state(job.id, {"question": question, "summary": [f"List {name}: unfinished"]})
+        self._picking.resume_lanes(now)
+
+    def add(self, urls: Iterable[str], now: float) -> None:
+        for url in urls:
+            is_secure, host_name, _ = split_url(url)
+            site = self._picking.site_of(host_name, None)
+            if not self._store.hosts.ensure(host_name).is_typed:
+                self._territory.claim(host_name, site, is_typed=True)
+            page = self._picking.admit(url, Route.LIST, site, None, now)
+            if not page.outcome.has_document and page.outcome is not Outcome.REDIRECT:
+                self._store.pages.update(page.id, is_secure=is_secure)
+            self._want(page, now)
+
+    def note_fetch(self, fetch: Fetch) -> None:
+        """Before its page ends."""
+        if self._job:
+            match = fetch.match
+            values = {"matches": match["count"]} if isinstance(match, dict) else {"problem": match}
+            self._store.jobs.save_answer(self._job, fetch.lease.page, **({"matches": None, "problem": None} | values))
+
+    def give_up_rest(self, now: float) -> None:
+        """For when nothing more can be fetched in this run."""
+        holds = {hold.lane: hold.reason for hold in self._store.queue.holds(now, of_run=True)}
+        after = 0
+        while pages := self._store.jobs.unanswered(self._job, after, BATCH):
+            after = pages[-1]
+            for page in map(self._store.pages.get, pages):
+                cause = holds.get(page.lane or 0, "its host cannot be asked in this run")
+                if page.outcome is Outcome.CRASHED or not page.is_pending:
+                    self._store.jobs.save_answer(self._job, page.id, is_done=True, problem=page.outcome.meaning)
+                else:
+                    self._store.fetches.save(page.id, retry_at=None)
+                    self._ending.without_document(page, Outcome.NETWORK_ERROR, now, detail=cause)
+
+    def finish(self, summary: list[str]) -> None:
+        self._store.jobs.save_state(self._job, {"summary": summary})
+
+    def answer(self, url: str) -> Answer:
+        """That of the page at the end of any redirects."""
+        page = self._store.pages.at(url)
+        following = page.id if page else None
+        for _ in range(MOST_REDIRECTS + 1):
+            answer = self._store.jobs.answer(self._job, following or 0)
+            if answer.target is None:
+                return answer
+            following = answer.target
+        return Answer(problem="a redirect loop")
+
+    def _want(self, page: Page, now: float) -> None:
+        is_new = self._store.jobs.add_pick(self._job, page.id)
+        if page.outcome is not Outcome.CRASHED and (is_new or not self._store.jobs.answer(self._job, page.id).is_done):
+            self._store.pages.update(page.id, routes=page.routes | Route.LIST)
+            self._store.sites.join_run(page.site, is_rereading=False)
+            self._admission.enqueue(self._store.pages.get(page.id), priority.START, now)
+
+    def _note_end(self, end: End, now: float) -> None:
+        jobs, outcome = self._store.jobs, end.outcome
+        values: dict[str, Any] = {"is_done": True, "target": end.target}
+        is_unread = outcome.is_failure or outcome.is_skip or outcome in _UNREAD
+        if is_unread and end.target is None and jobs.answer(self._job, end.page).matches is None:
+            values["problem"] = end.detail or outcome.meaning
+        if not jobs.save_answer(self._job, end.page, **values):
+            return
+        if end.target is not None:
+            self._want(self._store.pages.get(end.target), now)
+        elif outcome in (Outcome.ARTICLE, Outcome.PAGE):
+            self._ending.hand_on(end.page)

@@ -1,0 +1,81 @@
+"""Fetches the URLs of a list, and says which of them have a term."""
+
+import asyncio
+from itertools import islice
+from pathlib import Path
+
+from scrapy import Request
+
+from article_crawl.errors import InputError
+from article_crawl.frontier.backend import CrawlBackend
+from article_crawl.frontier.messages import Lease
+from article_crawl.frontier.scheduler import scheduler_of
+from article_crawl.reports.summary import Report
+from article_crawl.reports.wording import counted
+from article_crawl.spiders.base import LeasingSpider
+from article_crawl.spiders.list_results import Entries, Totals, check_output, failures_path, write_results
+
+ROWS_AT_A_TIME = 200
+POLL_SECONDS = 0.05
+
+
+class UrlsSpider(LeasingSpider):
+    name = "urls"
+    arguments = ("file", "output")
+
+    file: str | None = None
+    output: str | None = None
+
+    _totals: Totals | None = None
+
+    def prepare(self) -> None:
+        if not self.file:
+            raise InputError("Name a list of URLs with -a file=FILE.")
+        if self.output is not None and self.wanted_term is None:
+            raise InputError("output says where a term was found, so add -a term=REGEX; for the pages, use -O FILE.")
+        self._path = Path(self.file).expanduser().absolute()
+        self._output = Path(self.output or "result.txt").expanduser() if self.wanted_term else None
+        if self._output:
+            check_output(self._output, self._path)
+        self._entries = Entries(Path(self.file).expanduser(), self.logger.warning)
+
+    def begin(self, backend: CrawlBackend) -> None:
+        with backend.transaction() as now:
+            backend.url_list.begin(str(self._path), f"{self._entries.digest} {self.wanted_term}", now)
+
+    def request_for(self, lease: Lease) -> Request:
+        request = super().request_for(lease)
+        if self.wanted_term and lease.previous:  # "not modified" has no text to look in
+            for name in lease.previous.validators:
+                del request.headers[name]
+        return request
+
+    async def work(self) -> None:
+        scheduler = scheduler_of(self.crawler)
+        backend, urls = scheduler.backend, (entry.url for entry in self._entries if entry.url)
+        while batch := list(islice(urls, ROWS_AT_A_TIME)):
+            with backend.transaction() as now:
+                backend.url_list.add(batch, now)
+            scheduler.wake_engine()
+            await asyncio.sleep(0.001)
+        while not backend.finished():
+            await asyncio.sleep(POLL_SECONDS)
+        with backend.transaction() as now:
+            backend.url_list.give_up_rest(now)
+        self._totals = write_results(self._entries, backend.url_list.answer, self._output)
+        with backend.transaction():
+            backend.url_list.finish([f"List {self._path}: {self._outcome(self._totals)}"])
+
+    def report(self) -> Report:
+        totals = self._totals
+        if totals is None:
+            return Report()
+        lines = [f"  List        {self._outcome(totals)}", *(f"              {each}" for each in totals.examples)]
+        if self._output:
+            failures = f", and the rows without an answer to {failures_path(self._output)}" if totals.failed else ""
+            lines.append(f"  Result      written to {self._output}{failures}")
+        return Report(lines, "Finished: the list is done.", replaces_failures=True)
+
+    def _outcome(self, totals: Totals) -> str:
+        found = f", {totals.found:,} with the term" if self.wanted_term else ""
+        return f"{counted(totals.rows, 'row')}{found}, {totals.failed:,} could not be read"
