@@ -1,1 +1,4 @@
-"""Finds the articles that cite given sources."""
+"""Finds the articles that cite given sources.
+
+Worker processes import the matching code, so only `expansion` may know Scrapy.
+"""

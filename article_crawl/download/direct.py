@@ -1,7 +1,8 @@
-"""Downloads single URLs that a user typed, with the crawler's guards and limits but outside any crawl."""
+"""Downloads single URLs with the crawler's guards and limits but outside any crawl."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+import signal
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any
 
 from scrapy import Request, Spider
@@ -17,7 +18,7 @@ from article_crawl.urls import normalize
 
 
 async def download(engine: ExecutionEngine, url: str) -> Response | Problem:
-    """Follows redirects, which from a public address may not lead to a private one."""
+    """For a URL that a user typed. Follows redirects, which from a public address may not lead to a private one."""
     trust = "typed"
     for _ in range(MOST_REDIRECTS + 1):
         request = Request(url, meta={"trust": trust})
@@ -37,8 +38,24 @@ async def download(engine: ExecutionEngine, url: str) -> Response | Problem:
 
 
 def download_all(settings: Settings, urls: Sequence[str]) -> dict[str, Response | Problem]:
-    """Runs the reactor, so once in a process."""
     results: dict[str, Response | Problem] = {}
+
+    async def work(engine: ExecutionEngine) -> None:
+        room = asyncio.Semaphore(settings.getint("CONCURRENT_REQUESTS"))  # the engine's own limit does not apply
+
+        async def fetch(url: str) -> None:
+            async with room:
+                results[url] = await download(engine, url)
+
+        await asyncio.gather(*map(fetch, set(urls)))
+
+    run_with_engine(settings, work)
+    return results
+
+
+def run_with_engine(settings: Settings, work: Callable[[ExecutionEngine], Awaitable[None]]) -> None:
+    """Runs the reactor, so once in a process. Raises what `work` raises, or KeyboardInterrupt if it was stopped."""
+    failure: BaseException | None = KeyboardInterrupt()
 
     class DirectSpider(Spider):
         name = "direct"
@@ -49,16 +66,21 @@ def download_all(settings: Settings, urls: Sequence[str]) -> dict[str, Response 
         }
 
         async def start(self) -> AsyncIterator[Any]:
-            room = asyncio.Semaphore(settings.getint("CONCURRENT_REQUESTS"))  # the engine's own limit does not apply
-
-            async def fetch(url: str) -> None:
-                async with room:
-                    results[url] = await download(self.crawler.engine, url)
-
-            await asyncio.gather(*map(fetch, set(urls)))
+            nonlocal failure
+            try:
+                await work(self.crawler.engine)
+                failure = None
+            except Exception as error:  # Scrapy would only log it
+                failure = error
             yield None
 
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     process = AsyncCrawlerProcess(settings)
     process.crawl(DirectSpider)
-    process.start()
-    return results
+    try:
+        process.start()
+    finally:
+        for number, handler in handlers.items():  # Scrapy's own would outlive it, and swallow Ctrl-C
+            signal.signal(number, handler)
+    if failure:
+        raise failure

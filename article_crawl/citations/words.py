@@ -1,0 +1,85 @@
+"""Where words start and end in any script, and which spellings count as the same.
+
+Texts are UTF-8 bytes and positions count bytes, as decoding every article would cost more than searching it.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import product
+
+_LOOK_ALIKES = ("'’‘ʼ`´׳", '"”“״', "-‐‑–־")
+_TO_ASCII = {ord(other): alike[0] for alike in _LOOK_ALIKES for other in alike[1:]}
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_ODD_SPACE = re.compile(r"[^\S\n]{2,}|[^\S \n]")
+_has_odd_punctuation = re.compile(rb"\xe2(?:\x80[\x80-\x8b\x8e\x8f\xaa-\xaf]|\x81[\xa0\xa6-\xa9])").search
+_UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
+# Hebrew and Arabic write "and", "in", "to" and the like as the first letters of the next word.
+_PROCLITICS = re.compile(r"(?<!\w)(?:ו?(?:כ?ש)?[בכלמ]?ה?|[وف]?[بكل]?)$")
+_SHORTEST_WITH_PROCLITIC = 4
+
+
+def plain(text: str) -> str:
+    """Without invisible characters, with single ordinary spaces, and with accents joined to their letters."""
+    return unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text)))
+
+
+def plain_bytes(text: bytes) -> bytes:
+    """Like `plain`, but quick for an extracted text, which seldom has anything to change."""
+    is_odd = (
+        (b"\xc2" in text and (b"\xc2\xa0" in text or b"\xc2\xad" in text))
+        or b"\xcc" in text  # starts the common combining accents
+        or (b"\xe2" in text and _has_odd_punctuation(text))
+    )
+    return plain(text.decode(errors="replace")).encode() if is_odd else text
+
+
+def folded(text: str) -> str:
+    return (text if text.isascii() else text.translate(_TO_ASCII)).casefold()
+
+
+def spellings(alias: str) -> set[str]:
+    """The ways to write an alias that differ in more than the case of ASCII letters."""
+    base = alias.translate(_TO_ASCII)
+    cased = {base} if base.isascii() else {base, base.lower(), base.upper(), base.title(), base.capitalize()}
+    used = [alike for alike in _LOOK_ALIKES if alike[0] in base]
+    tables = [{ord(alike[0]): mark for alike, mark in zip(used, marks, strict=True)} for marks in product(*used)]
+    return {alias} | {spelling.translate(table) for spelling in cased for table in tables}
+
+
+def keeps_capitals(alias: str, found: str) -> bool:
+    """Tells "the Sun" from "The sun", and "WHO" from "Who"."""
+    if alias.isupper() and " " not in alias:
+        return found.isupper()
+    for ours, theirs in zip(reversed(alias.split(" ")), reversed(found.split(" ")), strict=False):
+        if ours != ours.lower():
+            return theirs != theirs.lower()
+    return True
+
+
+@lru_cache(maxsize=20_000)
+def is_spaced_letter(character: str) -> bool:
+    """Whether it belongs to a word, in a script that puts spaces between words."""
+    is_letter = character.isalnum() or character == "_" or unicodedata.category(character) in ("Mn", "Mc")
+    is_decoration = character in "ʼ\ufe0e\ufe0f" or unicodedata.category(character) == "No"  # such as a footnote's ¹
+    return is_letter and not is_decoration and not unicodedata.name(character, "").startswith(_UNSPACED)
+
+
+def is_whole(text: bytes, start: int, end: int, found: str) -> bool:
+    """Whether `found`, which is at these positions, is not part of a longer word."""
+    if start and is_spaced_letter(found[0]):
+        before = text[max(start - 16, 0) : start].decode(errors="ignore")
+        if before and is_spaced_letter(before[-1]) and not _has_proclitic(before, found):
+            return False
+    after = text[end : end + 4].decode(errors="ignore")[:1]
+    if not after or not is_spaced_letter(after) or not is_spaced_letter(found[-1]):
+        return True
+    return is_hangul(after)  # Korean writes its particles at the end of the name
+
+
+def is_hangul(character: str) -> bool:
+    return "가" <= character <= "힣"
+
+
+def _has_proclitic(before: str, found: str) -> bool:
+    return len(found) >= _SHORTEST_WITH_PROCLITIC and not before.isascii() and bool(_PROCLITICS.search(before))

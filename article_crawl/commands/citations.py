@@ -1,0 +1,78 @@
+import argparse
+import sys
+from pathlib import Path
+
+from scrapy.commands import ScrapyCommand
+
+from article_crawl.commands import PlainErrors, config_of, only_argument, reading_store, show
+from article_crawl.errors import InputError
+
+
+class Command(PlainErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "SCOPE.csv -o citations.csv"
+
+    def short_desc(self) -> str:
+        return "Find the articles that cite the sources in a scope table"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        from article_crawl.reports.selection import add_filter_options
+
+        super().add_options(parser)
+        parser.add_argument("--output", "-o", metavar="FILE", help="the citations: .csv, .jsonl, .xlsx or .parquet")
+        parser.add_argument("--counts", metavar="FILE", help="the counts by site and source (default: NAME-counts.csv)")
+        parser.add_argument("--graph", metavar="FILE", help="the GEXF graph (default: NAME.gexf)")
+        parser.add_argument("--self-citations", action="store_true", help="keep a source's citations of itself")
+        parser.add_argument("--ignore-case", action="store_true", help="find the alias The Sun in 'the sun' too")
+        parser.add_argument("--any-twitter", action="store_true", help="add all handles, and links to any tweet")
+        parser.add_argument(
+            "--suffix", action="append", default=[], help="add links to any domain that ends so, such as .co.il"
+        )
+        parser.add_argument("--expand", action="store_true", help="first resolve short links, and remember them")
+        parser.add_argument(
+            "--shortener", action="append", default=[], metavar="HOST", help="expand the links on this host too"
+        )
+        parser.add_argument(
+            "--no-default-shorteners", action="store_true", help="expand only on the hosts that --shortener names"
+        )
+        add_filter_options(parser)
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.citations.finder import Options
+        from article_crawl.citations.places import typed_host
+        from article_crawl.citations.report import Targets, linked_urls, write_citations
+        from article_crawl.citations.scanning import Job
+        from article_crawl.citations.scope import read_scope
+        from article_crawl.citations.shorteners import USUAL_HOSTS, Shorteners
+        from article_crawl.reports.selection import selection_of
+
+        scope = Path(only_argument(args, "scope table")).expanduser()
+        if not opts.output:
+            raise InputError("Name the file to write, as in -o citations.csv.")
+        if (opts.shortener or opts.no_default_shorteners) and not opts.expand:
+            raise InputError("A list of shorteners is of use only with --expand.")
+        config, selection = config_of(self), selection_of(opts)
+        targets = Targets.checked(scope, opts.output, opts.counts, opts.graph)
+        suffixes = tuple(f".{typed_host(suffix, '--suffix', '.co.il')}" for suffix in _listed(opts.suffix))
+        options = Options(opts.self_citations, opts.any_twitter, opts.ignore_case, suffixes)
+        shorteners = Shorteners([*_listed(opts.shortener), *(() if opts.no_default_shorteners else USUAL_HOSTS)])
+        sources = read_scope(scope, _warn)
+        with reading_store(self) as store:
+            job = Job(store.database.path, store.search.condition(selection), sources, options)
+            if opts.expand:
+                from article_crawl.citations.expansion import Expansion
+
+                assert self.settings is not None
+                expansion = Expansion(store, config, shorteners, lambda line: show([line]))
+                expansion.run(linked_urls(job, store.database), self.settings)
+            show(write_citations(job, store.database, config, targets))
+
+
+def _listed(values: list[str]) -> list[str]:
+    return [item for value in values for item in value.split(",")]
+
+
+def _warn(message: str) -> None:
+    from article_crawl.reports.wording import printable
+
+    print(f"Warning: {printable(message)}", file=sys.stderr)

@@ -1,0 +1,94 @@
+"""Reads articles for their citations, and counts who cites whom."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from article_crawl.store.database import Database, Row, placeholders
+from article_crawl.store.search import Condition
+from article_crawl.url_codec import decode_path
+from article_crawl.urls import join_url
+
+_ARTICLES = "FROM documents d CROSS JOIN pages p ON p.id = d.page"
+
+
+class Heading(NamedTuple):
+    url: str
+    site: str
+    title: str | None
+    published: str | None
+
+
+class Bodies:
+    """The selected articles. Their details, which are JSON, and their texts come as UTF-8."""
+
+    def __init__(self, database: Database, condition: Condition) -> None:
+        self._database = database
+        self._condition = condition
+
+    def ranges(self, size: int) -> list[range]:
+        """Runs of page ids that hold `size` documents on average."""
+        count = self._database.value("SELECT count(*) FROM documents")
+        if not count:
+            return []
+        first, last = (self._database.value(f"SELECT {end}(page) FROM documents") for end in ("min", "max"))
+        step = (last + 1 - first) * size // count
+        return [range(start, min(start + step, last + 1)) for start in range(first, last + 1, step)]
+
+    def within(self, pages: range) -> Iterator[tuple[int, bytes, bytes]]:
+        return self._select("d.page, CAST(details AS BLOB), CAST(text AS BLOB)", pages)
+
+    def details_within(self, pages: range) -> Iterator[bytes]:
+        return (details for (details,) in self._select("CAST(details AS BLOB)", pages))
+
+    def heading(self, page: int) -> Heading:
+        is_secure, host, path, site, title, published = self._database.rows(
+            f"SELECT p.is_secure, h.name, path, s.name, title, published {_ARTICLES}"
+            " JOIN hosts h ON h.id = p.host JOIN sites s ON s.id = p.site WHERE d.page = ?",
+            page,
+        )[0]
+        return Heading(join_url(is_secure, host, decode_path(path)), site, title, published)
+
+    def _select(self, columns: str, pages: range) -> Iterator[Row]:
+        sql, values = self._condition
+        query = f"SELECT {columns} {_ARTICLES} WHERE d.page >= ? AND d.page < ? AND {sql} ORDER BY d.page"
+        return self._database.stream(query, pages.start, pages.stop, *values)
+
+
+class Pair(NamedTuple):
+    site: str
+    source: str
+    citations: int
+    articles: int
+    by_link: int
+    by_alias: int
+    by_handle: int
+
+
+class Pairs:
+    """One run's counts. They are in a temporary file, as tweets can bring millions of accounts."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        database.run(
+            f"CREATE TEMP TABLE citation_pairs ({', '.join(Pair._fields)}, PRIMARY KEY (site, source)) WITHOUT ROWID"
+        )
+
+    def add(self, pairs: Iterable[tuple[str | int, ...]]) -> None:
+        sums = ", ".join(f"{name} = {name} + excluded.{name}" for name in Pair._fields[2:])
+        self._database.run("SAVEPOINT pairs")  # a transaction that takes no lock on the crawl
+        self._database.run_many(
+            f"INSERT INTO citation_pairs VALUES ({placeholders(len(Pair._fields))})"
+            f" ON CONFLICT (site, source) DO UPDATE SET {sums}",
+            pairs,
+        )
+        self._database.run("RELEASE pairs")
+
+    def __iter__(self) -> Iterator[Pair]:
+        """By site, and then the most cited first."""
+        query = "SELECT * FROM citation_pairs ORDER BY site, citations DESC, source"
+        return map(Pair._make, self._database.stream(query))
+
+    def names(self) -> Iterator[str]:
+        """Of the sites and sources, each once."""
+        query = "SELECT site FROM citation_pairs UNION SELECT source FROM citation_pairs ORDER BY 1"
+        return (name for (name,) in self._database.stream(query))
