@@ -7,18 +7,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from article_crawl import reading
-from article_crawl.archive import Location, read_capture, repair
+from article_crawl.archive import Capture, Location, read_capture, repair
 from article_crawl.config import Config
 from article_crawl.errors import StorageError
 from article_crawl.extraction.stamp import extractor_stamp
 from article_crawl.frontier.admission import Admission
-from article_crawl.frontier.duplicates import Duplicates
 from article_crawl.frontier.messages import header_in
+from article_crawl.frontier.offline_duplicates import OfflineDuplicates
 from article_crawl.frontier.territory import Territory
 from article_crawl.overrides_file import Overrides
 from article_crawl.reading import Download
 from article_crawl.records import Document, Outcome
 from article_crawl.store import Store
+from article_crawl.store.ingested import Ingested
 from article_crawl.store.pages import Page
 from article_crawl.workers import WorkerFailure, WorkerPool
 
@@ -40,7 +41,8 @@ class Reextraction:
         self._config = config
         self._overrides = Overrides(config.overrides_file)
         territory = Territory(store)
-        self._duplicates = Duplicates(store, territory, Admission(store, territory))
+        self._duplicates = OfflineDuplicates(store, territory, Admission(store, territory))
+        self._ingested = Ingested(store.database)
         self._pool = WorkerPool(config.workers, config.extraction_timeout, config.extraction_memory, [reading.__name__])
         self.tally = Tally()
 
@@ -77,6 +79,8 @@ class Reextraction:
             await self._pool.close()
 
     async def _extract(self, page: Page) -> Document | None:
+        if self._ingested.is_tweet(page):
+            return None
         last = self._store.fetches.get(page.id)
         if last.warc_file is None or last.warc_offset is None:
             self.tally.counts["unarchived"] += 1
@@ -118,7 +122,10 @@ class Reextraction:
 
 
 def archived_download(config: Config, location: Location, listed_at: str | None, overrides: Overrides) -> Download:
-    capture = read_capture(config.warc_dir, location)
+    return download_of(read_capture(config.warc_dir, location), listed_at, overrides)
+
+
+def download_of(capture: Capture, listed_at: str | None, overrides: Overrides) -> Download:
     body, content_type = capture.body, header_in(capture.headers, b"content-type")
     if capture.rendered is not None:
         body, content_type = capture.rendered, reading.RENDERED_TYPE

@@ -13,6 +13,7 @@ from article_crawl.policy.revisit import Plan, default_budget
 from article_crawl.records import MOVED_STATUSES, Outcome, Role, timestamp_of
 from article_crawl.rules_file import RulesWatcher
 from article_crawl.store import Store
+from article_crawl.store.ingested import Ingested
 from article_crawl.store.pages import Page
 from article_crawl.store.plans import PLANNED_BY, PLANNER_MEMORY, Prompt
 
@@ -37,6 +38,7 @@ class Revisits:
     def __init__(self, store: Store, config: Config, admission: Admission, mode: Mode, now: float) -> None:
         self._store = store
         self._plans = store.plans
+        self._ingested = Ingested(store.database)
         self._config = config
         self._admission = admission
         self._mode = mode
@@ -161,7 +163,7 @@ class Revisits:
         return page.outcome in (Outcome.ALIAS, Outcome.COPY)
 
     def _is_worth_revisiting(self, page: Page) -> bool:
-        if page.role is Role.ROBOTS:
+        if page.role is Role.ROBOTS or self._ingested.is_unfetched(page):
             return False
         if page.outcome is Outcome.REDIRECT:  # it may lead to today's edition, or past a consent page next time
             is_temporary = self._store.fetches.get(page.id).status not in MOVED_STATUSES

@@ -1,0 +1,48 @@
+import argparse
+import asyncio
+import sys
+import time
+from typing import TYPE_CHECKING
+
+from scrapy.commands import ScrapyCommand
+
+from article_crawl.commands import PlainErrors, config_of, show
+from article_crawl.errors import InputError
+
+if TYPE_CHECKING:
+    from article_crawl.ingest.tally import Tally
+
+
+class Command(PlainErrors, ScrapyCommand):
+    def syntax(self) -> str:
+        return "FILE_OR_FOLDER..."
+
+    def short_desc(self) -> str:
+        return "Add WARC files and tweet exports to the collection, with no network"
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.ingest.files import find_inputs
+        from article_crawl.ingest.ingestion import Ingestion
+        from article_crawl.reports.wording import counted
+        from article_crawl.store import open_for_writing
+
+        if not args:
+            raise InputError("Name the WARC files, tweet files or folders to ingest; see --help.")
+        config = config_of(self)
+        inputs, others = find_inputs(args)
+        shown_at = time.monotonic()
+
+        def on_progress(tally: "Tally") -> None:
+            nonlocal shown_at
+            if 0 < config.progress_interval < time.monotonic() - shown_at:
+                shown_at = time.monotonic()
+                print(f"{time.strftime('%H:%M:%S')}  {counted(tally.done, 'record')} done", file=sys.stderr)
+
+        with open_for_writing(config.crawl_dir) as store:
+            ingestion = Ingestion(store, config, on_progress)
+            asyncio.run(ingestion.run(inputs))
+        show(ingestion.tally.lines(len(inputs)))
+        if others:
+            show([f"  Ignored     {counted(len(others), 'file')} of another kind, such as {others[0]}"])
+        if ingestion.tally.errors:
+            self.exitcode = 1

@@ -1,0 +1,64 @@
+"""Gives ingested material its site and its row among the URLs, and queues nothing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from article_crawl.frontier.admission import Admission, Find, Source
+from article_crawl.frontier.territory import Territory
+from article_crawl.policy.scope import Scope
+from article_crawl.records import Hint, Link, Outcome, Role, Route
+from article_crawl.store import Store
+from article_crawl.store.pages import NewPage, Page
+from article_crawl.urls import path_hash, site_name, split_url
+
+
+class Places:
+    def __init__(self, store: Store, territory: Territory, admission: Admission) -> None:
+        self._store = store
+        self._territory = territory
+        self._admission = admission
+
+    def page_for(self, url: str, now: float) -> Page:
+        """The caller gives it its outcome, in the same transaction."""
+        pages = self._store.pages
+        is_secure, host_name, path = split_url(url)
+        host, site = self._territory.place(host_name)
+        if site is None:
+            site = self._store.sites.save(site_name(host_name), Scope(is_picked_only=True))
+            self._territory.place.cache_clear()
+        page = pages.at(url)
+        if page is None:
+            found = (Route.INGEST, Route.INGEST, None, 0, Hint(0), int(now), None, None)
+            key = path_hash(path)
+            pages.insert([NewPage(host, key, is_secure, path, site.id, Role.PAGE, Outcome.WAITING, *found, None, None)])
+        elif page.outcome is Outcome.OFF_SITE:  # it was only ever passed by
+            routes = {"first_route": Route.INGEST, "routes": Route.INGEST, "parent": None, "depth": 0}
+            pages.update(page.id, site=site.id, is_secure=is_secure, **routes)
+        else:
+            pages.update(page.id, routes=page.routes | Route.INGEST)
+        page = pages.at(url)
+        assert page is not None
+        return page
+
+    def note_links(self, page: Page, links: Sequence[Link], now: float) -> bool:
+        """A later crawl will not fetch this page, so its links within the site are kept for it, as skipped.
+
+        False if some could not be, because a site that is being crawled would have queued them.
+        """
+        by_host: dict[str, dict[int, str]] = defaultdict(dict)
+        own = site_name(page.host_name)
+        for link in links:
+            _, host_name, path = split_url(link.url)
+            if site_name(host_name) == own:
+                by_host[host_name][path_hash(path)] = link.url
+        texts = {link.url: link.text for link in links}
+        are_all_kept = True
+        for host_name, urls in by_host.items():
+            host, site = self._territory.place(host_name)
+            known = self._store.pages.seen(host, list(urls))
+            finds = [Find(url, texts[url]) for key, url in urls.items() if key not in known]
+            if site is None or site.scope.is_picked_only:
+                self._admission.add_pages(finds, Source(page, Route.LINK, page.depth + 1), now)
+            elif finds:
+                are_all_kept = False
+        return are_all_kept
