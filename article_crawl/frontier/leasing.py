@@ -96,7 +96,11 @@ class Leasing:
             if other and other != head and (lease := self._offer(self._store.pages.get(other), lane, host, now)):
                 return lease
             queue.put_off(lane.id, now)  # whatever held that page up need not hold up this one
-        return self._offer(page, lane, host, now)
+        if (lease := self._offer(page, lane, host, now)) or page.role is Role.ROBOTS:
+            return lease
+        # It may have asked for robots.txt, which must not wait for a round of all other lanes.
+        first = self._store.pages.get(queue.head(lane.id) or page.id)
+        return self._offer(first, lane, host, now) if first.role is Role.ROBOTS else None
 
     def _offer(self, page: Page, lane: Lane, host: Host, now: float) -> Lease | None:
         queue, last = self._store.queue, self._store.fetches.get(page.id)

@@ -18,6 +18,7 @@ from article_crawl.urls import split_url
 
 BATCH = 500
 _UNREAD = (Outcome.UNRENDERED, Outcome.ABSENT, Outcome.REMOVED)
+_UNBUILT = (Outcome.UNRENDERED, Outcome.RENDER_FAILED)  # the term may be in what the scripts would have built
 
 
 class UrlList:
@@ -100,7 +101,8 @@ class UrlList:
         jobs, outcome = self._store.jobs, end.outcome
         values: dict[str, Any] = {"is_done": True, "target": end.target}
         is_unread = outcome.is_failure or outcome.is_skip or outcome in _UNREAD
-        if is_unread and end.target is None and jobs.answer(self._job, end.page).matches is None:
+        matches = jobs.answer(self._job, end.page).matches
+        if is_unread and end.target is None and (matches is None or (not matches and outcome in _UNBUILT)):
             values["problem"] = end.detail or outcome.meaning
         if not jobs.save_answer(self._job, end.page, **values):
             return

@@ -14,7 +14,7 @@ SHARE_OF_DEADLINE = 0.8  # a search that gives up by itself spares its worker
 class TermsPipeline(FetchPipeline):
     async def process_fetch(self, fetch: Fetch) -> Fetch:
         term: Term | None = getattr(self.crawler.spider, "wanted_term", None)
-        if term is None or not fetch.is_success or fetch.problem or not fetch.lease.is_for_terms:
+        if term is None or not fetch.is_success or not fetch.lease.is_for_terms:
             return fetch
         content_type = fetch.header(b"content-type")
         body: bytes | str = fetch.body

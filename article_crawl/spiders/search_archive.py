@@ -1,9 +1,11 @@
 """Collects the results of searches in a site's own archive."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from article_crawl.errors import InputError
+from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.reports.summary import Report
 from article_crawl.searching.profiles import Profile, load_profile
 from article_crawl.searching.report import report_of
@@ -25,7 +27,7 @@ class SearchArchiveSpider(LeasingSpider):
     _urls: Sequence[str] = ()
     _walkers: Sequence[Walker] = ()
 
-    def jobs(self) -> Sequence[str]:
+    def prepare(self) -> None:
         self._profile = load_profile(self.profile) if self.profile else None
         urls = [] if self.url is None else [typed_url(self.url)]
         if self.file is not None:
@@ -33,7 +35,9 @@ class SearchArchiveSpider(LeasingSpider):
         if not urls:
             raise InputError("Name a search page with -a url=URL, or a list of them with -a file=FILE.")
         self._urls = list(dict.fromkeys(urls))
-        return self._urls
+
+    def begin(self, backend: CrawlBackend) -> None:
+        backend.add_jobs(self._urls)
 
     async def work(self) -> None:
         outfit = Outfit(self.crawler)
@@ -48,4 +52,5 @@ class SearchArchiveSpider(LeasingSpider):
         outfit.browser.restart()  # the articles may take hours more
 
     def report(self) -> Report:
-        return report_of({walker.url: walker.cursor for walker in self._walkers})
+        report = report_of({walker.url: walker.cursor for walker in self._walkers})
+        return replace(report, lines=self.term_lines() + report.lines)

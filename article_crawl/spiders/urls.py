@@ -1,6 +1,7 @@
 """Fetches the URLs of a list, and says which of them have a term."""
 
 import asyncio
+import time
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from article_crawl.reports.wording import counted
 from article_crawl.spiders.base import LeasingSpider
 from article_crawl.spiders.list_results import Entries, Totals, check_output, failures_path, write_results
 
-ROWS_AT_A_TIME = 200
+ROWS_AT_A_TIME = 100
 POLL_SECONDS = 0.05
 
 
@@ -57,7 +58,7 @@ class UrlsSpider(LeasingSpider):
             with backend.transaction() as now:
                 backend.url_list.add(batch, now)
             scheduler.wake_engine()
-            await asyncio.sleep(0.001)
+            await asyncio.sleep(time.time() - now)  # half of the time is for the downloads
         while not backend.finished():
             await asyncio.sleep(POLL_SECONDS)
         with backend.transaction() as now:
