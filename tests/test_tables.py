@@ -60,7 +60,7 @@ def test_layouts(path, content):
 )
 def test_encodings(path, encoding, name):
     rows, _ = read(path, f"Source;Name\r\n\r\n{A};{name}\r\n".encode(encoding))
-    assert rows == [UrlRow(3, A, {"source": A, "name": name})]
+    assert rows == [UrlRow(3, A, {"source": A, "name": name}, A)]
 
 
 @pytest.mark.parametrize("header", ["", "URL\n"])
@@ -81,15 +81,15 @@ def test_a_bad_row_is_reported_and_the_rest_go_on(path, bad):
 
 def test_a_value_is_not_taken_for_the_header(path):
     rows, _ = read(path, "Source,Type,\na.example.com,Website,note\n")
-    assert rows == [UrlRow(2, "http://a.example.com/", {"source": "a.example.com", "type": "Website"})]
+    assert rows == [UrlRow(2, "http://a.example.com/", {"source": "a.example.com", "type": "Website"}, "a.example.com")]
 
 
 def test_workbook(path):
     table = [["Outlets"], [], [None, "Source", "Since", "Rank"], [None, A, datetime(2024, 5, 14), 3], [], [None, B]]
     save_workbook(path, [["Read me first"]], table)
     assert read(path)[0] == [
-        UrlRow(4, A, {"source": A, "since": "2024-05-14", "rank": "3"}),
-        UrlRow(6, B, {"source": B, "since": "", "rank": ""}),
+        UrlRow(4, A, {"source": A, "since": "2024-05-14", "rank": "3"}, A),
+        UrlRow(6, B, {"source": B, "since": "", "rank": ""}, B),
     ]
 
 
