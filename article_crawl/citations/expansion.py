@@ -91,8 +91,8 @@ class Expansion:
                 return
             async with self._room:
                 answer = await self._ask(link.url)
-            self._record(host, link, answer)
             attempts = Counter({link.url: attempts[link.url] + 1})
+            self._record(host, link, answer, attempts[link.url])
             if not answer.is_temporary or attempts[link.url] > self._config.retries:
                 self._finish(host, link, answer)
         self._served.remove(host)
@@ -118,11 +118,11 @@ class Expansion:
             is_network = problem.outcome is Outcome.NETWORK_ERROR
             return _Answer(problem=problem.detail, is_temporary=is_network, is_refusal=is_network)
 
-    def _record(self, host: str, link: Waiting, answer: _Answer) -> None:
+    def _record(self, host: str, link: Waiting, answer: _Answer, attempts: int) -> None:
         now, rest = time.time(), self._config.limits_of(host).delay
         self._failures[host] = self._failures[host] + 1 if answer.is_refusal else 0
         if answer.is_refusal:
-            rest = max(rest, politeness.retry_wait(self._failures[host], self._config))
+            rest = max(rest, politeness.retry_wait(attempts, self._config))
         self._ready[host] = now + max(rest, answer.retry_after)
         with self._store.transaction():
             self._known.save(link.url, answer.target, answer.problem, now)

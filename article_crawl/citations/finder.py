@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from article_crawl.citations import twitter
-from article_crawl.citations.mentions import MentionIndex
+from article_crawl.citations.mentions import Mention, MentionIndex
 from article_crawl.citations.places import PlaceIndex
 from article_crawl.citations.scope import Source
 from article_crawl.citations.sentences import sentence_around
@@ -14,6 +15,8 @@ from article_crawl.urls import hostname, site_name, split_url
 
 _UNNAMED_ACCOUNT = "x.com"  # the source of a tweet whose address names no account
 _MOST_TRIES = 20  # at finding an anchor as whole words
+_NEARBY = 20_000  # bytes after the last anchor
+_MOST_MISSES = 100  # searches of the whole text, so that a page of odd links takes no quadratic time
 
 Links = Sequence[Mapping[str, str]]  # as in a record
 _Span = tuple[int, int]
@@ -56,19 +59,14 @@ class Finder:
         self._options = options
         self._places = PlaceIndex(sources)
         self._mentions = MentionIndex(sources, ignore_case=options.ignore_case, any_handle=options.any_twitter)
+        self._may_be_cited = lru_cache(maxsize=10_000)(self._is_wanted_host)
 
     def find(self, text: bytes, links: Links, expanded: Mapping[str, str]) -> Found | None:
         """`expanded` has the targets of the short links among `links`."""
         text = plain_bytes(text)
         hits = self._link_hits(text, links, expanded)
         if mentions := self._mentions.find(text):
-            anchors = {
-                (source.key, at) for hit in hits if hit.span for source in hit.sources for at in range(*hit.span)
-            }
-            for start, end, kind, written, sources in mentions:
-                sources = sources or [_outsider(written.lower())]
-                if not anchors or all((source.key, at) not in anchors for source in sources for at in (start, end - 1)):
-                    hits.append(_Hit((start, end), sources, kind, written))
+            hits += _mention_hits(mentions, hits)
         return Found(text, hits) if hits else None
 
     def citations(self, found: Found, url: str) -> list[Citation]:
@@ -89,6 +87,8 @@ class Finder:
         for number, link in enumerate(links):
             url = link["url"]
             target = expanded.get(url)
+            if not target and not self._may_be_cited(url.split("/", 3)[2]):
+                continue
             if sources := (target and self._linked(target)) or self._linked(url):
                 spans = spans or _Anchors(text, links)
                 hits.append(_Hit(spans.of(number), sources, "link", link["text"], target or url, target and url))
@@ -98,11 +98,15 @@ class Finder:
         _, _, host, path = url.split("/", 3)
         if host in twitter.HOSTS and (accounts := self._accounts_at("/" + path)):
             return accounts
-        if self._places.listed_hosts(host) and (source := self._places.source_at(host, "/" + path)):
+        if source := self._places.source_at(host, "/" + path):
             return [source]
-        if self._options.suffixes and f".{hostname(host)}".endswith(self._options.suffixes):
-            return [_outsider(site_name(host))]
-        return ()
+        return [_outsider(site_name(host))] if self._has_suffix(host) else ()
+
+    def _is_wanted_host(self, host: str) -> bool:
+        return host in twitter.HOSTS or bool(self._places.listed_hosts(host)) or self._has_suffix(host)
+
+    def _has_suffix(self, host: str) -> bool:
+        return bool(self._options.suffixes) and f".{hostname(host)}".endswith(self._options.suffixes)
 
     def _accounts_at(self, path: str) -> Sequence[Source]:
         handle = twitter.account_at(path)
@@ -128,6 +132,21 @@ class Finder:
         return is_own
 
 
+def _mention_hits(mentions: list[Mention], link_hits: list[_Hit]) -> list[_Hit]:
+    """Leaves out those in the anchor of a link to the same source."""
+    anchors: dict[str, set[int]] = {}
+    for hit in link_hits:
+        if hit.span:
+            for source in hit.sources:
+                anchors.setdefault(source.key, set()).update(range(*hit.span))
+    hits = []
+    for start, end, kind, written, listed in mentions:
+        sources = listed or [_outsider(written.lower())]
+        if all(anchors[source.key].isdisjoint((start, end - 1)) for source in sources if source.key in anchors):
+            hits.append(_Hit((start, end), sources, kind, written))
+    return hits
+
+
 def _outsider(key: str) -> Source:
     """A source that is not in the scope, but that an option asks for."""
     return Source(key, key)
@@ -141,20 +160,27 @@ class _Anchors:
         self._links = links
         self._spans: list[_Span | None] = []
         self._position = 0
+        self._misses = 0
 
     def of(self, number: int) -> _Span | None:
         for link in self._links[len(self._spans) : number + 1]:
             anchor = link["text"] if link["text"].isascii() else plain(link["text"])
-            span = self._find(anchor, self._position) or self._find(anchor, 0) if anchor else None
-            self._spans.append(span or self._find(link["url"], 0))
-            if span:
-                self._position = span[1]
+            self._spans.append(self._next(anchor) if anchor else None)
         return self._spans[number]
 
-    def _find(self, anchor: str, position: int) -> _Span | None:
+    def _next(self, anchor: str) -> _Span | None:
+        span = self._find(anchor, self._position, self._position + _NEARBY)
+        if span is None and self._misses < _MOST_MISSES:
+            self._misses += 1
+            span = self._find(anchor, self._position, None) or self._find(anchor, 0, None)
+        if span:
+            self._position = span[1]
+        return span
+
+    def _find(self, anchor: str, position: int, end: int | None) -> _Span | None:
         sought, inside_word = anchor.encode(), None
         for _ in range(_MOST_TRIES):
-            start = self._text.find(sought, position)
+            start = self._text.find(sought, position, end)
             if start < 0:
                 break
             position = start + len(sought)

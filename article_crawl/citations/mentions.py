@@ -1,22 +1,15 @@
 """Finds all aliases and handles in one pass over a text."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from string import ascii_letters, digits
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick
 
 from article_crawl.citations import twitter
 from article_crawl.citations.scope import Source
-from article_crawl.citations.words import folded, is_spaced_letter, is_whole, keeps_capitals, spellings
+from article_crawl.citations.words import is_whole, spellings
 
-# The automaton reads a rough copy of the text, of the same length: ASCII letters are in lower case, and every other
-# character starts with a space. A pattern that ends in a space thus skips most longer words without Python's help.
-_KEPT = {*(ascii_letters + digits + "_@").encode(), *range(0x80, 0xC0)}
-_ROUGH = bytes(byte if byte in _KEPT else 32 for byte in range(256)).lower()
-_LARGEST_DFA = 100_000  # bytes of patterns. A DFA is the fastest form, but takes up to 500 times as much memory.
 # Not a part of name@host, @name@host or @host.com.
 _HANDLE = re.compile(rf"(?<![\w@])@{twitter.NAME}(?![\w@]|\.[a-z]{{2,4}}\b)".encode())
 _LONGEST_ADDRESS = 300
@@ -31,33 +24,29 @@ class Mention(NamedTuple):
     sources: Sequence[Source]  # none for a handle outside the scope
 
 
-class _Alias(NamedTuple):
-    written: str
-    folded: str
-    source: Source
-
-
 class MentionIndex:
     def __init__(self, sources: Sequence[Source], *, ignore_case: bool = False, any_handle: bool = False) -> None:
         self._ignore_case = ignore_case
         self._any_handle = any_handle
         self.accounts: dict[str, list[Source]] = {}
-        patterns: dict[bytes, list[_Alias]] = defaultdict(list, {b"@": []})
+        # Listing the spellings is faster than folding the text, as small letters then leave the automaton at rest.
+        patterns: dict[bytes, dict[Source, None]] = {}
         for source in sources:
             for handle in source.handles:
                 self.accounts.setdefault(handle, []).append(source)
             for alias in source.aliases:
-                for pattern in set(map(_pattern, spellings(alias))):
-                    patterns[pattern].append(_Alias(alias, folded(alias), source))
-        self._aliases = list(patterns.values())
-        self._gaps = [int(pattern.endswith(b" ")) for pattern in patterns]
-        form = Implementation.DFA if sum(map(len, patterns)) <= _LARGEST_DFA else Implementation.ContiguousNFA
-        self._automaton = BytesAhoCorasick(patterns, implementation=form)
+                for spelling in spellings(alias, ignore_case):
+                    patterns.setdefault(spelling.encode().lower() if ignore_case else spelling.encode(), {})[source] = (
+                        None
+                    )
+        self._sources = [[], *map(list, patterns.values())]
+        self._automaton = BytesAhoCorasick([b"@", *patterns])
 
     def find(self, text: bytes) -> list[Mention]:
         """In the order of the text. Of mentions that overlap, the longest is kept."""
         mentions = []
-        for number, start, end in self._automaton.find_matches_as_indexes(text.translate(_ROUGH) + b" ", True):
+        haystack = text.lower() if self._ignore_case else text
+        for number, start, end in self._automaton.find_matches_as_indexes(haystack, overlapping=True):
             mention = self._alias(text, number, start, end) if number else self._handle(text, start)
             if mention and not _is_in_address(text, start):
                 mentions.append(mention)
@@ -72,25 +61,10 @@ class MentionIndex:
         return None
 
     def _alias(self, text: bytes, number: int, start: int, end: int) -> Mention | None:
-        end -= self._gaps[number]
-        found = text[start:end].decode(errors="replace")
-        sources = [alias.source for alias in self._aliases[number] if self._fits(alias, found)]
-        if sources and is_whole(text, start, end, found):
-            return Mention(start, end, "alias", found, list(dict.fromkeys(sources)))
+        found = text[start:end].decode()
+        if is_whole(text, start, end, found) and text[end : end + 1] != b"@":
+            return Mention(start, end, "alias", found, self._sources[number])
         return None
-
-    def _fits(self, alias: _Alias, found: str) -> bool:
-        return found == alias.written or (
-            folded(found) == alias.folded and (self._ignore_case or keeps_capitals(alias.written, found))
-        )
-
-
-def _pattern(spelling: str) -> bytes:
-    rough = spelling.encode().translate(_ROUGH)
-    if is_spaced_letter(spelling[-1]):
-        return rough + b" "
-    # Any last space is taken for the gap after the alias, so one that ends in punctuation must have a gap too.
-    return rough + b" " if rough.endswith(b" ") else rough
 
 
 def _is_in_address(text: bytes, start: int) -> bool:

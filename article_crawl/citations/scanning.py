@@ -52,9 +52,6 @@ class Scanner:
     def scan(self, pages: range) -> Batch:
         batch = Batch()
         for page, details, text in self._bodies.within(pages):
-            if len(batch.rows) >= _MOST_ROWS:
-                batch.rest = range(page, pages.stop)
-                break
             batch.read += 1
             record = orjson.loads(details)
             links = record.get("links") or ()
@@ -63,6 +60,9 @@ class Scanner:
             if found := self._finder.find(text, links, self._expanded(links) if self._short_origins else {}):
                 heading = self._bodies.heading(page)
                 _add(batch, heading, record.get("authors") or [], self._finder.citations(found, heading.url))
+                if len(batch.rows) >= _MOST_ROWS:
+                    batch.rest = range(page + 1, pages.stop)
+                    break
         return batch
 
     def _expanded(self, links: Links) -> dict[str, str]:

@@ -23,11 +23,12 @@ def sentence_around(text: bytes, start: int, end: int) -> str:
     after = text[end : last if line_end < 0 else line_end].decode(errors="ignore")[: REACH + 1]
     passage = before + cited + after
     opening, closing = 0, None
-    for stop in _STOP.finditer(passage):
-        if stop.end() <= len(before):
-            if _ends_sentence(passage, stop):
-                opening = stop.end()
-        elif stop.end() >= len(before) + len(cited) and _ends_sentence(passage, stop):
+    for stop in reversed(list(_STOP.finditer(passage, 0, len(before)))):
+        if _ends_sentence(passage, stop):
+            opening = stop.end()
+            break
+    for stop in _STOP.finditer(passage, len(before)):
+        if stop.end() >= len(before) + len(cited) and _ends_sentence(passage, stop):
             closing = stop.end()
             break
     sentence = passage[opening:closing].strip()

@@ -10,6 +10,8 @@ from itertools import product
 
 _LOOK_ALIKES = ("'’‘ʼ`´׳", '"”“״', "-‐‑–־")
 _TO_ASCII = {ord(other): alike[0] for alike in _LOOK_ALIKES for other in alike[1:]}
+_WORD = re.compile(r"[^ -]+")
+_SMALL_WORD = re.compile(r"\b(?:the|of|and|for|in|on|al|el|la|le|les|il|de|del|della|du|der|die|das|het)(?=[ -])", re.I)
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _ODD_SPACE = re.compile(r"[^\S\n]{2,}|[^\S \n]")
 _has_odd_punctuation = re.compile(rb"\xe2(?:\x80[\x80-\x8b\x8e\x8f\xaa-\xaf]|\x81[\xa0\xa6-\xa9])").search
@@ -34,27 +36,26 @@ def plain_bytes(text: bytes) -> bytes:
     return plain(text.decode(errors="replace")).encode() if is_odd else text
 
 
-def folded(text: str) -> str:
-    return (text if text.isascii() else text.translate(_TO_ASCII)).casefold()
-
-
-def spellings(alias: str) -> set[str]:
-    """The ways to write an alias that differ in more than the case of ASCII letters."""
+def spellings(alias: str, ignore_case: bool = False) -> set[str]:
+    """The ways in which a text may write an alias. With `ignore_case`, the caller folds the case of ASCII letters."""
     base = alias.translate(_TO_ASCII)
-    cased = {base} if base.isascii() else {base, base.lower(), base.upper(), base.title(), base.capitalize()}
+    cased = _cases(base) | ({base.lower(), base.capitalize(), base.title()} if ignore_case else set())
     used = [alike for alike in _LOOK_ALIKES if alike[0] in base]
     tables = [{ord(alike[0]): mark for alike, mark in zip(used, marks, strict=True)} for marks in product(*used)]
     return {alias} | {spelling.translate(table) for spelling in cased for table in tables}
 
 
-def keeps_capitals(alias: str, found: str) -> bool:
-    """Tells "the Sun" from "The sun", and "WHO" from "Who"."""
+def _cases(alias: str) -> set[str]:
+    """Keeps the capitals that tell "the Sun" from "The sun", and "WHO" from "Who"."""
     if alias.isupper() and " " not in alias:
-        return found.isupper()
-    for ours, theirs in zip(reversed(alias.split(" ")), reversed(found.split(" ")), strict=False):
-        if ours != ours.lower():
-            return theirs != theirs.lower()
-    return True
+        return {alias}
+    cases = {alias, alias.upper()}
+    for spelling in (alias, _WORD.sub(lambda word: word[0].capitalize(), alias)):
+        lowered = _SMALL_WORD.sub(lambda word: word[0].lower(), spelling)
+        cases.add(spelling)
+        if lowered != lowered.lower():
+            cases |= {lowered, spelling[0] + lowered[1:]}
+    return cases
 
 
 @lru_cache(maxsize=20_000)
@@ -67,6 +68,8 @@ def is_spaced_letter(character: str) -> bool:
 
 def is_whole(text: bytes, start: int, end: int, found: str) -> bool:
     """Whether `found`, which is at these positions, is not part of a longer word."""
+    if text[start - 1 : start] == b" " and text[end : end + 1] in b" ,.":
+        return True
     if start and is_spaced_letter(found[0]):
         before = text[max(start - 16, 0) : start].decode(errors="ignore")
         if before and is_spaced_letter(before[-1]) and not _has_proclitic(before, found):

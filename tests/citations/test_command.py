@@ -199,8 +199,8 @@ def test_a_stopped_expansion_keeps_its_answers(user, serve, stop, code):
 
 
 def test_workers_change_nothing_and_end_with_the_command(user):
-    generate(user.crawl_dir, 2100)
-    # Such common words fill batches before their ranges end.
+    generate(user.crawl_dir, 1100)
+    # Such common words fill a batch before its range ends.
     scope = (user.crawl_dir / "scope-1000.csv").read_text() + "words.example,,that|with\n"
     (user.folder / "scope.csv").write_text(scope)
     for workers in (1, 2):
@@ -208,7 +208,7 @@ def test_workers_change_nothing_and_end_with_the_command(user):
     for name in ("{}.jsonl", "{}-counts.jsonl", "{}.gexf"):
         assert (user.folder / name.format(1)).read_bytes() == (user.folder / name.format(2)).read_bytes()
     rows = user.read_lines("2.jsonl")
-    assert sum(row["citations"] for row in user.read_lines("2-counts.jsonl")) == len(rows) > 15_000
+    assert sum(row["citations"] for row in user.read_lines("2-counts.jsonl")) == len(rows) > 8000
 
     for stop, code in ((signal.SIGINT, 130), (signal.SIGKILL, -9)):
         process = user.start("citations", "scope.csv", "-o", "stopped.csv", settings={"EXTRACTION_WORKERS": 2})

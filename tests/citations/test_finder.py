@@ -29,7 +29,8 @@ SOURCES = [
 
 def cite(text="", links=(), sources=SOURCES, url="https://paper.example/story", **options):
     finder = Finder(sources, Options(**options))
-    found = finder.find(text.encode(), [{"url": normalize(href), "text": anchor} for href, anchor in links], {})
+    stored = [{"url": normalize(href), "text": anchor} for href, anchor in links]
+    found = finder.find(text.encode(), stored, {})
     return finder.citations(found, url) if found else []
 
 
@@ -80,7 +81,10 @@ def test_links(url, key):
         ("Herald", "@Herald, tips@Herald.example, Herald@mail.test, https://a.test/Herald", []),
         ("The Sun", "the Sun, THE SUN, the sun. The sun", ["the Sun", "THE SUN"]),
         ("WHO", "Who told the WHO? who", ["WHO"]),
-        ("ynet", "Ynet, YNet, ynet", ["Ynet", "YNet", "ynet"]),
+        ("ynet", "Ynet, YNET, ynet", ["Ynet", "YNET", "ynet"]),
+        ("BuzzFeed", "Buzzfeed, buzzfeed", ["Buzzfeed"]),
+        ("Al-Ahram", "al-Ahram, al-ahram", ["al-Ahram"]),
+        ("times of india", "Times of India, Times Of India", ["Times of India", "Times Of India"]),
         ("Ha'aretz", "Ha’aretz or Haʼaretz, not Ha aretz", ["Ha’aretz", "Haʼaretz"]),
         ("Ha’aretz", "Ha'aretz", ["Ha'aretz"]),
         ("New York Times", "New\xa0York Times", ["New York Times"]),
@@ -107,6 +111,7 @@ def test_aliases(alias, text, found):
 
 def test_case_can_be_ignored():
     assert keys("the sun and who", sources=[site("a", "The Sun"), site("b", "WHO")], ignore_case=True) == ["a", "b"]
+    assert keys("JPost, правда", sources=[site("a", "Jpost"), site("b", "ПРАВДА")], ignore_case=True) == ["a", "b"]
 
 
 def test_the_longest_alias_wins_and_a_shared_one_counts_for_each_source():
