@@ -83,15 +83,15 @@ class Finder:
 
     def _link_hits(self, text: bytes, links: Links, expanded: Mapping[str, str]) -> list[_Hit]:
         hits = []
-        spans = None
+        anchors = None
         for number, link in enumerate(links):
             url = link["url"]
-            target = expanded.get(url)
-            if not target and not self._may_be_cited(url.split("/", 3)[2]):
+            if url not in expanded and not self._may_be_cited(url.split("/", 3)[2]):
                 continue
+            target = expanded.get(url)
             if sources := (target and self._linked(target)) or self._linked(url):
-                spans = spans or _Anchors(text, links)
-                hits.append(_Hit(spans.of(number), sources, "link", link["text"], target or url, target and url))
+                anchors = anchors or _Anchors(text, links)
+                hits.append(_Hit(anchors.of(number), sources, "link", link["text"], target or url, target and url))
         return hits
 
     def _linked(self, url: str) -> Sequence[Source]:
@@ -103,7 +103,7 @@ class Finder:
         return [_outsider(site_name(host))] if self._has_suffix(host) else ()
 
     def _is_wanted_host(self, host: str) -> bool:
-        return host in twitter.HOSTS or bool(self._places.listed_hosts(host)) or self._has_suffix(host)
+        return host in twitter.HOSTS or self._places.has_host(host) or self._has_suffix(host)
 
     def _has_suffix(self, host: str) -> bool:
         return bool(self._options.suffixes) and f".{hostname(host)}".endswith(self._options.suffixes)
@@ -163,6 +163,9 @@ class _Anchors:
         self._misses = 0
 
     def of(self, number: int) -> _Span | None:
+        sought = self._links[number]["text"].encode()
+        if len(self._text) <= _NEARBY and (start := self._text.find(sought)) == self._text.rfind(sought) >= 0:
+            return start, start + len(sought)  # its only use, so the links before it do not matter
         for link in self._links[len(self._spans) : number + 1]:
             anchor = link["text"] if link["text"].isascii() else plain(link["text"])
             self._spans.append(self._next(anchor) if anchor else None)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from article_crawl.citations import twitter
 from article_crawl.citations.scope import Source
 from article_crawl.citations.words import is_whole, spellings
 
+_LARGEST_DFA = 150_000  # bytes of patterns. A DFA is the fastest form, but takes about 500 times as much memory.
 # Not a part of name@host, @name@host or @host.com.
 _HANDLE = re.compile(rf"(?<![\w@])@{twitter.NAME}(?![\w@]|\.[a-z]{{2,4}}\b)".encode())
 _LONGEST_ADDRESS = 300
@@ -40,7 +41,8 @@ class MentionIndex:
                         None
                     )
         self._sources = [[], *map(list, patterns.values())]
-        self._automaton = BytesAhoCorasick([b"@", *patterns])
+        form = Implementation.DFA if sum(map(len, patterns)) <= _LARGEST_DFA else Implementation.ContiguousNFA
+        self._automaton = BytesAhoCorasick([b"@", *patterns], implementation=form)
 
     def find(self, text: bytes) -> list[Mention]:
         """In the order of the text. Of mentions that overlap, the longest is kept."""

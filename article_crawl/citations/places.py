@@ -17,11 +17,14 @@ class PlaceIndex:
         for place, source in sorted(entries, key=lambda entry: -len(entry[0].query)):
             self._by_host.setdefault(place.host, {}).setdefault(place.path, []).append((place, source))
         self._deepest = max((place.path.count("/") for place, _ in entries), default=0)
-        self.listed_hosts = lru_cache(maxsize=10_000)(self._listed_hosts)
+        self._hosts_above = lru_cache(maxsize=10_000)(self._listed_hosts)
+
+    def has_host(self, host: str) -> bool:
+        return bool(self._listed_hosts(host))
 
     def source_at(self, host: str, target: str) -> Source | None:
         """The most specific one: the longest host, and then the longest path."""
-        for listed in self.listed_hosts(host):
+        for listed in self._hosts_above(host):
             if source := self._on_host(self._by_host[listed], target):
                 return source
         return None

@@ -75,9 +75,25 @@ def _add(batch: Batch, heading: Heading, authors: list[str], citations: list[Cit
     site = twitter.account_of(url) or site
     cited = set()
     for source, kind, anchor, link, short_link, sentence, is_self in citations:
-        about_source = source.written, source.name, source.publisher, source.tags
-        values = url, site, title, published, authors, *about_source, kind, anchor, link, short_link, sentence, is_self
-        batch.rows.append(dict(zip(COLUMNS, values, strict=True)))
+        batch.rows.append(
+            {
+                "url": url,
+                "site": site,
+                "title": title,
+                "published": published,
+                "authors": authors,
+                "source": source.written,
+                "source_name": source.name,
+                "publisher": source.publisher,
+                "tags": source.tags,
+                "kind": kind,
+                "anchor": anchor,
+                "link": link,
+                "short_link": short_link,
+                "sentence": sentence,
+                "is_self": is_self,
+            }
+        )
         counts = batch.counts.setdefault((site, source.key), [0] * 5)
         counts[0] += 1
         counts[1] += source.key not in cited
