@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PACKAGES := chromium-headless-shell wget
 # Only the modules that are used get compiled, and only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install browser demo test lint lock
+.PHONY: install programs demo test lint lock
 
 install: .venv/installed
 
@@ -21,15 +22,17 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Debian's headless Chromium where that can be installed; else any that is there; else Playwright's own.
-browser: install
-	@command -v chromium-headless-shell >/dev/null \
-	|| { [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release && { apt-get update -qq || true; } \
-		&& DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium-headless-shell >/dev/null; } \
-	|| $(BIN)/python -c 'from article_crawl.chromium import find_chromium; raise SystemExit(not find_chromium(""))' \
-	|| $(BIN)/playwright install --with-deps chromium-headless-shell
+# Debian's packages where they can be installed. Elsewhere: any Chromium that is there, or else Playwright's own.
+programs: install
+	@if [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \
+		dpkg -s $(PACKAGES) >/dev/null 2>&1 || { apt-get update -qq; \
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(PACKAGES) >/dev/null; }; \
+	fi
+	@$(BIN)/python -c 'from article_crawl.chromium import find_chromium; raise SystemExit(not find_chromium(""))' \
+		|| $(BIN)/playwright install --with-deps chromium-headless-shell
+	@command -v wget >/dev/null || { echo "The tests need wget."; exit 1; }
 
-test: lint browser
+test: lint programs
 	$(BIN)/pytest --quiet --numprocesses 3
 
 # Pins the newest versions that pyproject.toml allows.

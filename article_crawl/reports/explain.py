@@ -50,7 +50,7 @@ def explain(store: Store, config: Config, url: str, now: float) -> list[tuple[st
     facts += [("", step) for step in _trail(store, page)]
     facts.append(("Routes", ", ".join(page.routes.labels)))
     if last.fetched_at is not None:
-        answer = f"HTTP {last.status}" if last.status else "no answer"
+        answer = f"HTTP {last.status}" if last.status else "ingested" if Route.INGEST in page.routes else "no answer"
         facts.append(("Fetched", f"{wording.local_time(last.fetched_at)}, {answer}"))
     if last.rendering in _RENDERING and page.outcome.has_document:
         facts.append(("Browser", _RENDERING[Rendering(last.rendering)]))

@@ -188,8 +188,9 @@ class Pages:
         """Every HTML page that answered, except those that name another URL as their own."""
         for is_secure, host, path in self._database.stream(
             "SELECT p.is_secure, name, path FROM pages p JOIN hosts h ON h.id = p.host"
-            " WHERE outcome IN (?, ?, ?, ?) AND role <= ? ORDER BY p.id",
-            *(Outcome.ARTICLE, Outcome.PAGE, Outcome.COPY, Outcome.EXTRACTION_FAILED, Role.SEED),
+            " WHERE outcome IN (?, ?, ?, ?) AND role <= ?"
+            " AND (routes & ? = 0 OR p.id IN (SELECT page FROM fetches)) ORDER BY p.id",  # no tweets
+            *(Outcome.ARTICLE, Outcome.PAGE, Outcome.COPY, Outcome.EXTRACTION_FAILED, Role.SEED, Route.INGEST),
         ):
             yield join_url(is_secure, host, decode_path(path))
 
