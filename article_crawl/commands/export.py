@@ -1,5 +1,7 @@
 import argparse
+import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
@@ -9,13 +11,17 @@ from article_crawl.commands import PlainErrors, only_argument, reading_store, sh
 
 class Command(PlainErrors, ScrapyCommand):
     def syntax(self) -> str:
-        return "articles.jsonl | articles.csv | sitemap.txt | sitemap.xml"
+        return "articles.jsonl | .csv | .xlsx | .parquet | sitemap.txt | sitemap.xml"
 
     def short_desc(self) -> str:
         return "Write the collection to a file"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
+        from article_crawl.reports.selection import add_selection_options
+
         super().add_options(parser)
+        add_selection_options(parser)
+        parser.add_argument("--fields", metavar="A,B", help="only these keys of each record, in this order")
         parser.add_argument("--all-pages", action="store_true", help="include front pages and listings")
         parser.add_argument(
             "--changed-since",
@@ -30,13 +36,19 @@ class Command(PlainErrors, ScrapyCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.config import parse_time
-        from article_crawl.reports.export import export
+        from article_crawl.records import RECORD_KEYS
+        from article_crawl.reports.export import export, parse_fields
+        from article_crawl.reports.selection import selection_of
         from article_crawl.reports.wording import counted
         from article_crawl.urls import typed_url
 
         target = Path(only_argument(args, "file to write")).expanduser()
         base_url = typed_url(opts.base_url) if opts.base_url else None
         since = None if opts.changed_since is None else parse_time("--changed-since", opts.changed_since, time.time())
+        selection = replace(selection_of(opts), all_pages=opts.all_pages, changed_since=since)
+        fields = RECORD_KEYS if opts.fields is None else parse_fields(opts.fields)
         with reading_store(self) as store:
-            done = export(store, target, all_pages=opts.all_pages, changed_since=since, base_url=base_url)
+            done = export(store, target, selection, fields=fields, base_url=base_url)
+        if done.warning:
+            print(f"Warning: {done.warning}", file=sys.stderr)
         show([f"Wrote {counted(done.count, done.noun)} to {', '.join(map(str, done.files))}."])

@@ -1,20 +1,14 @@
-"""Streams the collection into a file."""
+"""Streams the collection, or a part of it, into a file."""
 
-import codecs
-import csv
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
-
-import orjson
 
 from article_crawl.errors import InputError
-from article_crawl.records import RECORD_KEYS, Record
-from article_crawl.reports.cells import BYTE_ORDER_MARK, cell_text
-from article_crawl.reports.files import replacing
+from article_crawl.records import RECORD_KEYS
+from article_crawl.reports.selection import Selection, selected_records
 from article_crawl.reports.sitemaps import write_sitemap
+from article_crawl.reports.table_files import SUFFIXES, write_table
 from article_crawl.store import Store
 
 
@@ -23,49 +17,34 @@ class Exported:
     count: int
     noun: str
     files: list[Path]
+    warning: str | None = None
 
 
 def export(
     store: Store,
     target: Path,
+    selection: Selection,
     *,
-    all_pages: bool = False,
-    changed_since: float | None = None,
+    fields: Sequence[str] = RECORD_KEYS,
     base_url: str | None = None,
 ) -> Exported:
     suffix = target.suffix.lower()
     if suffix in (".txt", ".xml"):
-        if changed_since is not None:
-            raise InputError("A sitemap always lists every live page, so --changed-since needs .jsonl or .csv.")
+        if selection != Selection(all_pages=selection.all_pages) or fields != RECORD_KEYS:
+            raise InputError(
+                f"A sitemap always lists every live page, so filters and --fields need one of {', '.join(SUFFIXES)}."
+            )
         count, files = write_sitemap(store.pages.live_urls(), target, base_url)
         return Exported(count, "URL", files)
-    if suffix not in _WRITERS:
-        raise InputError(f"{target} must end in {', '.join(_WRITERS)}, or in .txt or .xml for a sitemap.")
-    with replacing(target) as file:
-        count = _WRITERS[suffix](
-            store.documents.records(all_pages, -math.inf if changed_since is None else changed_since), file
-        )
-    return Exported(count, "page" if all_pages else "article", [target])
+    if suffix not in SUFFIXES:
+        raise InputError(f"{target} must end in {', '.join(SUFFIXES)}, or in .txt or .xml for a sitemap.")
+    written = write_table(target, fields, selected_records(store, selection))
+    return Exported(written.count, "page" if selection.all_pages else "article", [target], written.warning)
 
 
-def _write_json_lines(records: Iterable[Record], file: BinaryIO) -> int:
-    count = 0
-    for record in records:
-        line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
-        file.write(line)
-        count += 1
-    return count
-
-
-def _write_csv(records: Iterable[Record], file: BinaryIO) -> int:
-    file.write(BYTE_ORDER_MARK.encode())
-    table = csv.writer(codecs.getwriter("utf-8")(file))
-    table.writerow(RECORD_KEYS)
-    count = 0
-    for record in records:
-        table.writerow([cell_text(record[key]) for key in RECORD_KEYS])
-        count += 1
-    return count
-
-
-_WRITERS: dict[str, Callable[[Iterable[Record], BinaryIO], int]] = {".jsonl": _write_json_lines, ".csv": _write_csv}
+def parse_fields(text: str) -> tuple[str, ...]:
+    fields = tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
+    for field in fields or [text]:
+        if field not in RECORD_KEYS:
+            raise InputError(f"There is no field {field!r}; choose from {', '.join(RECORD_KEYS)}.")
+    return fields

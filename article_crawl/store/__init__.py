@@ -19,6 +19,8 @@ from article_crawl.store.notes import Notes
 from article_crawl.store.pages import Pages
 from article_crawl.store.plans import Plans
 from article_crawl.store.queue import Queue
+from article_crawl.store.search import Search
+from article_crawl.store.search_index import SearchIndex
 from article_crawl.store.sites import Sites
 from article_crawl.store.tallies import Tallies
 from article_crawl.store.trials import RenderTrials
@@ -40,7 +42,9 @@ class Store:
         self.queue = Queue(database)
         self.fetches = Fetches(database)
         self.yields = Yields(database)
-        self.documents = Documents(database, self.yields)
+        index = SearchIndex(database)
+        self.documents = Documents(database, self.yields, index)
+        self.search = Search(database, index)
         self.versions = Versions(database)
         self.links = Links(database)
         self.notes = Notes(database)

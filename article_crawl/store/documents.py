@@ -11,6 +11,7 @@ from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import RECORD_KEYS, Document, Hint, Outcome, Record, Route, iso_time
 from article_crawl.store.database import Database, Row, assignments, placeholders
 from article_crawl.store.pages import Page
+from article_crawl.store.search_index import Searchable, SearchIndex
 from article_crawl.store.yields import Yields
 from article_crawl.url_codec import decode_path
 from article_crawl.urls import join_url
@@ -30,7 +31,7 @@ class Stored(NamedTuple):
     text: str
 
 
-_RECORDS = """
+RECORDS = """
     SELECT p.is_secure, h.name, path, s.name, first_route, found_at, is_article, version, fetched_at,
         changed_at, outcome, moved_from, published, title, canonical_url, matches, details, text
     FROM documents d CROSS JOIN pages p ON p.id = d.page JOIN hosts h ON h.id = p.host JOIN sites s ON s.id = p.site
@@ -38,9 +39,10 @@ _RECORDS = """
 
 
 class Documents:
-    def __init__(self, database: Database, yields: Yields) -> None:
+    def __init__(self, database: Database, yields: Yields, index: SearchIndex) -> None:
         self._database = database
         self._yields = yields
+        self._index = index
 
     def get(self, page: int) -> Stored | None:
         row = self._database.row(f"SELECT {', '.join(Stored._fields)} FROM documents WHERE page = ?", page)
@@ -67,7 +69,12 @@ class Documents:
             "details": document.details.decode(),
             "text": document.text,
         } | ({} if fetched_at is None else {"fetched_at": fetched_at, "changed_at": fetched_at})
-        if not self._update(page.id, values):
+        old = self._database.row("SELECT title, details, text FROM documents WHERE page = ?", page.id)
+        new = Searchable.of(document.title, document.details, document.text)
+        self._index.replace(page.id, Searchable.of(*old) if old else None, new)
+        if old:
+            self._update(page.id, values)
+        else:
             columns = f"page, version, {', '.join(values)}"
             query = f"INSERT INTO documents ({columns}) VALUES (?, 1, {placeholders(len(values))})"
             self._database.run(query, page.id, *values.values())
@@ -126,19 +133,19 @@ class Documents:
         )
 
     def record(self, page: int) -> Record:
-        return _record(self._database.rows(f"{_RECORDS} WHERE d.page = ?", page)[0])
+        return record_of(self._database.rows(f"{RECORDS} WHERE d.page = ?", page)[0])
 
     def records(self, all_pages: bool = False, changed_since: float = -math.inf) -> Iterator[Record]:
         wanted = (Outcome.ARTICLE, Outcome.REMOVED, Outcome.PAGE if all_pages else Outcome.ARTICLE)
-        query = f"{_RECORDS} WHERE outcome IN (?, ?, ?) AND changed_at >= ? ORDER BY d.page"
-        return map(_record, self._database.stream(query, *wanted, changed_since))
+        query = f"{RECORDS} WHERE outcome IN (?, ?, ?) AND changed_at >= ? ORDER BY d.page"
+        return map(record_of, self._database.stream(query, *wanted, changed_since))
 
 
 def _directory(page: Page) -> str:
     return shapes.directory(page.path.partition("?")[0].rstrip("/"))
 
 
-def _record(row: Row) -> Record:
+def record_of(row: Row) -> Record:
     (
         is_secure,
         host,

@@ -129,6 +129,10 @@ CREATE INDEX documents_by_heading ON documents (heading, site);
 CREATE INDEX documents_by_date ON documents (site, published) WHERE is_article = 1;
 CREATE INDEX documents_revised ON documents (changed_at) WHERE is_revised = 1;
 CREATE INDEX documents_by_fetch ON documents (site, fetched_at) WHERE directory IS NOT NULL;
+CREATE INDEX documents_dates ON documents (page, published);
+
+-- The words of each document, under its page's id. See search_index.py.
+CREATE VIRTUAL TABLE search USING fts5 (title, authors, text, comment, content = '', tokenize = 'ascii');
 
 CREATE TABLE yields (
     site INTEGER NOT NULL,
