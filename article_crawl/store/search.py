@@ -81,7 +81,7 @@ class Search:
 
     def _source(self, selection: Selection, needs_dates: bool) -> tuple[str, list[Any], bool]:
         """FROM and WHERE, and whether they start from the index, which alone can rank."""
-        match = selection.query and match_of(selection.query)
+        match = match_of(selection.query) if selection.query else None
         if match is None or match.is_negated:
             sql, values = self.condition(selection)
             return f"FROM {_DATES} CROSS JOIN pages p ON p.id = d.page WHERE {sql}", values, False
