@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -50,6 +51,7 @@ def write_table(path: Path, columns: Sequence[str], rows: Rows) -> Written:
 
             count = write_xlsx(file, columns, rows, cutter)
         else:
+            os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps much that it has freed
             from article_crawl.reports.table_parquet import write_parquet
 
             count = write_parquet(file, columns, rows)
