@@ -43,6 +43,7 @@ class Reading:
     problem: Problem | None = None
     signature: int | None = None  # of all that would be stored, so that a response with the same one need not be
     shell: int | None = None  # a hash of its make, if its scripts have yet to build the page
+    refresh: str | None = None
 
     @property
     def is_shell(self) -> bool:
@@ -57,7 +58,7 @@ def read_html(download: Download) -> Reading:
     listed = [] if document.is_article else sorted(link.url for link in page.links if site in split_url(link.url)[1])
     signature = fingerprint(f"{document.is_article} {document.content}", document.canonical_url, *listed)
     shell = None if page.shell is None else fingerprint(page.shell)
-    return Reading(document, page.links, feeds, signature=signature, shell=shell)
+    return Reading(document, page.links, feeds, signature=signature, shell=shell, refresh=page.refresh)
 
 
 def read_document(download: Download) -> Document:

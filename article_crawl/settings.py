@@ -61,6 +61,7 @@ ITEM_PIPELINES = {
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "article_crawl.download.limits.DownloadLimits": 580,
+    "article_crawl.download.cookies.RedirectCookies": 700,
     "article_crawl.download.guard.AddressGuard": 760,  # after the proxy middleware
 }
 DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))

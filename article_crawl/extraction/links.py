@@ -14,6 +14,7 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+x
 # These also announce REST APIs and the like, so they count only when the link calls itself a feed.
 _GENERIC_TYPES = ("application/json", "application/xml", "text/xml")
 _FEED_WORD = re.compile(r"(?<![a-z])(?:feeds?|jsonfeed|rss|atom)(?![a-z])")
+_AT_ONCE = re.compile(r"\s*[0-5](?!\d)")
 _MAX_ANCHOR_NODES = 200
 
 
@@ -23,6 +24,17 @@ def page_links(document: Document) -> tuple[Link, ...]:
         tag = node.tag or ""
         links.add_tag(tag, node.attributes, *(_read_anchor(node) if tag == "a" else ()))
     return links.as_tuple()
+
+
+def refresh_target(document: Document) -> str | None:
+    """Where the page sends every reader at once."""
+    for node in document.tree.css("meta[http-equiv=refresh i][content]"):
+        is_for_all = node.parent is None or node.parent.tag != "noscript"
+        if is_for_all and _AT_ONCE.match(node.attributes["content"] or ""):
+            links = LinkList(document.base)
+            links.add_tag("meta", node.attributes)
+            return next((link.url for link in links.as_tuple() if link.url != document.normal_url), None)
+    return None
 
 
 def _read_anchor(anchor: LexborNode) -> tuple[str, str]:

@@ -48,7 +48,10 @@ def read_page(
     """Read all that a crawl needs. `listed_at` is the publication date that a feed or news sitemap gave."""
     document = Document(body, url, content_type)
     article = _read_article(document, fetched_at, listed_at, selectors)
-    return Page(article, links.page_links(document), links.feeds(document), shell_template(document, article.text))
+    refresh = None if article.is_article else links.refresh_target(document)
+    return Page(
+        article, links.page_links(document), links.feeds(document), shell_template(document, article.text), refresh
+    )
 
 
 def _read_article(

@@ -56,3 +56,4 @@ class Page:
     links: tuple[Link, ...] = ()  # all of them, each once, in document order
     feeds: tuple[str, ...] = ()
     shell: str | None = None  # set if its scripts have yet to build it, and alike for pages of the same make
+    refresh: str | None = None  # where it sends its readers at once

@@ -137,7 +137,7 @@ class Leasing:
                 is_retry=last.attempts > 0,
                 is_guess=page.routes is Route.CONVENTION,
                 is_suspect=_is_suspect(page, last.crashes),
-                is_for_terms=page.role.is_page or Route.LIST in page.routes,
+                is_in_list=Route.LIST in page.routes,
             )
             self.unsettled[lease.id] = lease
             self._pacing.started(lease)

@@ -1,6 +1,6 @@
 """A run that fetches the URLs of a list afresh, and keeps an answer for each."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from article_crawl.frontier.admission import Admission
@@ -42,6 +42,8 @@ class UrlList:
             store.jobs.clear(job.id)
             store.queue.hand_over_job(now)
         store.jobs.save_state(job.id, {"question": question, "summary": [f"List {name}: unfinished"]})
+        for page in self._unanswered():  # another run may have fetched it, with no eye for the term
+            self._want(page, now)
         self._picking.resume_lanes(now)
 
     def add(self, urls: Iterable[str], now: float) -> None:
@@ -65,16 +67,13 @@ class UrlList:
     def give_up_rest(self, now: float) -> None:
         """For when nothing more can be fetched in this run."""
         holds = {hold.lane: hold.reason for hold in self._store.queue.holds(now, of_run=True)}
-        after = 0
-        while pages := self._store.jobs.unanswered(self._job, after, BATCH):
-            after = pages[-1]
-            for page in map(self._store.pages.get, pages):
+        for page in self._unanswered():
+            if page.is_pending:
                 cause = holds.get(page.lane or 0, "its host cannot be asked in this run")
-                if page.outcome is Outcome.CRASHED or not page.is_pending:
-                    self._store.jobs.save_answer(self._job, page.id, is_done=True, problem=page.outcome.meaning)
-                else:
-                    self._store.fetches.save(page.id, retry_at=None)
-                    self._ending.without_document(page, Outcome.NETWORK_ERROR, now, detail=cause)
+                self._store.fetches.save(page.id, retry_at=None)
+                self._ending.without_document(page, Outcome.NETWORK_ERROR, now, detail=cause)
+            else:
+                self._store.jobs.save_answer(self._job, page.id, is_done=True, problem=page.outcome.meaning)
 
     def finish(self, summary: list[str]) -> None:
         self._store.jobs.save_state(self._job, {"summary": summary})
@@ -88,7 +87,13 @@ class UrlList:
             if answer.target is None:
                 return answer
             following = answer.target
-        return Answer(problem="a redirect loop")
+        return Answer(problem=f"more than {MOST_REDIRECTS} redirects in a row")
+
+    def _unanswered(self) -> Iterator[Page]:
+        after = 0
+        while pages := self._store.jobs.unanswered(self._job, after, BATCH):
+            after = pages[-1]
+            yield from map(self._store.pages.get, pages)
 
     def _want(self, page: Page, now: float) -> None:
         is_new = self._store.jobs.add_pick(self._job, page.id)

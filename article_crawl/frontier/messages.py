@@ -64,7 +64,7 @@ class Lease:
     is_retry: bool = False
     is_guess: bool = False  # nothing said that this URL exists
     is_suspect: bool = False  # of killing the process
-    is_for_terms: bool = False  # a page, or anything that a list names
+    is_in_list: bool = False
 
 
 class Trial(NamedTuple):
@@ -93,7 +93,7 @@ class Fetch:
     rendered: bytes | None = field(default=None, repr=False)  # HTML in UTF-8, if that is what was read
     shell: int | None = None  # see Reading; this one is of the page as it was served
     trial: Trial | None = None
-    script_target: str | None = None  # where the page's script sent the browser
+    script_target: str | None = None  # where the page itself sends a browser
     is_gone: bool = False  # its script asked for the story, and got 404 or 410
     match: Record | str | None = None  # of the spider's term, or why it could not be looked for
     change: Change = Change.NEW

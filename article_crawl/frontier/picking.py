@@ -58,7 +58,10 @@ class Picking:
 
     def site_of(self, host_name: str, origin: Site | None) -> Site:
         """A new site is trusted like the one that led to it. Without that, the user has named it."""
-        _, site = self._territory.place(host_name)
+        host, site = self._territory.place(host_name)
+        is_undecided = site and site.scope.is_picked_only and site.is_private is None
+        if site and is_undecided and origin and origin.is_private and not self._store.hosts.get(host).is_typed:
+            self._store.sites.decide_privacy(site.id, True)
         if site is None:
             site = self._store.sites.save(site_name(host_name), Scope(is_picked_only=True))
             if origin and origin.is_private is not None:

@@ -70,7 +70,7 @@ class Seeding:
         before = self._store.sites.named(name)
         site = self._store.sites.save(name, scope)
         self._territory.place.cache_clear()
-        is_rereading = before is not None and before.is_finished
+        is_rereading = before is not None and (before.is_finished or before.scope.is_picked_only)
         self._store.sites.join_run(site.id, is_rereading)
         if before is None or before.scope != scope:
             for host in self._territory.hosts_of(site):

@@ -1,12 +1,13 @@
 """Turns a finished fetch into an outcome, new URLs and perhaps a retry."""
 
+from collections import deque
 from urllib.parse import urldefrag, urljoin
 
 from article_crawl.config import Config
 from article_crawl.frontier.admission import Admission, Admitted, Find, Source, start_rank
 from article_crawl.frontier.contents import Contents
 from article_crawl.frontier.ending import Ending
-from article_crawl.frontier.messages import Fetch, Mode, http_error
+from article_crawl.frontier.messages import Fetch, Mode, header_in, http_error
 from article_crawl.frontier.picking import Picking
 from article_crawl.frontier.render_ledger import RenderLedger
 from article_crawl.frontier.revisits import Visit
@@ -50,6 +51,7 @@ class Settlement:
         self._ending = ending
         self._contents = contents
         self._mode = mode
+        self._second_rounds: deque[int] = deque(maxlen=1000)
 
     def settle(self, fetch: Fetch) -> None:
         """Does nothing if the lease is stale."""
@@ -136,7 +138,7 @@ class Settlement:
             exact_url = _respelled(url, urldefrag(urljoin(fetch.lease.url, location)).url)
             self._store.fetches.save(page.id, exact_url=exact_url, attempts=last.attempts + 1)
             self._admission.requeue(page, start_rank(page.role), now)
-        elif cause := self._endless_chain(page, url, now):
+        elif cause := self._endless_chain(page, url, fetch):
             self._dead_end(page, cause, now)
         elif page.outcome.is_story and fetch.status in MOVED_STATUSES:
             self._ending.removed(page, now, detail=f"it redirects to {url}", target=self._follow(page, url, now).id)
@@ -151,17 +153,16 @@ class Settlement:
         outcome = Outcome.ABSENT if page.role is Role.ROBOTS else Outcome.HTTP_ERROR
         self._ending.without_document(page, outcome, now, detail=cause)
 
-    def _endless_chain(self, page: Page, url: str, now: float) -> str | None:
-        pages, fetches = self._store.pages, self._store.fetches
+    def _endless_chain(self, page: Page, url: str, fetch: Fetch) -> str | None:
+        pages, fetches, now = self._store.pages, self._store.fetches, fetch.finished_at
         ahead = pages.at(url, page.role)
         for _ in range(traps.MOST_REDIRECTS):
             if ahead is None or ahead.outcome is not Outcome.REDIRECT or ahead.is_pending:
                 break
             following = fetches.get(ahead.id).target
-            if following == page.id and page.outcome in (
-                Outcome.ARTICLE,
-                Outcome.PAGE,
-            ):  # the site may have turned its redirect round
+            # The site may have turned its redirect round.
+            is_stored = page.outcome in (Outcome.ARTICLE, Outcome.PAGE)
+            if following == page.id and (is_stored or self._may_pass_cookie_check(ahead, fetch)):
                 self._admission.enqueue(ahead, start_rank(ahead.role), now)
                 return None
             if following == page.id:
@@ -171,6 +172,14 @@ class Settlement:
             if page.parent is None or (page := pages.get(page.parent)).outcome is not Outcome.REDIRECT:
                 return None
         return f"more than {traps.MOST_REDIRECTS} redirects in a row"
+
+    def _may_pass_cookie_check(self, start: Page, fetch: Fetch) -> bool:
+        """A loop gets a second round if there is a cookie by now."""
+        has_cookie = fetch.header(b"set-cookie") or header_in(fetch.request_headers, b"cookie")
+        if not has_cookie or start.id in self._second_rounds:
+            return False
+        self._second_rounds.append(start.id)
+        return True
 
     def _follow(self, page: Page, url: str, now: float) -> Page:
         source = Source(page, page.first_route, page.depth, is_stand_in=True)

@@ -41,8 +41,11 @@ class ExtractPipeline(FetchPipeline):
         )
         kind = sniff(fetch.body, content_type)
         if kind == "html":
+            served = await self._read_html(download)
+            if served.refresh and fetch.lease.is_in_list:  # a site crawl follows it as a link
+                return replace(fetch, reading=served, script_target=served.refresh)
             fetch = await self._renderer.process(
-                replace(fetch, reading=await self._read_html(download)),
+                replace(fetch, reading=served),
                 lambda html: self._read_html(replace(download, body=html, content_type=reading.RENDERED_TYPE)),
             )
         elif kind == "listing" or not fetch.lease.role.is_page:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from article_crawl.extraction.decoding import decode
 from article_crawl.frontier.messages import Fetch
 from article_crawl.pipelines.base import FetchPipeline
 from article_crawl.reading import RENDERED_TYPE
@@ -14,11 +15,11 @@ SHARE_OF_DEADLINE = 0.8  # a search that gives up by itself spares its worker
 class TermsPipeline(FetchPipeline):
     async def process_fetch(self, fetch: Fetch) -> Fetch:
         term: Term | None = getattr(self.crawler.spider, "wanted_term", None)
-        if term is None or not fetch.is_success or not fetch.lease.is_for_terms:
+        if term is None or not fetch.is_success or not (fetch.lease.role.is_page or fetch.lease.is_in_list):
             return fetch
         content_type = fetch.header(b"content-type")
         body: bytes | str = fetch.body
-        if fetch.is_truncated or (fetch.reading is None and b"\0" in fetch.body[:1024]):
+        if fetch.is_truncated or (fetch.reading is None and "\0" in decode(fetch.body[:1024], content_type)):
             return replace(fetch, match=f"it is no text, but {content_type or 'a binary file'}")
         if term.within == "text" and fetch.reading and not fetch.reading.listing:
             if fetch.reading.document is None:

@@ -14,6 +14,7 @@ from article_crawl.store.queue import Hold
 from article_crawl.store.sites import Site
 from article_crawl.urls import site_name, split_url
 
+TWEETS_SITE = "x.com"
 SHOWN = 3
 _COUNTED = (Outcome.ARTICLE, Outcome.PAGE, Outcome.COPY)  # by max_pages
 _LEADS = {
@@ -71,6 +72,8 @@ class Stops:
     def of_site(self, site: Site, outcomes: Counter[Outcome], losses: Losses, routes: Route) -> list[Stop]:
         """The likeliest causes come first. `routes` are those that found its articles."""
         stops = [*self._unfinished(site, outcomes), *self._lost_leads(site, losses)]
+        if site.scope.is_picked_only and site.name == TWEETS_SITE:
+            return [*stops, ("not_crawled", "Its tweets were ingested, so they are as complete as the exports were.")]
         if site.scope.is_picked_only:
             how = " or ".join(words for route, words in _ORIGINS.items() if route in routes) or "asked for singly"
             advice = f"`scrapy crawl site -a url={site.name}` looks for the rest"

@@ -7,7 +7,7 @@ import pytest
 
 from article_crawl.demo import Reply
 from tests.crawls.test_kills import kill
-from tests.support.sites import HTML, article, page, paths, redirect, routes, text
+from tests.support.sites import HTML, article, in_turn, page, paths, redirect, routes, text
 from tests.support.user import wait_until
 
 
@@ -86,17 +86,19 @@ def test_each_kind_of_row_gets_its_answer_and_nothing_else_is_fetched(user, serv
         "/missing": Reply(404, HTML, "café".encode()),
         "/file.pdf": Reply(200, {"Content-Type": "application/pdf"}, "café".encode()),
         "/plain": page(text="tea"),
+        "/wide.txt": Reply(200, {"Content-Type": "text/plain"}, "café".encode("utf-16")),
+        "/refresh": page(head='<meta http-equiv="Refresh" content="0; url=/legacy">'),
     }
     server = serve(routes(table))
-    listed = ["/story", "/legacy", "/notes.txt", "/away", "/story?utm_source=x", "/plain"]
+    listed = ["/story", "/legacy", "/notes.txt", "/away", "/story?utm_source=x", "/wide.txt", "/refresh", "/plain"]
     unread = ["/loop", "/missing", "/file.pdf", "/closed"]
     write_list(user, [*(server.url + path for path in listed + unread), "=1+1"])
     output = user.run(*command(term="café"), "-O", "pages.jsonl")
-    assert answers(user) == [1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0]
+    assert answers(user) == [1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 0]
     lines = (user.folder / "result.txt").read_text().splitlines()
-    assert (lines[5], lines[11]) == (f'5,"{server.url}/story?utm_source=x",1', '11,"\'=1+1",0')
+    assert (lines[5], lines[13]) == (f'5,"{server.url}/story?utm_source=x",1', '13,"\'=1+1",0')
     expected = ["a redirect loop", "HTTP 404 Not Found", "it is no text, but application/pdf", "robots.txt forbids it"]
-    assert list(reasons(user).values()) == [*expected, "line 11: '=1+1' is not a URL."]
+    assert list(reasons(user).values()) == [*expected, "line 13: '=1+1' is not a URL."]
     assert "/missing: HTTP 404" in output
     assert sorted(paths(server)) == sorted(table)
     assert paths(other) == ["/robots.txt", "/landing"]
@@ -139,10 +141,40 @@ def test_a_killed_run_resumes_and_a_finished_one_asks_afresh(user, serve):
     assert answers(user) == [0] * 30
 
 
+def test_cookie_checks_are_passed(user, serve):
+    def guarded(name, elsewhere):
+        def answer(request):
+            if f"{name}=1" in (request.headers["Cookie"] or ""):
+                return page(text="tide")
+            return Reply(302, {"Location": elsewhere} | ({"Set-Cookie": f"{name}=1; Path=/"} if name == "a" else {}))
+
+        return answer
+
+    table = {"/a": guarded("a", "/a"), "/b": guarded("b", "/set"), "/c": guarded("c", "/set-wrong")}
+    table["/set"] = Reply(302, {"Location": "/b", "Set-Cookie": "b=1"})
+    table["/set-wrong"] = Reply(302, {"Location": "/c", "Set-Cookie": "other=1"})
+    server = serve(routes(table))
+    write_list(user, [f"{server.url}/{name}" for name in "abc"])
+    user.run(*command(term="tide"))
+    assert answers(user) == [1, 1, 0]
+    assert list(reasons(user).values()) == ["a redirect loop"]
+
+
+def test_a_resumed_list_asks_again_for_what_another_run_fetched_in_between(user, serve):
+    table = {f"/{number}": redirect(f"/to/{number}") for number in range(6)}
+    server = serve(routes(table | {f"/to/{number}": page(text="tide") for number in range(6)}))
+    write_list(user, [server.url + path for path in table])
+    user.run(*command(term="tide"), settings={"CLOSESPIDER_PAGECOUNT": 8, "DOWNLOAD_DELAY": 0.1})
+    assert not (user.folder / "result.txt").exists()
+    user.recrawl()
+    user.run(*command(term="tide"))
+    assert answers(user) == [1] * 6
+
+
 def test_a_list_leaves_a_crawl_alone_and_the_crawl_goes_on_from_its_pages(user, serve):
     table = {"/": page("/1", "/2"), "/1": article(1), "/2": article(2, "/3"), "/3": article(3, extra="<p>Tide</p>")}
-    server = serve(routes(table))
-    write_list(user, [server.url + "/2"])
+    server = serve(routes(table | {"/1": in_turn(*[text("busy", 500)] * 3, table["/1"])}))
+    write_list(user, [server.url + "/2", server.url + "/1"])
     user.run(*command())
     assert user.article_urls() == [server.url + "/2"]
     assert not (user.folder / "result.txt").exists()
