@@ -2,6 +2,7 @@
 
 The articles go through the store's own code, without being fetched. The same count always gives the same collection.
 scope-10.csv and scope-1000.csv in the folder list sources that the articles link to and name.
+scope-10-and-990.csv adds sources that none does.
 """
 
 import csv
@@ -9,7 +10,7 @@ import random
 import sys
 import time
 from bisect import bisect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import accumulate
 from pathlib import Path
@@ -17,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import orjson
 
+from article_crawl.policy.revisit.plans import OLD, History, Plan
 from article_crawl.policy.scope import Scope
 from article_crawl.records import Document, Hint, Outcome, Role, Route
 from article_crawl.store import DATABASE_NAME, Store, open_for_writing
@@ -109,6 +111,12 @@ class Generator:
         page = self._add_page(home, path, Outcome.REMOVED if number % 500 == 499 else Outcome.ARTICLE)
         document = self._document(page, " ".join(title).capitalize(), moment, is_marked=number % 100 == 0)
         self._store.documents.save(page, document, END + number)
+        self._store.plans.save(Plan(page.id, END, END + number, None, 1.0, History(OLD, END).pack()))  # all are due
+        if number % 100 == 50:
+            self._store.versions.supersede(page.id)
+            edited = replace(document, text=document.text + "\nThis article has been corrected.")
+            self._store.documents.save(page, edited, END + number + 1)
+            self._store.documents.mark_changed(page.id, END + number + 1, is_revised=True)
         if number % 10 == 0:
             outcome = chance.choice(OTHER_OUTCOMES)
             other = self._add_page(home, f"{path}/{outcome.label}", outcome)
@@ -206,6 +214,8 @@ def generate(folder: Path, count: int) -> None:
                     generator.add_article(number)
     for size in (10, SOURCES):
         write_scope(folder / f"scope-{size}.csv", generator.sources[:size])
+    uncited = [Source(f"x{each.domain}", f"X{each.name}", f"@x{each.handle[2:]}") for each in generator.sources[10:]]
+    write_scope(folder / "scope-10-and-990.csv", generator.sources[:10] + uncited)
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ from benchmarks.collection import MARKER, Generator
 
 QUERY_RUNS = 5
 SAVED_ARTICLES = 3000
-RATIOS = (("citations 1000", "export jsonl"), ("citations 1000", "citations 10"))
+RATIOS = (("citations 1000", "export jsonl"), ("citations 1000", "citations 10"), ("citations 10+990", "citations 10"))
 
 
 class Cost(NamedTuple):
@@ -39,6 +39,7 @@ def commands(folder: Path) -> dict[str, list[str]]:
         "export jsonl": ["export", "articles.jsonl"],
         "citations 10": ["citations", str(folder / "scope-10.csv"), "-o", "citations.csv"],
         "citations 1000": ["citations", str(folder / "scope-1000.csv"), "-o", "citations.csv"],
+        "citations 10+990": ["citations", str(folder / "scope-10-and-990.csv"), "-o", "citations.csv"],
         "search word": ["search", MARKER],
         "search regex": ["search", "--regex", f"{MARKER[:4]}\\w+{MARKER[-2:]}"],
         "coverage": ["coverage"],

@@ -89,6 +89,8 @@ CREATE TABLE fetches (
     rendering INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX fetches_unrendered ON fetches (rendering) WHERE rendering > 1;
+CREATE INDEX fetches_by_time ON fetches (fetched_at);
+CREATE INDEX fetches_with_detail ON fetches (fetched_at) WHERE detail IS NOT NULL;
 CREATE INDEX fetches_by_target ON fetches (target) WHERE target IS NOT NULL;
 CREATE INDEX fetches_to_retry ON fetches (retry_at) WHERE retry_at IS NOT NULL;
 CREATE INDEX fetches_failed ON fetches (page) WHERE attempts > 0;
@@ -126,7 +128,7 @@ CREATE TABLE documents (
 );
 CREATE INDEX documents_by_fingerprint ON documents (fingerprint, site);
 CREATE INDEX documents_by_heading ON documents (heading, site);
-CREATE INDEX documents_by_date ON documents (site, published) WHERE is_article = 1;
+CREATE INDEX documents_by_date ON documents (site, published, is_article) WHERE is_article = 1;
 CREATE INDEX documents_revised ON documents (changed_at) WHERE is_revised = 1;
 CREATE INDEX documents_by_fetch ON documents (site, fetched_at) WHERE directory IS NOT NULL;
 CREATE INDEX documents_dates ON documents (page, published);
