@@ -1,6 +1,7 @@
 """The work that a worker process does for one response."""
 
 import inspect
+import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
@@ -63,6 +64,11 @@ def read_html(download: Download) -> Reading:
 
 def read_document(download: Download) -> Document:
     return _document_of(_read_page(download).article, download)
+
+
+def read_document_timed(download: Download) -> tuple[Document, float]:
+    began = time.perf_counter()
+    return read_document(download), time.perf_counter() - began
 
 
 def read_links_only(download: Download) -> tuple[Link, ...]:

@@ -14,6 +14,7 @@ from article_crawl.extraction.decoding import decode
 from article_crawl.policy.patterns import compile_pattern
 from article_crawl.records import Record
 
+SHARE_OF_DEADLINE = 0.8  # of a worker's: a search that gives up by itself spares its worker
 CONTEXT = 80  # characters on each side of a snippet's match
 LONGEST_MATCH = 200
 _SPACE = re.compile(r"\s+")

@@ -3,6 +3,7 @@
 import asyncio
 
 from scrapy import Request
+from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
@@ -11,8 +12,17 @@ from article_crawl.frontier.scheduler import scheduler_of
 POLL_SECONDS = 0.01
 
 
+async def download_now(engine: ExecutionEngine, request: Request) -> Response:
+    """Through the downloader's middlewares, but in no host's slot. Unlike the engine's own way, it can be cancelled."""
+    downloader = engine.downloader
+    result: Response | Request = request
+    while isinstance(result, Request):
+        result = await downloader.middleware.download_async(downloader.handlers.download_request_async, result)
+    return result
+
+
 class SideDownloads:
-    """They pass the downloader's middlewares and count towards CONCURRENT_REQUESTS, but wait in no host's slot."""
+    """They count towards CONCURRENT_REQUESTS."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -25,11 +35,6 @@ class SideDownloads:
                 await asyncio.sleep(POLL_SECONDS)
             self._open += 1
             try:
-                result: Response | Request = request
-                while isinstance(result, Request):
-                    result = await downloader.middleware.download_async(
-                        downloader.handlers.download_request_async, result
-                    )
-                return result
+                return await download_now(self._crawler.engine, request)
             finally:
                 self._open -= 1

@@ -6,10 +6,8 @@ from article_crawl.extraction.decoding import decode
 from article_crawl.frontier.messages import Fetch
 from article_crawl.pipelines.base import FetchPipeline
 from article_crawl.reading import RENDERED_TYPE
-from article_crawl.terms import Term, find_term
+from article_crawl.terms import SHARE_OF_DEADLINE, Term, find_term
 from article_crawl.workers import WorkerFailure
-
-SHARE_OF_DEADLINE = 0.8  # a search that gives up by itself spares its worker
 
 
 class TermsPipeline(FetchPipeline):

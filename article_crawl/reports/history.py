@@ -1,6 +1,6 @@
 """An article's versions, and the latest edits of the collection."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -16,9 +16,9 @@ _LONGEST_DETOUR = 10
 
 
 def history(store: Store, url: str) -> dict[str, Any]:
-    page = _article_at(store, url)
+    page = article_at(store, url)
     versions = store.versions.of_page(page.id)
-    diffs = [[], *(list(diff_lines(old, new)) for old, new in pairwise(versions))]
+    diffs = [[], *(_as_lines(old, new) for old, new in pairwise(versions))]
     target = store.fetches.get(page.id).target if page.outcome is Outcome.REDIRECT else None
     return {
         "url": page.url,
@@ -42,7 +42,13 @@ def history_lines(report: dict[str, Any]) -> Iterator[str]:
         yield from ("", f"Moved to {report['moved_to']}, where its history goes on.")
 
 
-def latest_edits(store: Store, limit: int) -> list[dict[str, Any]]:
+def _as_lines(old: Version, new: Version) -> list[str]:
+    return list(diff_lines(old, new))
+
+
+def latest_edits(
+    store: Store, limit: int, compare: Callable[[Version, Version], Any] = _as_lines
+) -> list[dict[str, Any]]:
     edits = []
     for page_id, changed_at in store.versions.latest_changes(limit):
         page, versions = store.pages.get(page_id), store.versions.of_page(page_id, latest=2)
@@ -54,7 +60,7 @@ def latest_edits(store: Store, limit: int) -> list[dict[str, Any]]:
                 "change": "removed" if is_removed else "edited",
                 "changed_at": iso_time(changed_at),
                 "version": versions[-1].version,
-                "diff": [] if is_removed else list(diff_lines(*versions)),
+                "diff": [] if is_removed else compare(*versions),
             }
         )
     return edits
@@ -71,7 +77,7 @@ def edit_lines(edits: list[dict[str, Any]]) -> Iterator[str]:
         yield ""
 
 
-def _article_at(store: Store, url: str) -> Page:
+def article_at(store: Store, url: str) -> Page:
     """Follows aliases, copies and the redirects that were never articles themselves."""
     page = store.pages.at(url)
     if page is None:

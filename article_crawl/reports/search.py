@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from article_crawl.records import Record, timestamp_of
@@ -32,6 +32,8 @@ class Results:
     total: int
     offset: int
     hits: list[Hit]
+    has_more: bool = False  # than `total` says
+    is_partial: bool = False  # only the pages that were found last were looked at
 
 
 def search(
@@ -46,6 +48,19 @@ def search(
         pages = pages[offset:]
         finders.append(scanner.spans)
     return Results(total, offset, [_hit(store.documents.record(page), finders) for page in pages])
+
+
+def quick_search(store: Store, selection: Selection, order: Order, limit: int, offset: int, most: int) -> Results:
+    """Takes a time that does not grow with the collection, by giving up on counting and ranking beyond `most`."""
+    if floor := store.search.floor_of_latest(selection, most):
+        by_date = Order.NEWEST if order is Order.RELEVANCE else order  # BM25 would read every match for its weights
+        results = search(store, replace(selection, after_page=floor), by_date, limit, offset)
+        return replace(results, has_more=True, is_partial=True)
+    if selection.query is None and selection.author is None and store.search.count(selection, most + 1) > most:
+        pages = store.search.pages_by_date(selection, order, limit, offset)
+        if len(pages) == limit:  # else the undated ones are needed too
+            return Results(most, offset, [_hit(store.documents.record(page), []) for page in pages], has_more=True)
+    return search(store, selection, order, limit, offset)
 
 
 def results_json(results: Results) -> dict[str, Any]:

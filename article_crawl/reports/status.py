@@ -12,12 +12,15 @@ from article_crawl.store import Store
 SHOWN = 10
 
 
-def status(store: Store, now: float) -> dict[str, Any]:
+def status(store: Store, now: float, most_sites: int | None = None) -> dict[str, Any]:
+    """With `most_sites`, the largest come first."""
     counts, due = store.tallies.by_site(), store.plans.next_due()
+    shown = list(counts.items())
+    if most_sites is not None:
+        shown = sorted(shown, key=lambda each: -each[1][Outcome.ARTICLE] - each[1][Outcome.WAITING])[:most_sites]
     return {
-        "sites": [
-            {"site": name, **_counts(outcomes), **quality(store, site)} for (site, name), outcomes in counts.items()
-        ],
+        "sites": [{"site": name, **_counts(outcomes), **quality(store, site)} for (site, name), outcomes in shown],
+        "site_count": len(counts),
         "total": _counts(sum(counts.values(), Counter[Outcome]())),
         "revisits": {"due": count_due(store, now), "next_due": iso_time(due) if due else None},
         "jobs": [

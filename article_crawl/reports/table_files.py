@@ -26,12 +26,16 @@ class Written:
     warning: str | None  # about cells that were cut
 
 
+def available_suffixes() -> list[str]:
+    return [suffix for suffix in SUFFIXES if suffix not in _LIBRARIES or find_spec(_LIBRARIES[suffix])]
+
+
 def check_table_name(path: Path) -> None:
     """Lets a caller refuse the name before any long work."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{path} must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}.")
-    if suffix in _LIBRARIES and find_spec(_LIBRARIES[suffix]) is None:
+    if suffix not in available_suffixes():
         raise InputError(
             f"Writing {suffix} needs {_LIBRARIES[suffix]}; install it with: pip install 'article_crawl[{suffix[1:]}]'"
         )
@@ -40,21 +44,25 @@ def check_table_name(path: Path) -> None:
 def write_table(path: Path, columns: Sequence[str], rows: Rows) -> Written:
     """The suffix chooses the format. Every row has every column, as a JSON value; its other keys are left out."""
     check_table_name(path)
-    suffix, cutter = path.suffix.lower(), Cutter()
     with replacing(path) as file:
-        if suffix == ".jsonl":
-            count = _write_json_lines(file, columns, rows)
-        elif suffix == ".csv":
-            count = _write_csv(file, columns, rows, cutter)
-        elif suffix == ".xlsx":
-            from article_crawl.reports.table_xlsx import write_xlsx
+        return write_rows(file, path.suffix.lower(), columns, rows)
 
-            count = write_xlsx(file, columns, rows, cutter)
-        else:
-            os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps much that it has freed
-            from article_crawl.reports.table_parquet import write_parquet
 
-            count = write_parquet(file, columns, rows)
+def write_rows(file: BinaryIO, suffix: str, columns: Sequence[str], rows: Rows) -> Written:
+    cutter = Cutter()
+    if suffix == ".jsonl":
+        count = _write_json_lines(file, columns, rows)
+    elif suffix == ".csv":
+        count = _write_csv(file, columns, rows, cutter)
+    elif suffix == ".xlsx":
+        from article_crawl.reports.table_xlsx import write_xlsx
+
+        count = write_xlsx(file, columns, rows, cutter)
+    else:
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps much that it has freed
+        from article_crawl.reports.table_parquet import write_parquet
+
+        count = write_parquet(file, columns, rows)
     return Written(count, cutter.warning)
 
 

@@ -22,7 +22,8 @@ def write_xlsx(file: BinaryIO, columns: Sequence[str], rows: Iterable[Mapping[st
     if len(columns) > SHEET_COLUMNS:
         raise InputError(f"A sheet holds {SHEET_COLUMNS:,} columns, and this table has {len(columns):,}; use .csv.")
     # The sheets wait uncompressed beside the target, as the system's temporary folder may be held in memory.
-    with TemporaryDirectory(prefix=".", suffix=".tmp", dir=Path(file.name).parent) as drafts:
+    beside = Path(file.name).parent if hasattr(file, "name") else None
+    with TemporaryDirectory(prefix=".", suffix=".tmp", dir=beside) as drafts:
         book = Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": drafts})
         sheet, count = _add_sheet(book, columns), 0
         for row in rows:

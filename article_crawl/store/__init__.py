@@ -92,8 +92,12 @@ def open_for_reading(folder: Path) -> Iterator[Store]:
         database.close()
 
 
+def has_crawl(folder: Path) -> bool:
+    return (folder / DATABASE_NAME).is_file()
+
+
 def require_crawl(folder: Path) -> None:
-    if not (folder / DATABASE_NAME).is_file():
+    if not has_crawl(folder):
         raise InputError(
             f"There is no crawl in {folder}; run a crawl first, or name its folder with -s CRAWL_DIR=FOLDER."
         )

@@ -93,6 +93,13 @@ class Fetches:
         )
         return [page for (page,) in rows]
 
+    def since(self, moment: float) -> tuple[int, float | None, float | None]:
+        """How many pages were last fetched after that moment and the first time of those, and the last time of all."""
+        count, first = self._database.rows(
+            "SELECT count(*), min(fetched_at) FROM fetches WHERE fetched_at > ?", moment
+        )[0]
+        return count, first, self._database.value("SELECT max(fetched_at) FROM fetches")
+
     def robots_body(self, page: int) -> bytes:
         return bytes(self._database.value("SELECT body FROM robots WHERE page = ?", page) or b"")
 

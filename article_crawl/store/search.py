@@ -1,8 +1,11 @@
 """Finds the documents that a selection asks for."""
 
+import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from article_crawl.errors import InputError
@@ -11,6 +14,7 @@ from article_crawl.store.database import Database
 from article_crawl.store.documents import RECORDS, record_of
 from article_crawl.store.search_index import RANK, Searchable, SearchIndex, author_match, match_of
 from article_crawl.store.search_query import Phrase, Query
+from article_crawl.urls import hostname, site_name
 
 _MATCHING = "(SELECT rowid FROM search WHERE search MATCH ?)"
 _DATES = "documents d INDEXED BY documents_dates"  # a hundredth of the table's size
@@ -28,6 +32,7 @@ class Selection:
     until: str | None = None
     all_pages: bool = False
     changed_since: float | None = None
+    after_page: int | None = None  # see Search.floor_of_latest
 
 
 class Order(StrEnum):
@@ -59,9 +64,21 @@ class Search:
         for page, published, *content in self._database.stream(f"{query} WHERE {sql} ORDER BY d.page", *values):
             yield page, published, Searchable.of(*content)
 
-    def count(self, selection: Selection) -> int:
+    def count(self, selection: Selection, most: int = 2**62) -> int:
         source, values, _ = self._source(selection, needs_dates=False)
-        return int(self._database.value(f"SELECT count(*) {source}", *values))
+        return int(self._database.value(f"SELECT count(*) FROM (SELECT 1 {source} LIMIT ?)", *values, most))
+
+    def pages_by_date(self, selection: Selection, order: Order, limit: int, offset: int) -> list[int]:
+        """Like `pages` for very many: it merges the sites' dated articles by their own clocks, and sorts nothing."""
+        sql, values = self.condition(selection)
+        query = (
+            "SELECT published, page FROM documents d INDEXED BY documents_by_date CROSS JOIN pages p ON p.id = d.page"
+            f" WHERE d.site = ? AND is_article = 1 AND published IS NOT NULL AND {sql}"
+            f" ORDER BY published {'ASC' if order is Order.OLDEST else 'DESC'}"
+        )
+        sites = [self._database.stream(query, site, *values) for site in self._sites_to_look_at(selection)]
+        merged = heapq.merge(*sites, key=itemgetter(0), reverse=order is not Order.OLDEST)
+        return [page for _, page in islice(merged, offset, offset + limit)]
 
     def pages(self, selection: Selection, order: Order, limit: int, offset: int) -> list[int]:
         """Undated pages come last. Where there is no word to rank by, the newest is the most relevant."""
@@ -70,6 +87,15 @@ class Search:
         key = RANK if can_rank and order is Order.RELEVANCE else by_date
         query = f"SELECT p.id {source} ORDER BY {key}, p.id LIMIT ? OFFSET ?"
         return [page for (page,) in self._database.rows(query, *values, limit, offset)]
+
+    def floor_of_latest(self, selection: Selection, most: int) -> int | None:
+        """For a query with more matches than `most`, the page after which that many are left. It bounds the ranking."""
+        match = match_of(selection.query) if selection.query else None
+        if match is None or match.is_negated:
+            return None
+        query = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET ?"
+        floor: int | None = self._database.value(query, match.expression, most)
+        return floor
 
     def condition(self, selection: Selection) -> Condition:
         """For the store's other queries too."""
@@ -84,12 +110,32 @@ class Search:
         match = match_of(selection.query) if selection.query else None
         if match is None or match.is_negated:
             sql, values = self.condition(selection)
-            return f"FROM {_DATES} CROSS JOIN pages p ON p.id = d.page WHERE {sql}", values, False
+            documents, narrowing = self._narrowest(selection)
+            return f"FROM {documents} CROSS JOIN pages p ON p.id = d.page WHERE {sql}", [*narrowing, *values], False
         sql, values = self._filters(selection)
         tables = "search CROSS JOIN pages p ON p.id = search.rowid"
         if needs_dates or selection.since or selection.until or selection.changed_since is not None:
             tables += f" CROSS JOIN {_DATES} ON d.page = p.id"
-        return f"FROM {tables} WHERE search MATCH ? AND {sql}", [match.expression, *values], True
+        floor = f"search.rowid > {selection.after_page:d} AND " if selection.after_page else ""
+        return f"FROM {tables} WHERE search MATCH ? AND {floor}{sql}", [match.expression, *values], True
+
+    def _narrowest(self, selection: Selection) -> tuple[str, list[Any]]:
+        """The index to start from when there is no word to look up, and its values."""
+        if selection.author:
+            return f"{_MATCHING} m CROSS JOIN {_DATES} ON d.page = m.rowid", [author_match(selection.author)]
+        if selection.all_pages or selection.changed_since is not None:
+            return _DATES, []
+        index = "documents d INDEXED BY documents_by_date ON d.site = s.value AND is_article = 1"
+        return f"json_each(?) s CROSS JOIN {index}", [str(self._sites_to_look_at(selection))]
+
+    def _sites_to_look_at(self, selection: Selection) -> list[int]:
+        """A host may belong to the site of its own name, or to one that it is a subdomain of."""
+        query = "SELECT DISTINCT id, name FROM tallies JOIN sites ON id = site WHERE outcome IN (?, ?) AND count > 0"
+        return [
+            site
+            for site, name in self._database.rows(query, Outcome.ARTICLE, Outcome.REMOVED)
+            if not selection.sites or any(_are_related(name, wanted) for wanted in selection.sites)
+        ]
 
     def _filters(self, selection: Selection) -> Condition:
         self._index.flush()
@@ -123,3 +169,8 @@ class Search:
             sites += named
             hosts += below
         return ", ".join(str(site) for (site,) in sites), ", ".join(str(host) for (host,) in hosts)
+
+
+def _are_related(one: str, other: str) -> bool:
+    first, second = (f".{site_name(hostname(name))}" for name in (one, other))
+    return first.endswith(second) or second.endswith(first)

@@ -37,6 +37,10 @@ class Tallies:
             counts[site, name][Outcome(outcome)] = count
         return dict(counts)
 
+    def largest_sites(self, limit: int) -> list[str]:
+        query = "SELECT name FROM tallies JOIN sites ON id = site WHERE outcome = ? AND count > 0"
+        return [name for (name,) in self._database.rows(f"{query} ORDER BY count DESC LIMIT ?", Outcome.ARTICLE, limit)]
+
     def _flush(self) -> None:
         if self._changes:
             self._database.run_many(

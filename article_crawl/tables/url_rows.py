@@ -55,6 +55,11 @@ def _url_of(row: Row, text: str) -> str:
         raise InputError(row.problem)
     if not text:
         raise InputError("The row has no URL.")
+    return url_in_cell(text)
+
+
+def url_in_cell(text: str) -> str:
+    """Normalized. Stricter than a URL that is typed alone, as a list may hold anything."""
     if len(text) > _MAX_CELL_LENGTH:
         raise InputError(f"The URL is longer than {_MAX_CELL_LENGTH:,} characters.")
     if not _starts_like_url(text):

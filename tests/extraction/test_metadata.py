@@ -162,3 +162,9 @@ def test_guess_language(text, language):
 def test_a_property_has_a_bounded_number_of_values():
     document = Document(page(jsonld(keywords=[f"tag {number}" for number in range(5000)])), URL)
     assert len(document.article_strings("keywords")) == 200
+
+
+def test_a_tag_that_readers_see_stays_in_the_title():
+    title = "Why &lt;canvas&gt; is still with us after all these years"
+    head = f'<title>{title}</title><meta property="og:title" content="{title}">'
+    assert read(head, top=f"<h1>{title}</h1>").title == "Why <canvas> is still with us after all these years"

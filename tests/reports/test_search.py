@@ -11,7 +11,7 @@ from article_crawl.errors import InputError
 from article_crawl.policy.scope import Scope
 from article_crawl.records import Document, Hint, Outcome, Role, Route
 from article_crawl.reports import search_scan
-from article_crawl.reports.search import search
+from article_crawl.reports.search import quick_search, search
 from article_crawl.reports.selection import select, selected_records
 from article_crawl.store import DATABASE_NAME, open_for_writing
 from article_crawl.store.pages import NewPage
@@ -170,3 +170,23 @@ def test_the_commands(user):
     user.run("export", "part.jsonl", "--query", "town", "--since", "2024-04", "--fields", "title, URL")
     assert user.read_lines("part.jsonl") == [{"title": "River falls", "url": "https://www.a.example/b"}]
     assert "no field 'body'" in user.run("export", "part.csv", "--fields", "body", code=2)
+
+
+def test_a_quick_search_says_where_it_stopped_counting(tmp_path):
+    with open_for_writing(tmp_path) as store:
+        with store.transaction():
+            for day in range(1, 21):
+                text = "common rare" if day % 10 == 0 else "common"
+                add(store, f"{day}", text, published=f"2024-03-{day:02}", host=f"{'ab'[day % 2]}.example")
+
+        def found(order=Order.RELEVANCE, offset=0, **typed):
+            results = quick_search(store, select(**typed), order, 3, offset, most=5)
+            days = [int(hit.url.rpartition("/")[2]) for hit in results.hits]
+            return days, results.total, results.has_more, results.is_partial
+
+        assert found(query="rare") == ([10, 20], 2, False, False)
+        assert found(query="common") == ([20, 19, 18], 5, True, True)
+        assert found(since="2024") == ([20, 19, 18], 5, True, False)
+        assert found(Order.OLDEST, 2, since="2024-03-02") == ([4, 5, 6], 5, True, False)
+        assert found(sites=["b.example"]) == ([19, 17, 15], 5, True, False)
+        assert found(until="2024-03-02") == ([2, 1], 2, False, False)

@@ -7,7 +7,7 @@ from itertools import islice, permutations
 from article_crawl.extraction.document import Document
 from article_crawl.extraction.metadata.ranking import Candidate, best, fitted_weights
 from article_crawl.extraction.metadata.site import Site
-from article_crawl.extraction.strings import size, squeeze, words
+from article_crawl.extraction.strings import plain, size, squeeze, words
 from article_crawl.extraction.tree.outline import Block
 
 _SEPARATOR = re.compile(r"( [-–—·•»«›>:/~]{1,2} | ?[|｜] ?|(?<=[^\x00-\u2fff])(?:--?|_)|(?:--?|_)(?=[^\x00-\u2fff]))")
@@ -19,7 +19,10 @@ _MAX_LENGTH = 500
 
 
 def find_title(document: Document) -> str | None:
-    return best(title_candidates(document), fitted_weights("title"))
+    title = best(title_candidates(document), fitted_weights("title"))
+    shown = document.headline.text if document.headline else ""
+    # Tags are taken out of metadata, but those that readers see are part of the headline.
+    return shown if "<" in shown and len(shown) <= _MAX_LENGTH and plain(shown) == title else title
 
 
 def title_candidates(document: Document) -> list[Candidate[str]]:

@@ -1,0 +1,56 @@
+"""Adds checked pages to the collection, by the way that any WARC file takes."""
+
+import asyncio
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+from scrapy.http import Response
+
+from article_crawl.archive import Capture, WarcWriter
+from article_crawl.config import Config
+from article_crawl.errors import CrawlError
+from article_crawl.frontier.messages import flat_headers
+from article_crawl.ingest.files import find_inputs
+from article_crawl.ingest.ingestion import Ingestion
+from article_crawl.reports.wording import counted
+from article_crawl.store import open_for_writing
+
+
+def require_free_collection(config: Config) -> None:
+    with open_for_writing(config.crawl_dir):
+        pass
+
+
+class Keeping:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._folder = tempfile.TemporaryDirectory(prefix="article-crawl-check-", ignore_cleanup_errors=True)
+        self._writer = WarcWriter(Path(self._folder.name))
+        self._has_pages = False
+
+    async def keep(self, response: Response) -> None:
+        headers = flat_headers(response.headers)
+        await self._writer.write(Capture(response.url, datetime.now(UTC), response.status, headers, response.body, ()))
+        self._has_pages = True
+
+    async def add_all(self) -> str:
+        """Says what it did."""
+        await self._writer.close()
+        try:
+            added = await asyncio.to_thread(self._ingest) if self._has_pages else 0
+        except CrawlError as error:
+            return f"Nothing was added. {error}"
+        return f"Added {counted(added, 'new article')} to the collection."
+
+    async def close(self) -> None:
+        try:
+            await self._writer.close()
+        finally:
+            self._folder.cleanup()
+
+    def _ingest(self) -> int:
+        with open_for_writing(self._config.crawl_dir) as store:
+            ingestion = Ingestion(store, self._config, lambda _: None)
+            asyncio.run(ingestion.run(find_inputs([self._folder.name])[0]))
+        return ingestion.tally.pages["new"]

@@ -1,0 +1,40 @@
+"""What a check reports."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Row:
+    number: int  # in the list, from 0
+    url: str  # as typed
+    error: str | None = None
+    published: str | None = None  # YYYY-MM-DD
+    modified: str | None = None
+    parse_seconds: float | None = None
+    download_seconds: float | None = None
+    status: int | None = None
+    method: str | None = None
+    confidence: float | None = None
+    evidence: str | None = None
+    modified_evidence: str | None = None
+    final_url: str | None = None
+    matches: int | None = None
+    snippet: str | None = None
+
+
+@dataclass(slots=True)
+class Totals:
+    urls: int = 0
+    dated: int = 0
+    failed: int = 0
+    wall_seconds: float = 0.0
+    parse_seconds: float = 0.0
+    download_seconds: float = 0.0
+    added: str | None = None  # what became of the wish to add the pages to the collection
+
+    def count(self, row: Row) -> None:
+        self.urls += 1
+        self.dated += row.published is not None
+        self.failed += row.error is not None
+        self.parse_seconds = round(self.parse_seconds + (row.parse_seconds or 0), 4)
+        self.download_seconds = round(self.download_seconds + (row.download_seconds or 0), 4)

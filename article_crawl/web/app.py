@@ -1,0 +1,59 @@
+"""The routes."""
+
+import mimetypes
+from importlib.resources import files
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from article_crawl.checking import Checker
+from article_crawl.config import Config
+from article_crawl.errors import CrawlError, InputError
+from article_crawl.web.checks import Checks
+from article_crawl.web.collection import Collection
+from article_crawl.web.safety import Access, Safety
+from article_crawl.web.templating import TEMPLATES, page
+
+_STATIC = {each.name: each.read_bytes() for each in files(__package__).joinpath("static").iterdir() if each.is_file()}
+
+
+def make_app(config: Config, checker: Checker, access: Access) -> ASGIApp:
+    for name in TEMPLATES.list_templates():
+        TEMPLATES.get_template(name)  # compiled now, and not in the first request
+    checks, collection = Checks(config, checker), Collection(config)
+    routes = [
+        Route("/", checks.form),
+        Route("/", checks.as_page, methods=["POST"]),
+        Route("/check.jsonl", checks.as_json_lines, methods=["POST"]),
+        Route("/checks/{name}.csv", checks.as_csv),
+        Route("/collection", collection.overview),
+        Route("/search", collection.search),
+        Route("/export.{suffix}", collection.export),
+        Route("/article", collection.article),
+        Route("/edits", collection.edits),
+        Route("/rules", collection.rules),
+        Route("/static/{name}", _static),
+    ]
+    return Safety(Starlette(routes=routes, exception_handlers={HTTPException: _error, CrawlError: _error}), access)
+
+
+async def _static(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in _STATIC:
+        raise HTTPException(404)
+    return Response(_STATIC[name], media_type=mimetypes.guess_type(name)[0])
+
+
+async def _error(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status = error.status_code
+        message = "There is no such page." if error.detail == "Not Found" else error.detail
+    else:
+        status, message = 400 if isinstance(error, InputError) else 503, str(error)
+    if request.url.path.endswith(".jsonl"):
+        return JSONResponse({"error": message}, status)
+    return page("error.html", status, message=message)

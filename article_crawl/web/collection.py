@@ -1,0 +1,154 @@
+"""The collection's routes. Each reads the database afresh, in a thread, so a running crawl shows at once."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Callable, Iterator
+from contextlib import aclosing
+from itertools import pairwise
+from typing import BinaryIO
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from article_crawl.config import Config, parse_choice, parse_count
+from article_crawl.errors import InputError
+from article_crawl.records import RECORD_KEYS, Record
+from article_crawl.reports.diff import changes
+from article_crawl.reports.explain import explain
+from article_crawl.reports.history import article_at, latest_edits
+from article_crawl.reports.overview import overview
+from article_crawl.reports.search import quick_search, search
+from article_crawl.reports.selection import Selection, select, selected_records
+from article_crawl.reports.table_files import available_suffixes, write_rows
+from article_crawl.rules_file import DEFAULT_NAME, read_rules
+from article_crawl.store import has_crawl, open_for_reading
+from article_crawl.store.search import Order
+from article_crawl.urls import typed_url
+from article_crawl.web.chart import chart_of
+from article_crawl.web.streams import Places, Stream, written_by
+from article_crawl.web.templating import page
+
+HITS = 20
+DEEPEST_HIT = 10_000
+QUICK_MATCHES = 10_000
+EDITS = 30
+VERSIONS = 20
+MOST_EXPORTS = 2
+_FILTERS = ("q", "site", "author", "since", "until")
+_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
+
+
+class Collection:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._folder = config.crawl_dir
+        self._exports = Places(MOST_EXPORTS, "exports")
+
+    def overview(self, request: Request) -> Response:
+        if not has_crawl(self._folder):
+            return self._empty("collection")
+        site = request.query_params.get("site") or None
+        with open_for_reading(self._folder) as store:
+            report = overview(store, time.time(), site)
+        return page("overview.html", report=report, chart=chart_of(report["months"]), site=site, folder=self._folder)
+
+    def search(self, request: Request) -> Response:
+        if not has_crawl(self._folder):
+            return self._empty("search")
+        asked = request.query_params
+        typed = {name: asked.get(name, "").strip() for name in _FILTERS}
+        view = {"sort": asked.get("sort") or "relevance", "all": "1" if asked.get("all") else ""}
+        results = error = None
+        with open_for_reading(self._folder) as store:
+            try:
+                if any(typed.values()):
+                    order = Order(parse_choice("sort", view["sort"], list(Order)))
+                    offset = min(parse_count("offset", asked.get("offset") or 0), DEEPEST_HIT - HITS)
+                    asking = (store, _selection(typed), order, HITS, offset)
+                    results = search(*asking) if view["all"] else quick_search(*asking, QUICK_MATCHES)
+            except InputError as mistake:
+                error = _in_page_words(mistake)
+            sites = store.tallies.largest_sites(200)
+        values = {"typed": typed, "view": view, "results": results, "error": error, "sites": sites, "step": HITS}
+        limits = {"most": QUICK_MATCHES, "deepest": DEEPEST_HIT}
+        return page("search.html", 400 if error else 200, **values, **limits, suffixes=available_suffixes())
+
+    async def export(self, request: Request) -> Response:
+        suffix = request.path_params["suffix"]
+        if f".{suffix}" not in available_suffixes():
+            raise HTTPException(404, f"Exports end in {', '.join(available_suffixes())}.")
+        selection = _selection({name: request.query_params.get(name, "").strip() for name in _FILTERS})
+
+        def refuse_mistakes() -> None:
+            with open_for_reading(self._folder) as store:
+                store.search.condition(selection)
+
+        def write(file: BinaryIO, check: Callable[[], None]) -> None:
+            def records() -> Iterator[Record]:
+                for record in selected_records(store, selection):
+                    check()
+                    yield record
+
+            with open_for_reading(self._folder) as store:
+                write_rows(file, f".{suffix}", RECORD_KEYS, records())
+
+        async def pieces() -> AsyncGenerator[bytes, None]:
+            with self._exports.taken():
+                await asyncio.to_thread(refuse_mistakes)
+                yield b""  # a workbook's first byte comes last, and its reader may leave before that
+                async with aclosing(written_by(write)) as chunks:
+                    async for chunk in chunks:
+                        yield chunk
+
+        headers = {"Content-Disposition": f'attachment; filename="articles.{suffix}"'}
+        return await Stream.of(pieces(), _TYPES.get(suffix, "application/octet-stream"), headers)
+
+    def article(self, request: Request) -> Response:
+        url = typed_url(request.query_params.get("url", ""))
+        with open_for_reading(self._folder) as store:
+            try:
+                found = article_at(store, url)
+            except InputError as error:
+                return page("url.html", 404, message=str(error), facts=explain(store, self._config, url, time.time()))
+            record, versions = store.documents.record(found.id), store.versions.of_page(found.id, VERSIONS + 1)
+            try:
+                facts = explain(store, self._config, found.url, time.time())
+            except InputError as error:
+                facts = [("Rule", str(error))]
+        edits = [(new, changes(old, new)) for old, new in pairwise(versions)]
+        return page("article.html", record=record, facts=facts, first=versions[0], edits=edits[::-1])
+
+    def edits(self, request: Request) -> Response:
+        if not has_crawl(self._folder):
+            return self._empty("edits")
+        with open_for_reading(self._folder) as store:
+            return page("edits.html", edits=latest_edits(store, EDITS, changes), most=EDITS)
+
+    def rules(self, request: Request) -> Response:
+        typed = request.query_params.get("url", "").strip()
+        table = url = match = error = None
+        try:
+            table = read_rules(self._config.recrawl_rules)
+            if typed:
+                match = table.match(url := typed_url(typed))
+        except InputError as mistake:
+            error = str(mistake)
+        file = self._config.recrawl_rules or DEFAULT_NAME
+        values = {"table": table, "typed": typed, "url": url, "match": match, "error": error}
+        return page("rules.html", 200, **values, file=file, policy=self._config.recrawl_policy)
+
+    def _empty(self, section: str) -> Response:
+        return page("empty.html", section=section, folder=self._folder)
+
+
+def _selection(typed: dict[str, str]) -> Selection:
+    rest = {name: typed[name] or None for name in ("author", "since", "until")}
+    return select(query=typed["q"] or None, sites=[typed["site"]] if typed["site"] else [], **rest)
+
+
+def _in_page_words(error: InputError) -> str:
+    text = str(error)
+    for option, label in (("--since", "“From”"), ("--until", "“To”"), ("--author", "“Author”")):
+        text = text.replace(option, label)
+    return text

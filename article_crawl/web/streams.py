@@ -1,0 +1,122 @@
+"""Responses that are made while they are sent, and that stop when their reader leaves."""
+
+import asyncio
+import io
+import threading
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import aclosing, contextmanager
+from typing import Any, BinaryIO
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+CHUNK_BYTES = 2**16
+CHUNKS_AHEAD = 8
+
+
+class Places:
+    """A limit on jobs at once, which refuses and does not queue."""
+
+    def __init__(self, count: int, jobs: str) -> None:
+        self._count = count
+        self._jobs = jobs
+        self._taken = 0
+
+    @contextmanager
+    def taken(self) -> Iterator[None]:
+        if self._taken >= self._count:
+            raise HTTPException(
+                429, f"{self._count} {self._jobs} are running already. Wait for one to end, or close it."
+            )
+        self._taken += 1
+        try:
+            yield
+        finally:
+            self._taken -= 1
+
+
+class Stream(Response):
+    """Unlike Starlette's own, it notices at once that the reader has gone, and not with the next piece."""
+
+    def __init__(
+        self, first: bytes, rest: AsyncGenerator[bytes, None], media_type: str, headers: Mapping[str, str] | None
+    ) -> None:
+        self._first = first
+        self._rest = rest
+        self.status_code, self.media_type, self.background = 200, media_type, None
+        self.init_headers(headers)
+
+    @classmethod
+    async def of(
+        cls, pieces: AsyncGenerator[bytes, None], media_type: str, headers: Mapping[str, str] | None = None
+    ) -> "Stream":
+        """What goes wrong before the first piece is raised here, while it can still become an error page."""
+        return cls(await anext(pieces, b""), pieces, media_type, headers)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_all() -> None:
+            await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
+            await send({"type": "http.response.body", "body": self._first, "more_body": True})
+            async for piece in self._rest:
+                await send({"type": "http.response.body", "body": piece, "more_body": True})
+            await send({"type": "http.response.body"})
+
+        async def await_leaving() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+
+        async with aclosing(self._rest):
+            sending, leaving = tasks = [asyncio.create_task(send_all()), asyncio.create_task(await_leaving())]
+            try:
+                await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                sending.cancel()
+                leaving.cancel()
+                await asyncio.wait(tasks)
+            if not sending.cancelled():
+                sending.result()
+
+
+async def written_by(write: Callable[[BinaryIO, Callable[[], None]], object]) -> AsyncGenerator[bytes, None]:
+    """What a thread writes to a file. It should call its second argument often, which raises once nobody reads."""
+    loop, room, is_left = asyncio.get_running_loop(), threading.Semaphore(CHUNKS_AHEAD), threading.Event()
+    chunks: asyncio.Queue[bytes | None] = asyncio.Queue()
+
+    def check() -> None:
+        if is_left.is_set():
+            raise CancelledError
+
+    class Pipe(io.RawIOBase):
+        position = 0
+
+        def writable(self) -> bool:
+            return True
+
+        def tell(self) -> int:
+            return self.position
+
+        def write(self, data: Any) -> int:
+            if not is_left.is_set():
+                room.acquire()
+                loop.call_soon_threadsafe(chunks.put_nowait, bytes(data))
+            self.position += len(data)
+            return len(data)
+
+    def run() -> None:
+        file = io.BufferedWriter(Pipe(), CHUNK_BYTES)
+        write(file, check)
+        file.flush()
+
+    writing = asyncio.ensure_future(asyncio.to_thread(run))
+    writing.add_done_callback(lambda _: chunks.put_nowait(None))
+    try:
+        while (chunk := await chunks.get()) is not None:
+            yield chunk
+            room.release()
+        writing.result()
+    finally:
+        is_left.set()
+        room.release()
+        await asyncio.gather(writing, return_exceptions=True)

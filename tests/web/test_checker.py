@@ -1,0 +1,205 @@
+import csv
+import json
+import socket
+import threading
+import time
+from contextlib import ExitStack, suppress
+
+import pytest
+import requests
+from playwright.sync_api import expect
+
+from article_crawl.demo import Reply
+from article_crawl.store import open_for_writing
+from tests.support.sites import HTML, article, page, paths, redirect, routes, stories, text
+from tests.support.user import User, wait_until
+from tests.support.web import serving
+
+
+@pytest.fixture(scope="module")
+def owner(tmp_path_factory):
+    with User(tmp_path_factory.mktemp("checker")) as user:
+        yield user
+
+
+@pytest.fixture(scope="module")
+def web(owner):
+    with serving(owner) as served:
+        yield served
+
+
+def day(number):
+    return stories()[number].published.date().isoformat()
+
+
+def held_until(gate, reply):
+    return lambda request: gate.wait(60) and reply
+
+
+def test_a_fast_row_appears_while_a_slow_one_is_loading(web, serve, tab):
+    gate = threading.Event()
+    server = serve(routes({"/slow": held_until(gate, article(0)), "/fast": article(1, extra="<p>=Tide &lt;b&gt;")}))
+    tab.goto(web.url)
+    markup = '"><img src=x onerror=alert(1)>'
+    expect(tab.locator("textarea")).to_be_focused()
+    tab.keyboard.insert_text(f"{server.url}/slow\n\n{server.url}/fast\njavascript:alert(1)\n{markup}")
+    tab.get_by_label("Term", exact=False).first.fill("tide")
+    tab.get_by_role("button", name="Submit").click(no_wait_after=True)
+    rows = tab.locator("tbody tr")
+    fast = rows.filter(has_text="/fast")
+    expect(fast.locator("td").nth(2)).to_have_text(day(1))
+    assert [cell.strip() for cell in fast.locator("td").all_inner_texts()[::3]] == ["1", "", "200", "1"]
+    expect(rows).to_have_count(3)
+    expect(tab.locator("tfoot")).to_have_count(0)
+    expect(rows.filter(has_text=markup)).to_contain_text("is not a URL")
+    assert tab.locator("tbody a").evaluate_all("(links) => links.map((link) => link.href)") == [server.url + "/fast"]
+    evidence = fast.get_by_text("article:published_time")
+    expect(evidence).to_be_hidden()
+    fast.locator("summary").first.press("Enter")
+    expect(evidence).to_be_visible()
+
+    gate.set()
+    expect(tab.locator("tfoot")).to_contain_text("4 URLs, 2 dated, 2 failed")
+    with tab.expect_download() as download:
+        tab.get_by_role("link", name="Download CSV").click()
+    table = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    expected = [("0", day(0), "0"), ("1", day(1), "1"), ("2", "", ""), ("3", "", "")]
+    assert [(row["number"], row["published"], row["matches"]) for row in table] == expected
+
+
+def test_each_kind_of_line_gets_its_row_and_the_collection_is_left_alone(web, owner, serve):
+    edited = '<meta property="article:modified_time" content="2025-07-01T10:00:00Z">'
+    table = {
+        "/robots.txt": text("User-agent: *\nDisallow: /closed"),
+        "/story": Reply(200, HTML, edited.encode() + article(1).body),
+        "/moved": redirect("/story"),
+        "/undated": page(text="Nothing here says when."),
+        "/photo": Reply(200, {"Content-Type": "image/png"}, b"\x89PNG"),
+        "/loop": redirect("/loop"),
+    }
+    server = serve(routes(table))
+    listed = [server.url[7:] + path for path in ("/story", "/moved", "/undated", "/photo", "/loop", "/lost", "/closed")]
+    had_collection = owner.crawl_dir.exists()
+    rows, totals = web.check([*listed, "# a comment", "gone.test/a", "=1+1"])
+    assert [(row["published"], row["modified"], row["status"], row["method"]) for row in rows[:3]] == [
+        *[(day(1), "2025-07-01", 200, "meta")] * 2,
+        (None, None, 200, None),
+    ]
+    assert [row["error"] for row in rows] == [
+        *[None] * 3,
+        "it is no web page, but image/png",
+        "more than 10 redirects in a row",
+        "HTTP 404 Not Found",
+        "robots.txt forbids it",
+        "the host name was not found",
+        "'=1+1' is not a URL.",
+    ]
+    assert paths(server).count("/robots.txt") == 1
+    assert (totals["urls"], totals["dated"], totals["failed"]) == (9, 2, 6)
+    assert totals["parse_seconds"] == pytest.approx(sum(row["parse_seconds"] or 0 for row in rows))
+    assert owner.crawl_dir.exists() == had_collection
+
+
+def test_articles_are_added_when_that_is_asked_for(web, owner, serve):
+    server = serve(routes({"/1": article(1), "/2": article(2), "/": page()}))
+    _, totals = web.check([server.url + path for path in ("/1", "/2", "/")], add=1)
+    assert totals["added"] == "Added 2 new articles to the collection."
+    assert owner.article_urls() == [server.url + "/1", server.url + "/2"]
+    with open_for_writing(owner.crawl_dir):
+        refused = requests.post(web.url, {"urls": server.url + "/3", "add": 1})
+    assert (refused.status_code, "Another crawler is using" in refused.text) == (409, True)
+
+
+def test_leaving_cancels_the_work_and_frees_its_place(web):
+    with socket.create_server(("127.0.0.1", 0)) as silent, ExitStack() as readers:
+        address = f"http://127.0.0.1:{silent.getsockname()[1]}/"
+        for _ in range(4):
+            readers.enter_context(requests.post(web.url + "check.jsonl", address, stream=True))
+        refused = requests.post(web.url + "check.jsonl", address)
+        assert (refused.status_code, "4 checks are running" in refused.json()["error"]) == (429, True)
+        connection, _ = silent.accept()
+        readers.close()
+        with connection, suppress(ConnectionResetError):
+            connection.settimeout(20)  # less than the download's own limit
+            while connection.recv(4096):
+                pass
+    wait_until(lambda: requests.post(web.url + "check.jsonl", "nothing").status_code == 200)
+
+
+@pytest.mark.parametrize(
+    ("form", "status", "message"),
+    [
+        ({"urls": " \n"}, 400, "Enter at least one URL"),
+        ({"urls": "127.0.0.1:1/", "term": "(</textarea>"}, 400, "is not a valid regular expression"),
+        ({"urls": "127.0.0.1:1/\n" * 10_001}, 413, "10,001 URLs, and a check takes 10,000"),
+        ({"urls": "x" * 4_000_001}, 413, "more than 4,000,000 bytes"),
+    ],
+    ids=["empty", "bad term", "many", "huge"],
+)
+def test_a_bad_form_gets_a_clear_message(web, form, status, message):
+    answer = requests.post(web.url, form)
+    assert (answer.status_code, message in answer.text) == (status, True)
+    assert "(</textarea>" not in answer.text
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "rebound.example"},
+        {"Host": "localhost.example:3000"},
+        {"Origin": "http://other.example"},
+        {"Origin": "http://localhost:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"},
+    ],
+    ids=json.dumps,
+)
+def test_another_site_cannot_make_it_fetch(web, serve, headers):
+    server = serve(routes({}))
+    for path in ("", "check.jsonl"):
+        assert requests.post(web.url + path, {"urls": server.url}, headers=headers).status_code == 403
+    assert server.log == []
+
+
+def test_flags_limit_the_requests_and_connections_are_reused(user, serve):
+    spans, threads = [], set()
+
+    def app(request):
+        threads.add(threading.current_thread())  # the server has one for each connection
+        began = time.time()
+        time.sleep(3 if request.path == "/late" else 0.05)
+        spans.append((began, time.time()))
+        return article(1)
+
+    server = serve(app)
+    flags = ("--connections", 2, "--downloaders", 5, "--parsers", 1, "--timeout", 2, "--dns-timeout", 3, "--verbose")
+    with serving(user, *flags) as web:
+        web.check([f"{server.url}/{number}" for number in range(12)])
+        assert max(sum(began <= moment < end for began, end in spans) for moment, _ in spans) == 2
+        assert len(threads) <= 3
+        assert web.check([server.url + "/late"])[0][0]["error"] == "no complete answer within 2 s"
+    assert "Connections 2 to" in (greeting := " ".join(web.greeting.split()))
+    assert "Downloaders 5 Parsers 1 Timeout 2 s DNS timeout 3 s" in greeting
+    assert sorted(web.output.removesuffix("Stopped.\n")) == ["+"] * 12 + ["."] * 12
+
+
+def test_a_host_gets_its_delay_after_the_first_few_and_a_token_is_required(user, serve):
+    server, token = serve(routes({}, article(1))), "correct-horse-battery"
+    with serving(user, "--connections", 2, settings={"DOWNLOAD_DELAY": 0.3, "SERVE_TOKEN": token}) as web:
+        assert token not in web.greeting
+        for query in ({}, {"token": "wröng"}):
+            assert requests.post(web.url + "check.jsonl", server.url, params=query).status_code == 401
+        began = time.time()
+        web.check([f"{server.url}/{number}" for number in range(6)], token=token)
+        assert server.log[-1].start - began >= 4 * 0.3
+        assert requests.get(web.url, headers={"Authorization": f"Bearer {token}", "Host": "a.example"}).ok
+        with requests.Session() as browser:
+            assert browser.get(web.url + "rules", params={"token": token}).url == web.url + "rules"
+            assert browser.get(web.url).ok
+
+
+def test_mistakes_at_the_start(user):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "address already in use" in user.run("serve", "--port", taken.getsockname()[1], code=1)
+    assert "--connections must be" in user.run("serve", "--connections", "0", code=2)
+    assert "SERVE_TOKEN must be" in user.run("serve", settings={"SERVE_TOKEN": "short"}, code=2)
