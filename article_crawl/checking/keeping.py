@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+import threading
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,12 +15,15 @@ from article_crawl.frontier.messages import flat_headers
 from article_crawl.ingest.files import find_inputs
 from article_crawl.ingest.ingestion import Ingestion
 from article_crawl.reports.wording import counted
-from article_crawl.store import open_for_writing
+from article_crawl.store import has_crawl, open_for_writing
+
+_WRITING = threading.Lock()  # checks take turns at the folder, and only a crawl is a reason to refuse
 
 
 def require_free_collection(config: Config) -> None:
-    with open_for_writing(config.crawl_dir):
-        pass
+    if has_crawl(config.crawl_dir):
+        with _WRITING, open_for_writing(config.crawl_dir):
+            pass
 
 
 class Keeping:
@@ -28,6 +32,7 @@ class Keeping:
         self._folder = tempfile.TemporaryDirectory(prefix="article-crawl-check-", ignore_cleanup_errors=True)
         self._writer = WarcWriter(Path(self._folder.name))
         self._has_pages = False
+        self._adding: asyncio.Future[int] | None = None
 
     async def keep(self, response: Response) -> None:
         headers = flat_headers(response.headers)
@@ -37,8 +42,9 @@ class Keeping:
     async def add_all(self) -> str:
         """Says what it did."""
         await self._writer.close()
+        self._adding = asyncio.ensure_future(asyncio.to_thread(self._ingest))
         try:
-            added = await asyncio.to_thread(self._ingest) if self._has_pages else 0
+            added = await asyncio.shield(self._adding)
         except CrawlError as error:
             return f"Nothing was added. {error}"
         return f"Added {counted(added, 'new article')} to the collection."
@@ -46,11 +52,15 @@ class Keeping:
     async def close(self) -> None:
         try:
             await self._writer.close()
+            if self._adding:  # a thread cannot be stopped, and it reads the folder
+                await asyncio.gather(self._adding, return_exceptions=True)
         finally:
             self._folder.cleanup()
 
     def _ingest(self) -> int:
-        with open_for_writing(self._config.crawl_dir) as store:
+        if not self._has_pages:
+            return 0
+        with _WRITING, open_for_writing(self._config.crawl_dir) as store:
             ingestion = Ingestion(store, self._config, lambda _: None)
             asyncio.run(ingestion.run(find_inputs([self._folder.name])[0]))
         return ingestion.tally.pages["new"]

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
@@ -38,7 +38,8 @@ def make_app(config: Config, checker: Checker, access: Access) -> ASGIApp:
         Route("/rules", collection.rules),
         Route("/static/{name}", _static),
     ]
-    return Safety(Starlette(routes=routes, exception_handlers={HTTPException: _error, CrawlError: _error}), access)
+    handlers = dict.fromkeys((HTTPException, CrawlError, ClientDisconnect), _error)
+    return Safety(Starlette(routes=routes, exception_handlers=handlers), access)
 
 
 async def _static(request: Request) -> Response:

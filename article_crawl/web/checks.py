@@ -150,6 +150,8 @@ class Checks:
 
 async def _read_form(request: Request) -> Form:
     """The body is a form or just the list. curl calls both a form, so the content decides."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise InputError("Send the list itself as the body, as curl does with --data-binary @FILE.")
     body = bytearray()
     async for chunk in request.stream():
         body += chunk

@@ -68,7 +68,7 @@ class Collection:
                     asking = (store, _selection(typed), order, HITS, offset)
                     results = search(*asking) if view["all"] else quick_search(*asking, QUICK_MATCHES)
             except InputError as mistake:
-                error = _in_page_words(mistake)
+                error = str(mistake)
             sites = store.tallies.largest_sites(200)
         values = {"typed": typed, "view": view, "results": results, "error": error, "sites": sites, "step": HITS}
         limits = {"most": QUICK_MATCHES, "deepest": DEEPEST_HIT}
@@ -144,11 +144,13 @@ class Collection:
 
 def _selection(typed: dict[str, str]) -> Selection:
     rest = {name: typed[name] or None for name in ("author", "since", "until")}
-    return select(query=typed["q"] or None, sites=[typed["site"]] if typed["site"] else [], **rest)
+    try:
+        return select(query=typed["q"] or None, sites=[typed["site"]] if typed["site"] else [], **rest)
+    except InputError as error:
+        raise InputError(_in_page_words(str(error))) from None
 
 
-def _in_page_words(error: InputError) -> str:
-    text = str(error)
+def _in_page_words(text: str) -> str:
     for option, label in (("--since", "“From”"), ("--until", "“To”"), ("--author", "“Author”")):
         text = text.replace(option, label)
     return text

@@ -55,6 +55,7 @@ class Safety:
             return PlainTextResponse("This server answers only to localhost.\n", 403)
         is_foreign = origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
         is_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
+        is_link = is_link and not request.scope["path"].startswith("/export.")
         if is_foreign or (headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_link):
             return PlainTextResponse("This server takes no requests from other sites.\n", 403)
         return None
@@ -76,7 +77,7 @@ class Safety:
             response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)
             response.set_cookie(COOKIE, self._access.token, httponly=True, samesite="lax")
             return response
-        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+        bearer = request.headers.get("authorization", "").rpartition(" ")[2]
         if any(map(self._is_token, (bearer, request.cookies.get(COOKIE), request.query_params.get("token")))):
             return None
         advice = "This server needs its token. Add ?token=TOKEN to the address, or send Authorization: Bearer TOKEN.\n"

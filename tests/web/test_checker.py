@@ -3,6 +3,7 @@ import json
 import socket
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -67,6 +68,20 @@ def test_a_fast_row_appears_while_a_slow_one_is_loading(web, serve, tab):
     assert [(row["number"], row["published"], row["matches"]) for row in table] == expected
 
 
+def test_a_stopped_check_says_so_and_keeps_its_rows(web, serve, tab):
+    gate = threading.Event()
+    server = serve(routes({"/slow": held_until(gate, article(0)), "/fast": article(1)}))
+    tab.goto(web.url)
+    tab.locator("textarea").fill(f"{server.url}/slow\n{server.url}/fast")
+    tab.get_by_role("button", name="Submit").click(no_wait_after=True)
+    expect(tab.locator("tbody tr")).to_have_count(1)
+    tab.evaluate("stop()")
+    expect(tab.get_by_role("status")).to_contain_text("was stopped")
+    gate.set()
+    saved = requests.get(web.url + tab.get_by_role("link", name="rows so far").get_attribute("href")[1:])
+    assert [line.split(",")[0] for line in saved.text.splitlines()[1:]] == ["1"]
+
+
 def test_each_kind_of_line_gets_its_row_and_the_collection_is_left_alone(web, owner, serve):
     edited = '<meta property="article:modified_time" content="2025-07-01T10:00:00Z">'
     table = {
@@ -102,8 +117,9 @@ def test_each_kind_of_line_gets_its_row_and_the_collection_is_left_alone(web, ow
 
 def test_articles_are_added_when_that_is_asked_for(web, owner, serve):
     server = serve(routes({"/1": article(1), "/2": article(2), "/": page()}))
-    _, totals = web.check([server.url + path for path in ("/1", "/2", "/")], add=1)
-    assert totals["added"] == "Added 2 new articles to the collection."
+    with ThreadPoolExecutor() as together:
+        checks = together.map(lambda path: web.check([server.url + path, server.url], add=1), ("/1", "/2"))
+    assert [totals["added"] for _, totals in checks] == ["Added 1 new article to the collection."] * 2
     assert owner.article_urls() == [server.url + "/1", server.url + "/2"]
     with open_for_writing(owner.crawl_dir):
         refused = requests.post(web.url, {"urls": server.url + "/3", "add": 1})

@@ -9,8 +9,10 @@ async function refresh() {
   for (const part of document.querySelectorAll("[data-live]")) {
     const next = fresh.getElementById(part.id);
     if (!next) return location.reload();
-    const isInUse = part.contains(document.activeElement) || (!selection.isCollapsed && selection.containsNode(part, true));
-    if (!isInUse && !next.isEqualNode(part)) part.replaceWith(next);
+    if (next.isEqualNode(part) || (!selection.isCollapsed && selection.containsNode(part, true))) continue;
+    const focused = part.contains(document.activeElement) && document.activeElement.href;
+    part.replaceWith(next);
+    if (focused) [...next.querySelectorAll("a")].find((link) => link.href === focused)?.focus({ preventScroll: true });
   }
 }
 
