@@ -25,6 +25,7 @@ _FOUND = {
     Route.INGEST: "in an ingested file",
     Route.CONVENTION: "by trying the usual address",
 }
+_WITHOUT_SOURCE = Route.SEED | Route.CONVENTION | Route.INGEST | PICKED
 _RENDERING = {
     Rendering.RENDERED: "rendered",
     Rendering.SKIPPED: "not rendered, as that failed or has added nothing to such pages; RENDER_ALWAYS forces it",
@@ -128,7 +129,7 @@ def _how_found(store: Store, page: Page) -> str:
     if store.fetches.get(parent.id).target == page.id:
         way = "as the original of" if parent.outcome in (Outcome.ALIAS, Outcome.COPY) else "by a redirect from"
     else:
-        way = _FOUND[page.first_route] if page.first_route in ~(Route.SEED | Route.CONVENTION | Route.INGEST | PICKED) else "from"
+        way = "from" if page.first_route in _WITHOUT_SOURCE else _FOUND[page.first_route]
     return f"{way} {parent.url}"
 
 
