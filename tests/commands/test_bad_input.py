@@ -90,6 +90,7 @@ def test_a_full_disk_stops_the_crawl_and_it_resumes_whole(user, serve, largest_f
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
 
     server = serve(NewsSite(60))
+    user.environment["PYTHONDONTWRITEBYTECODE"] = "1"  # the limit would cut short a cache file that all tests share
     output = user.run(*site_command(server.url), code=1, preexec_fn=fill_disk)
     assert re.search("^Error: .*disk", output, re.MULTILINE)
     user.crawl(server.url)
