@@ -11,3 +11,7 @@ class InputError(CrawlError):
 
 class StorageError(CrawlError):
     """The crawl folder cannot be read or written."""
+
+
+class FolderInUse(StorageError):
+    """Another process is writing to the crawl folder."""

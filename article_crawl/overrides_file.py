@@ -4,6 +4,7 @@ import re
 from dataclasses import fields, replace
 from pathlib import Path
 
+from article_crawl.deployed import usual_file
 from article_crawl.errors import InputError
 from article_crawl.extraction.overrides import Selectors, is_valid
 from article_crawl.policy.scope import enclosing_names
@@ -24,7 +25,7 @@ class Overrides:
         """Without a path, overrides.ini is read if it is there."""
         self._sites: dict[str, Selectors] = {}
         if path is None:
-            path = Path(DEFAULT_NAME)
+            path = usual_file(DEFAULT_NAME)
             if not path.exists():
                 return
         site = None

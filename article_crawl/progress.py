@@ -44,7 +44,7 @@ class Progress:
         return cls(crawler)
 
     def _start(self) -> None:
-        _say(f"Crawling into {self._config.crawl_dir}")
+        self._say(f"Crawling into {self._config.crawl_dir}")
         if not self._config.progress_interval:
             return
         console = Console(file=sys.stderr)
@@ -82,7 +82,7 @@ class Progress:
                 row.add_row(ProgressBar(wanted, wanted - counts[Outcome.WAITING], width=16), Text(line))
                 self._live.update(row, refresh=True)
             else:
-                _say(f"{time.strftime('%H:%M:%S')}  {line}")
+                self._say(f"{time.strftime('%H:%M:%S')}  {line}")
 
     def _finish(self, summary: Summary) -> None:
         if self._ticker:
@@ -91,14 +91,13 @@ class Progress:
             self._live.stop()
             _log_to_current_stderr()
         if not summary.error or summary.collection[Outcome.ARTICLE]:
-            _say("\n".join(summary.lines(self._count("downloader/request_count"))))
+            self._say("\n".join(summary.lines(self._count("downloader/request_count"))))
+
+    def _say(self, text: str) -> None:
+        wording.announce(text, self._crawler.settings["LOG_FILE"])
 
     def _count(self, name: str) -> int:
         return int(self._crawler.stats.get_value(name, 0))
-
-
-def _say(text: str) -> None:
-    print(wording.printable(text), file=sys.stderr, flush=True)
 
 
 def _log_to_current_stderr() -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from article_crawl.deployed import usual_file
 from article_crawl.errors import InputError
 from article_crawl.policy.patterns import LONGEST_PATTERN
 from article_crawl.policy.rules import Rule, RuleTable, parse_rule, rule_pattern
@@ -39,7 +40,7 @@ _HEADER_PATTERN = re.compile(r"(?!(?i:http))[^\W\d][\w ()-]*")
 def read_rules(path: Path | None) -> RuleTable:
     """Without a path, recrawl_rules.tsv is read if it is there."""
     if path is None:
-        path = Path(DEFAULT_NAME)
+        path = usual_file(DEFAULT_NAME)
         if not path.exists():
             return RuleTable()
     return _parse(path, list(_lines(path)))
@@ -114,7 +115,7 @@ class RulesWatcher:
     """Holds the last good table of a file. Only the first reading raises InputError."""
 
     def __init__(self, path: Path | None) -> None:
-        self._path = (path or Path(DEFAULT_NAME)).expanduser()
+        self._path = (path or usual_file(DEFAULT_NAME)).expanduser()
         self._read = self._warned = self._stamp()
         self.table = read_rules(path)
 

@@ -45,6 +45,11 @@ EXTRACTION_MEMORY_MB = 1024
 EXTRACTION_OVERRIDES = ""
 
 SERVE_TOKEN = ""
+SUMMARY_FILE = ""
+NOTIFY_WEBHOOK = ""
+NOTIFY_EMAIL = ""
+NOTIFY_FROM = ""
+NOTIFY_SMTP_URL = "smtp://localhost"
 
 PROGRESS_INTERVAL = 10
 LOG_LEVEL = "WARNING"
@@ -54,13 +59,14 @@ SPIDER_MODULES = ["article_crawl.spiders"]
 COMMANDS_MODULE = "article_crawl.commands"
 SCHEDULER = "article_crawl.frontier.scheduler.FrontierScheduler"
 FRONTERA_SETTINGS = "frontier_settings.default"
-ITEM_PIPELINES = {
-    "article_crawl.pipelines.extract.ExtractPipeline": 100,
-    "article_crawl.pipelines.terms.TermsPipeline": 150,
-    "article_crawl.pipelines.archive.ArchivePipeline": 200,
-    "article_crawl.pipelines.commit.CommitPipeline": 300,
+# Ours are in the _BASE settings, so that a user's own components come on top of them and not in their place.
+ITEM_PIPELINES_BASE = {
+    "article_crawl.pipelines.extract.ExtractPipeline": 10,
+    "article_crawl.pipelines.terms.TermsPipeline": 20,
+    "article_crawl.pipelines.archive.ArchivePipeline": 30,
+    "article_crawl.pipelines.commit.CommitPipeline": 40,
 }
-DOWNLOADER_MIDDLEWARES = {
+DOWNLOADER_MIDDLEWARES_BASE = _scrapy.DOWNLOADER_MIDDLEWARES_BASE | {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "article_crawl.download.limits.DownloadLimits": 580,
     "article_crawl.download.cookies.RedirectCookies": 700,
@@ -69,8 +75,11 @@ DOWNLOADER_MIDDLEWARES = {
 DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
 # The last two open ports. They are left out, not just switched off, or each start would still import them.
 _UNWANTED = ("LogStats", "RemoteControl", "TelnetConsole")
-EXTENSIONS_BASE = {path: order for path, order in _scrapy.EXTENSIONS_BASE.items() if not path.endswith(_UNWANTED)}
-EXTENSIONS = {"article_crawl.progress.Progress": 0}
+EXTENSIONS_BASE = {path: order for path, order in _scrapy.EXTENSIONS_BASE.items() if not path.endswith(_UNWANTED)} | {
+    "article_crawl.progress.Progress": 0,
+    "article_crawl.monitoring.figures.Figures": 0,
+    "article_crawl.monitoring.notices.Notices": 0,
+}
 FEED_EXPORTERS = {"csv": "article_crawl.pipelines.exporters.CsvExporter"}
 FEED_EXPORT_ENCODING = "utf-8"
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}

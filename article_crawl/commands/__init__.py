@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrapy.commands import ScrapyCommand
 
@@ -22,6 +22,7 @@ class PlainErrors:
     """Turns expected failures into one sentence and an exit code. Not a command, so Scrapy does not list it."""
 
     exitcode: int
+    settings: Any
     requires_project = True
     requires_crawler_process = False
 
@@ -42,10 +43,13 @@ class PlainErrors:
         raise NotImplementedError
 
     def fail(self, error: CrawlError) -> None:
-        from article_crawl.reports.wording import printable
-
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        self.announce(f"Error: {error}")
         self.exitcode = 2 if isinstance(error, InputError) else 1
+
+    def announce(self, text: str) -> None:
+        from article_crawl.reports.wording import announce
+
+        announce(text, self.settings["LOG_FILE"])
 
 
 def config_of(command: ScrapyCommand) -> "Config":

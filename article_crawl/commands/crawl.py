@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, cast
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
+from scrapy.utils.misc import load_object
 
 from article_crawl.commands import PlainErrors, config_of, only_argument
-from article_crawl.errors import CrawlError, InputError
+from article_crawl.errors import CrawlError, FolderInUse, InputError
 
 if TYPE_CHECKING:
     from article_crawl.reports.summary import Summary
+    from article_crawl.spiders.base import LeasingSpider
 
 logger = logging.getLogger(__name__)
 
@@ -30,11 +32,22 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         return "Collect the articles of news sites, or keep them fresh"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        self.crawl(only_argument(args, "spider, as in `crawl site -a url=URL`"), opts.spargs)
+        spider = only_argument(args, "spider, as in `crawl site -a url=URL`")
+        try:
+            self.crawl(spider, opts.spargs)
+        except FolderInUse:
+            if spider != "recrawl" or "forever" in opts.spargs or self.settings["SUMMARY_FILE"]:
+                raise
+            # A scheduled run that meets the one before it is no failure.
+            self.announce(
+                f"Another crawler is using {config_of(self).crawl_dir}, so what is due waits for the next run."
+            )
 
     def crawl(self, spider: str, arguments: dict[str, Any]) -> None:
         from article_crawl.chromium import find_chromium
+        from article_crawl.deployed import eclipsed_egg
         from article_crawl.frontier.scheduler import crawl_ended
+        from article_crawl.monitoring.channels import channels_of
         from article_crawl.overrides_file import Overrides
         from article_crawl.policy.patterns import compile_pattern
         from article_crawl.policy.revisit import Planner
@@ -49,15 +62,17 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         find_chromium(config.browser_path)
         compile_pattern(config.render_always, "RENDER_ALWAYS")
         compile_pattern(config.render_never, "RENDER_NEVER")
+        channels_of(settings)
         _check_feeds(settings)
         try:
             self.crawler_process = process = AsyncCrawlerProcess(settings)
         except (OSError, ValueError) as error:  # such as an unknown log level
             raise InputError(f"The crawl cannot start with these settings: {error}.") from None
         _warn_of_typos(settings)
-        if spider not in process.spider_loader.list():
-            raise InputError(f"There is no spider {spider!r}; choose from {', '.join(process.spider_loader.list())}.")
-        crawler = self._create_crawler(spider)
+        if egg := eclipsed_egg():
+            logger.warning("The installed article_crawl runs, and not the deployed %s; uninstall it.", egg)
+        known = process.spider_loader.list()
+        crawler = self._create_crawler(spider if spider in known else _own_spider(spider, known))
         crawler.signals.connect(self._on_end, crawl_ended)
         task = process.crawl(crawler, **arguments)
         process.start()
@@ -68,6 +83,20 @@ class Command(PlainErrors, BaseRunSpiderCommand):
 
     def _on_end(self, summary: "Summary") -> None:
         self._error = summary.error
+
+
+def _own_spider(path: str, known: list[str]) -> "type[LeasingSpider]":
+    from article_crawl.spiders.base import LeasingSpider
+
+    if "." not in path:
+        raise InputError(f"There is no spider {path!r}; choose from {', '.join(known)}, or name a module.Class.")
+    try:
+        found = load_object(path)
+    except Exception as error:  # the user's module may raise anything
+        raise InputError(f"The spider {path} cannot be loaded: {error}.") from None
+    if not (isinstance(found, type) and issubclass(found, LeasingSpider)):
+        raise InputError(f"The spider {path} must subclass one of article_crawl's, such as SiteSpider.")
+    return found
 
 
 def _check_feeds(settings: Settings) -> None:

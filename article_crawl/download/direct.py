@@ -62,7 +62,9 @@ def run_with_engine(settings: Settings, work: Callable[[ExecutionEngine], Awaita
         custom_settings = {  # noqa: RUF012
             "SCHEDULER": "scrapy.core.scheduler.Scheduler",
             "ITEM_PIPELINES": {},
+            "ITEM_PIPELINES_BASE": {},
             "EXTENSIONS": {},
+            "EXTENSIONS_BASE": {},
         }
 
         async def start(self) -> AsyncIterator[Any]:

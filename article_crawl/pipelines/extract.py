@@ -52,7 +52,20 @@ class ExtractPipeline(FetchPipeline):
             fetch = replace(fetch, reading=await self._read_listing(download))
         else:
             return fetch
+        self._count(fetch)
         return replace(fetch, change=await compare(fetch, lambda: self._reread(fetch.lease)))
+
+    def _count(self, fetch: Fetch) -> None:
+        if document := fetch.reading and fetch.reading.document:
+            names = ["pages"]
+            if document.is_article:
+                names += [
+                    "articles",
+                    f"dates/{document.date_method or 'none'}",
+                    *["with_authors"] * document.has_authors,
+                ]
+            for name in names:
+                self.crawler.stats.inc_value(f"extraction/{name}")
 
     async def _reread(self, lease: Lease) -> int | None:
         if lease.previous is None or lease.previous.location is None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from article_crawl.records import Record, timestamp_of
+from article_crawl.records import timestamp_of
 from article_crawl.reports.search_scan import Scanner
 from article_crawl.reports.search_snippets import MOST_MARKS, Marker, Segment, Span, segments, snippet
 from article_crawl.reports.wording import counted
@@ -18,6 +18,7 @@ Finder = Callable[[str, int], list[Span]]
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    page: int
     url: str
     site: str
     title: list[Segment]
@@ -47,7 +48,7 @@ def search(
         total, pages = _scan(store, selection, scanner, order, limit + offset)
         pages = pages[offset:]
         finders.append(scanner.spans)
-    return Results(total, offset, [_hit(store.documents.record(page), finders) for page in pages])
+    return Results(total, offset, [_hit(store, page, finders) for page in pages])
 
 
 def quick_search(store: Store, selection: Selection, order: Order, limit: int, offset: int, most: int) -> Results:
@@ -59,7 +60,7 @@ def quick_search(store: Store, selection: Selection, order: Order, limit: int, o
     if selection.query is None and selection.author is None and store.search.count(selection, most + 1) > most:
         pages = store.search.pages_by_date(selection, order, limit, offset)
         if len(pages) == limit:  # else the undated ones are needed too
-            return Results(most, offset, [_hit(store.documents.record(page), []) for page in pages], has_more=True)
+            return Results(most, offset, [_hit(store, page, []) for page in pages], has_more=True)
     return search(store, selection, order, limit, offset)
 
 
@@ -106,15 +107,17 @@ def _scan(store: Store, selection: Selection, scanner: Scanner, order: Order, mo
     return total, [-negated for _, negated in sorted(best, reverse=True)]
 
 
-def _hit(record: Record, finders: list[Finder]) -> Hit:
+def _hit(store: Store, page: int, finders: list[Finder]) -> Hit:
     def spans(text: str) -> list[Span]:
         return sorted(span for find in finders for span in find(text, MOST_MARKS))
 
+    record = store.documents.record(page)
     title, text = record["title"] or "", record["text"]
     marks = spans(text)
     if not marks and record["comment"] and (marks := spans(record["comment"])):
         text = record["comment"]
     return Hit(
+        page=page,
         url=record["url"],
         site=record["site"],
         title=segments(title, spans(title)),

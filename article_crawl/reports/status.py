@@ -7,6 +7,7 @@ from article_crawl.planning import count_due
 from article_crawl.records import Outcome, iso_time
 from article_crawl.reports import wording
 from article_crawl.reports.quality import quality, quality_lines
+from article_crawl.reports.summary import hold_as_json
 from article_crawl.store import Store
 
 SHOWN = 10
@@ -27,10 +28,7 @@ def status(store: Store, now: float, most_sites: int | None = None) -> dict[str,
             {"name": job.name, "found": job.picked, "summary": (job.state or {}).get("summary") or []}
             for job in store.jobs.all()
         ],
-        "holds": [
-            {"host": hold.host, "reason": hold.reason, "until": iso_time(hold.until) if hold.until else None}
-            for hold in store.queue.holds(now)
-        ],
+        "holds": [hold_as_json(hold) for hold in store.queue.holds(now)],
         "latest_failures": [
             {"url": page.url, "outcome": page.outcome.label, "detail": detail}
             for page, detail in store.pages.failures(SHOWN)

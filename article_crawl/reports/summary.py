@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from article_crawl.chromium import INSTALL_ADVICE
 from article_crawl.planning import count_due
 from article_crawl.policy.traps import MOST_REDIRECTS
-from article_crawl.records import Outcome, Problem, Role
+from article_crawl.records import Outcome, Problem, Role, iso_time
 from article_crawl.reports import wording
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
@@ -23,6 +24,11 @@ class Work:
     articles: Counter[str] = field(default_factory=Counter)  # new, edited, removed, restored, moved
     failures: list[tuple[str, Problem]] = field(default_factory=list)  # a few
     skipped_shells: int = 0
+
+    def figures(self) -> dict[str, int]:
+        """Named as Scrapy's stats are."""
+        outcomes = {f"frontier/outcomes/{outcome.label}": count for outcome, count in self.outcomes.items()}
+        return outcomes | {f"frontier/articles/{news}": count for news, count in self.articles.items()}
 
     @property
     def failed(self) -> Counter[Outcome]:
@@ -54,6 +60,20 @@ class Summary:
 
     def with_report(self, report: Report) -> "Summary":
         return replace(self, report=report, error=self.error or report.error)
+
+    def as_json(self, fetches: int) -> dict[str, Any]:
+        return {
+            "is_finished": self.reason == "finished" and not self.error and not self.holds,
+            "reason": self.reason,
+            "error": self.error,
+            "seconds": round(self.seconds, 1),
+            "requests": fetches,
+            **{f"{news}_articles": self.work.articles[news] for news in ("new", "edited", "removed")},
+            "failed": self.work.failed.total(),
+            "articles": self.collection[Outcome.ARTICLE] + self.collection[Outcome.REMOVED],
+            "waiting": self.collection[Outcome.WAITING],
+            "holds": [hold_as_json(hold) for hold in self.holds[:SHOWN]],
+        }
 
     def lines(self, fetches: int) -> list[str]:
         """Without the error, which the caller shows in its own way."""
@@ -103,6 +123,10 @@ class Summary:
             will_lift = any(hold.until for hold in self.holds)
             return "Stopped: all that is left is on hold." + (" The same command resumes." if will_lift else "")
         return "Finished: nothing more is due." if self.outlook else "Finished: nothing is left to fetch."
+
+
+def hold_as_json(hold: Hold) -> dict[str, Any]:
+    return {"host": hold.host, "reason": hold.reason, "until": iso_time(hold.until) if hold.until else None}
 
 
 def summarize(store: Store, reason: str, work: Work, started: float, now: float, is_recrawl: bool) -> Summary:

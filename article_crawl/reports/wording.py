@@ -1,7 +1,10 @@
 """Small phrases that the reports share."""
 
+import sys
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from article_crawl.records import Outcome
 from article_crawl.store.queue import Hold
@@ -38,6 +41,14 @@ def outlook(due: int, next_due: float | None) -> str:
     if due:
         return f"{counted(due, 'page')} due, and waiting for the budget, the host or the next run"
     return f"the next is due at {local_time(next_due)}" if next_due else "none is planned"
+
+
+def announce(text: str, log_file: str | None) -> None:
+    """Shown at any log level. Under scrapyd, the log file is all that a user sees of a job."""
+    print(printable(text), file=sys.stderr, flush=True)
+    if log_file:
+        with suppress(OSError), Path(log_file).open("a", encoding="utf-8", errors="replace") as file:
+            print(printable(text), file=file)
 
 
 def printable(text: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from article_crawl.errors import InputError, StorageError
+from article_crawl.errors import FolderInUse, InputError, StorageError
 from article_crawl.store import migrations
 from article_crawl.store.database import Database
 from article_crawl.store.documents import Documents
@@ -62,7 +62,7 @@ def open_for_writing(folder: Path) -> Iterator[Store]:
             folder.mkdir(parents=True, exist_ok=True)
             cleanup.enter_context(FileLock(folder / LOCK_NAME, timeout=0))
         except Timeout:
-            raise StorageError(
+            raise FolderInUse(
                 f"Another crawler is using {folder}; wait for it, or choose another folder with -s CRAWL_DIR=FOLDER."
             ) from None
         except OSError as error:

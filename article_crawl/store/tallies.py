@@ -37,6 +37,10 @@ class Tallies:
             counts[site, name][Outcome(outcome)] = count
         return dict(counts)
 
+    def articles(self) -> int:
+        query = "SELECT coalesce(sum(count), 0) FROM tallies WHERE outcome IN (?, ?)"
+        return int(self._database.value(query, Outcome.ARTICLE, Outcome.REMOVED))
+
     def largest_sites(self, limit: int) -> list[str]:
         query = "SELECT name FROM tallies JOIN sites ON id = site WHERE outcome = ? AND count > 0"
         return [name for (name,) in self._database.rows(f"{query} ORDER BY count DESC LIMIT ?", Outcome.ARTICLE, limit)]

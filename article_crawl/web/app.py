@@ -36,6 +36,7 @@ def make_app(config: Config, checker: Checker, access: Access) -> ASGIApp:
         Route("/article", collection.article),
         Route("/edits", collection.edits),
         Route("/rules", collection.rules),
+        Route("/metrics", collection.metrics),
         Route("/static/{name}", _static),
     ]
     handlers = dict.fromkeys((HTTPException, CrawlError, ClientDisconnect), _error)

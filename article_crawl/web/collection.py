@@ -17,6 +17,7 @@ from article_crawl.records import RECORD_KEYS, Record
 from article_crawl.reports.diff import changes
 from article_crawl.reports.explain import explain
 from article_crawl.reports.history import article_at, latest_edits
+from article_crawl.reports.metrics import metrics
 from article_crawl.reports.overview import overview
 from article_crawl.reports.search import quick_search, search
 from article_crawl.reports.selection import Selection, select, selected_records
@@ -137,6 +138,10 @@ class Collection:
         file = self._config.recrawl_rules or DEFAULT_NAME
         values = {"table": table, "typed": typed, "url": url, "match": match, "error": error}
         return page("rules.html", 200, **values, file=file, policy=self._config.recrawl_policy)
+
+    def metrics(self, request: Request) -> Response:
+        with open_for_reading(self._folder) as store:
+            return Response(metrics(store, time.time()), media_type="text/plain; version=0.0.4")
 
     def _empty(self, section: str) -> Response:
         return page("empty.html", section=section, folder=self._folder)

@@ -5,13 +5,12 @@ import itertools
 import json
 import time
 
-from article_crawl import settings
 from article_crawl.demo import Reply
 from tests.support.sites import HTML, article, in_turn, page, paths, redirect, routes, text
 
 
 def with_pipeline(name):
-    return {"ITEM_PIPELINES": json.dumps(settings.ITEM_PIPELINES | {f"tests.support.faults.{name}": 50})}
+    return {"ITEM_PIPELINES": json.dumps({f"tests.support.faults.{name}": 5})}
 
 
 def details(user, server):

@@ -95,8 +95,8 @@ def site_command(url, **arguments):
     return ["crawl", "site", *(word for name, value in pairs.items() for word in ("-a", f"{name}={value}"))]
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, pause=0.002):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.002)
+        time.sleep(pause)

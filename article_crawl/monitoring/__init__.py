@@ -1,0 +1,1 @@
+"""Scrapy extensions that tell other systems how a crawl is going."""

@@ -1,0 +1,65 @@
+"""Puts the frontier's and extraction's figures into Scrapy's stats, and the run's summary into a file."""
+
+import asyncio
+import json
+import logging
+from pathlib import Path
+from typing import Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from article_crawl.errors import StorageError
+from article_crawl.frontier.scheduler import crawl_ended, scheduler_of
+from article_crawl.records import Outcome
+from article_crawl.reports.files import replacing
+from article_crawl.reports.summary import Summary
+
+logger = logging.getLogger(__name__)
+
+REFRESH_SECONDS = 10
+
+
+class Figures:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._ticker: asyncio.Task[None] | None = None
+        crawler.signals.connect(self._start, signals.spider_opened)
+        crawler.signals.connect(self._finish, crawl_ended)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _start(self) -> None:
+        self._ticker = asyncio.ensure_future(self._tick())
+
+    async def _tick(self) -> None:
+        while True:
+            await asyncio.sleep(REFRESH_SECONDS)
+            backend = scheduler_of(self._crawler).backend
+            self._set("frontier/waiting", backend.store.tallies.of_run()[Outcome.WAITING])
+            self._set_all(backend.ending.work.figures())
+
+    def _finish(self, summary: Summary) -> None:
+        if self._ticker:
+            self._ticker.cancel()
+        self._set("frontier/waiting", summary.collection[Outcome.WAITING])
+        self._set_all(summary.work.figures())
+        if name := self._crawler.settings["SUMMARY_FILE"]:
+            try:
+                with replacing(Path(name).expanduser()) as file:
+                    file.write(json.dumps(summary_of(self._crawler, summary), indent=2).encode() + b"\n")
+            except StorageError as error:
+                logger.warning("%s", error)
+
+    def _set_all(self, figures: dict[str, int]) -> None:
+        for name, value in figures.items():
+            self._set(name, value)
+
+    def _set(self, name: str, value: int) -> None:
+        self._crawler.stats.set_value(name, value)
+
+
+def summary_of(crawler: Crawler, summary: Summary) -> dict[str, object]:
+    return {"spider": crawler.spidercls.name, **summary.as_json(crawler.stats.get_value("downloader/request_count", 0))}

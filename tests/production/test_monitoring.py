@@ -1,0 +1,98 @@
+import email.policy
+import json
+import socket
+import ssl
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+import requests
+import trustme
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+from prometheus_client.parser import text_string_to_metric_families
+
+from article_crawl.demo import Reply
+from tests.support.sites import article, page, routes
+from tests.support.web import serving
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def webhook():
+    notices = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            notices.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response_only(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/hook", notices
+        server.shutdown()
+
+
+@contextmanager
+def mail_server(user):
+    """It wants STARTTLS and a password."""
+    mails, authority, context = [], trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(user.folder / "authority.pem")
+    user.environment["SSL_CERT_FILE"] = str(user.folder / "authority.pem")
+
+    class Handler:
+        async def handle_DATA(self, server, session, envelope):
+            mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+            return "250 OK"
+
+    def authenticate(server, session, envelope, mechanism, given):
+        return AuthResult(success=tuple(given) == (b"desk", b"p@ss"))
+
+    options = {"tls_context": context, "require_starttls": True, "auth_required": True, "authenticator": authenticate}
+    controller = Controller(Handler(), "127.0.0.1", free_port(), server_hostname="mail.test", **options)
+    controller.start()
+    yield f"smtp://desk:p%40ss@127.0.0.1:{controller.port}", mails
+    controller.stop()
+
+
+@pytest.mark.filterwarnings("ignore:Session.login_data")
+def test_a_pause_and_the_end_are_told_and_the_figures_can_be_read(user, serve):
+    table = {"/": page("/1"), "/1": article(1, "/busy", "/later"), "/busy": Reply(429, {"Retry-After": "3600"})}
+    server = serve(routes(table))
+    with webhook() as (hook, notices), mail_server(user) as (smtp, mails):
+        settings = {"NOTIFY_WEBHOOK": hook, "NOTIFY_EMAIL": "desk@example.org", "NOTIFY_SMTP_URL": smtp}
+        output = user.crawl(server.url, settings=settings | {"SUMMARY_FILE": "summary.json", "LOG_LEVEL": "DEBUG"})
+    ended, paused = sorted(notices, key=lambda notice: notice["event"])
+    assert [(hold["host"], "Retry-After" in hold["reason"]) for hold in paused["holds"]] == [(server.url[7:], True)]
+    assert ended["summary"] == json.loads((user.folder / "summary.json").read_text())
+    assert [ended["summary"][key] for key in ("spider", "is_finished", "new_articles")] == ["site", False, 1]
+    assert {mail["Subject"]: mail.get_content().split() for mail in mails} == {
+        notice["subject"]: notice["text"].split() for notice in notices
+    }
+    assert "p%40ss" not in output
+    for figure in ("'frontier/articles/new': 1", "'frontier/waiting': 2", "'extraction/dates/meta': 1"):
+        assert figure in output
+
+    with serving(user) as web:
+        families = text_string_to_metric_families(requests.get(web.url + "metrics").text)
+    values = {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
+    assert values[("article_crawl_articles",)] == values[("article_crawl_paused_hosts",)] == 1
+    assert values["article_crawl_urls", "waiting"] == 2
+    assert values["article_crawl_found_ratio", "date", server.url[7:]] == 1
+
+
+def test_a_notice_that_cannot_be_sent_fails_nothing_and_shows_no_secret(user, serve):
+    server, port = serve(routes({"/": page()})), free_port()
+    settings = {"NOTIFY_WEBHOOK": f"http://127.0.0.1:{port}/secret", "NOTIFY_EMAIL": "desk@example.org"}
+    output = user.crawl(server.url, settings=settings | {"NOTIFY_SMTP_URL": f"smtp://desk:secret@127.0.0.1:{port}"})
+    assert output.count("could not be sent") == 2
+    output += user.crawl(server.url, settings=settings | {"NOTIFY_SMTP_URL": "smtp://desk:secret/x@host"}, code=2)
+    assert "NOTIFY_SMTP_URL must be" in output
+    assert "secret" not in output
