@@ -33,7 +33,7 @@ programs: install
 	@command -v wget >/dev/null || { echo "The tests need wget."; exit 1; }
 
 test: lint programs
-	$(BIN)/pytest --quiet --numprocesses 3
+	$(BIN)/pytest --quiet --numprocesses 4 --dist worksteal
 
 # Pins the newest versions that pyproject.toml allows.
 lock:

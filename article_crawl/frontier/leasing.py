@@ -203,14 +203,16 @@ class Leasing:
     def _check_traps(self, page: Page, last: LastFetch, now: float) -> Problem | NotYet | None:
         if (account := self._traps.account_of(page, last, now)) is None:
             return None
-        if account.used >= 0.5:
-            # The second half of a budget is spent last, one page at a time and deepest first, so that the family
-            # has every chance to earn credit.
-            if (page.priority or 0) < priority.LAST - page.depth:
-                self._admission.enqueue(page, priority.LAST - page.depth, now)
-                return NotYet(now)
-            if any(lease.host == page.host for lease in self.unsettled.values()):
-                return NotYet(None)
+        # The second half of a budget is spent last, one page at a time and deepest first, so that the family
+        # has every chance to earn credit.
+        is_last = account.used >= 0.5
+        if is_last and (page.priority or 0) < priority.LAST - page.depth:
+            self._admission.enqueue(page, priority.LAST - page.depth, now)
+            return NotYet(now)
+        # A filtered list must not get ahead of the plain one merely because extraction lags behind the downloads.
+        is_patient = is_last or priority.is_variant(page.priority or 0)
+        if is_patient and any(lease.host == page.host for lease in self.unsettled.values()):
+            return NotYet(None)
         if account.used >= 1:
             return Problem(
                 Outcome.TRAP, f"{self._config.trap_budget} fetches of {account.family.name} brought nothing new"

@@ -56,6 +56,10 @@ def of_link(path: str, hints: Hint, depth: int, now: float) -> int:
     return (Band.VARIANT if "?" in path else Band.PAGE) * _MINUTES + depth
 
 
+def is_variant(priority: int) -> bool:
+    return priority // _MINUTES % len(Band) == Band.VARIANT
+
+
 def level_by_level(priority: int, depth: int) -> int:
     """Under a depth limit, nearer pages go first, so that each page is reached by its shortest way."""
     return priority + depth * len(Band) * _MINUTES

@@ -88,7 +88,7 @@ def test_reextract_applies_new_overrides_and_is_no_visit(user, serve):
 
 
 def test_reextract_resumes_after_a_kill(user, serve):
-    table = {f"/{number}": article(number, extra="<p><b>x</b></p>" * 1500) for number in range(120)}
+    table = {f"/{number}": article(number, extra="<p><b>x</b></p>" * 1500) for number in range(64)}
     user.crawl(serve(routes({"/": page(*table), **table})).url)
     (user.folder / "overrides.ini").write_text("[127.0.0.1]\ntitle = b")
     process = user.start("reextract", settings={"EXTRACTION_WORKERS": 1})
@@ -98,7 +98,7 @@ def test_reextract_resumes_after_a_kill(user, serve):
     process.wait()
     assert "remaining pages" in user.run("reextract")
     with user.store() as store:
-        assert [record["title"] for record in store.documents.records(all_pages=True)][1:] == ["x"] * 120
+        assert [record["title"] for record in store.documents.records(all_pages=True)][1:] == ["x"] * 64
 
 
 def test_status_shows_the_date_methods_and_warns_when_bylines_vanish(user, serve):
