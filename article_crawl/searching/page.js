@@ -5,8 +5,9 @@ async ({ action, result, button, more, next, wait }) => {
   const LONGEST_RESULT = 200000;
   const state = (window[Symbol.for("article_crawl")] ??= { seen: new Set(), button: null, spaced: null });
   const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+  // A page learns of a scroll only in a frame, and a busy machine draws few.
   const frames = () =>
-    Promise.race([new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))), pause(200)]);
+    Promise.race([new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))), pause(3000)]);
   const results = () => [...document.querySelectorAll(`:is(${result}):not([data-harvested]:empty)`)];
   const isShown = (node) => node.isConnected && node.checkVisibility({ visibilityProperty: true });
   const isReady = (node) => !node.matches(":disabled, .disabled, [aria-disabled=true], [aria-busy=true]");

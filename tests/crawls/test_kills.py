@@ -4,6 +4,7 @@ import signal
 import time
 
 import psutil
+import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from article_crawl.archive import Location, read_capture
@@ -48,14 +49,15 @@ def archived_urls(user):
     return urls
 
 
-def test_a_crawl_killed_again_and_again_ends_as_an_uninterrupted_one(user, serve, tmp_path):
-    server = serve(NewsSite(150))
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_crawl_killed_again_and_again_ends_as_an_uninterrupted_one(user, serve, tmp_path, seed):
+    server = serve(NewsSite(150, seed))
     with User(tmp_path / "calm") as calm:
         calm.crawl(server.url)
-    moments = random.Random(1)
-    for _ in range(20):
+    moments = random.Random(seed)
+    for _ in range(12):
         process = user.start(*site_command(server.url), settings={"EXTRACTION_WORKERS": 2})
-        enough = len(server.log) + moments.randint(1, 18)
+        enough = len(server.log) + moments.randint(1, 30)
         wait_until(lambda enough=enough: len(server.log) >= enough)
         time.sleep(moments.uniform(0, 0.03))
         assert kill(process)

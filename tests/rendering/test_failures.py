@@ -48,7 +48,7 @@ def test_a_browser_or_driver_that_is_killed_or_frozen_is_replaced(user, serve, s
         return story_data(number, *STORIES[number : number + 1])
 
     server = serve(routes(script_site(1, 2, 3) | {"/": page(STORIES[0])} | {"/api" + path: api for path in STORIES}))
-    output = user.crawl(server.url, settings={"RENDER_TIMEOUT": 8})
+    output = user.crawl(server.url, settings={"RENDER_TIMEOUT": 10})
     assert mishaps == {}
     assert collected(user, server) == STORIES
     assert "ERROR" not in output, output

@@ -75,7 +75,7 @@ def test_a_rendered_article_keeps_its_history_and_survives_a_failing_api(user, s
         "/api/story/4": text("gone", 410),
         "/rest": text("down", 500),
     }
-    user.recrawl(rules=".*/story/ 0.001", settings={"RENDER_TIMEOUT": 9})
+    user.recrawl(rules=".*/story/ 0.001")
     assert {record["url"][-1]: record["version"] for record in user.articles()} == {
         "1": 2,
         "2": 1,
@@ -142,7 +142,7 @@ def test_rendering_stops_where_it_adds_nothing_and_patterns_overrule_that(user, 
     server = serve(routes(table))
     table["/sitemap.xml"] = sitemap([server.url + path for path in [*useless, "/story/1", "/never", "/forced"]])
     table["/"] = page()
-    user.crawl(server.url, settings={"RENDER_NEVER": "/never", "RENDER_ALWAYS": "/forced", "RENDER_TIMEOUT": 4})
+    user.crawl(server.url, settings={"RENDER_NEVER": "/never", "RENDER_ALWAYS": "/forced"})
     ran = [path.removeprefix("/ran") for path in paths(server) if path.startswith("/ran/")]
     assert 4 <= len(set(ran) & set(useless)) <= 12
     assert set(ran) - set(useless) == {"/forced"}

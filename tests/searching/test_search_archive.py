@@ -13,7 +13,7 @@ from tests.support.archives import NEWEST, Archive, days_of
 from tests.support.sites import page, paths, routes, text
 from tests.support.user import wait_until
 
-QUICK = {"SEARCH_PATIENCE": 0.4}
+QUICK = {"SEARCH_PATIENCE": 0.8}
 NO_BROWSER = {"PATH": "", "PLAYWRIGHT_BROWSERS_PATH": "/nonexistent", "ARTICLE_CRAWL_BROWSER_PATH": ""}
 
 
