@@ -4,10 +4,13 @@ async ({ action, result, button, more, next, wait }) => {
   const KEPT = 100;
   const LONGEST_RESULT = 200000;
   const state = (window[Symbol.for("article_crawl")] ??= { seen: new Set(), button: null, spaced: null });
-  const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-  // A page learns of a scroll only in a frame, and a busy machine draws few.
-  const frames = () =>
-    Promise.race([new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))), pause(3000)]);
+  // Our observer is told together with the page's own. Those often read only the first of several changes.
+  const noticed = (node) =>
+    new Promise((resolve) => {
+      const observer = new IntersectionObserver(() => resolve(observer.disconnect()));
+      observer.observe(node);
+      setTimeout(resolve, 3000);
+    });
   const results = () => [...document.querySelectorAll(`:is(${result}):not([data-harvested]:empty)`)];
   const isShown = (node) => node.isConnected && node.checkVisibility({ visibilityProperty: true });
   const isReady = (node) => !node.matches(":disabled, .disabled, [aria-disabled=true], [aria-busy=true]");
@@ -64,7 +67,7 @@ async ({ action, result, button, more, next, wait }) => {
       () => boxes.forEach((box) => box.scrollTo({ top: box.scrollHeight, behavior: "instant" })),
     ]) {
       move();
-      await frames();
+      await noticed(document.body);
     }
   }
 
