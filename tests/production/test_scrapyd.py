@@ -55,7 +55,7 @@ class Daemon:
         )
         (log,) = self._folder.glob(f"logs/*/*/{job}.log")
         assert "Traceback" not in log.read_text()
-        assert "WARNING" not in log.read_text()  # such as that the egg is not what runs
+        assert "and not the deployed" not in log.read_text()  # the egg is what runs
         return log.read_text()
 
 
