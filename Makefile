@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PACKAGES := chromium-headless-shell wget
+PACKAGES := chromium-headless-shell postgresql wget
 # Only the modules that are used get compiled, and only once.
 unexport PYTHONDONTWRITEBYTECODE
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from article_crawl.database_url import Place, parse_database_url
 from article_crawl.errors import InputError
 from article_crawl.records import timestamp_of
 from article_crawl.urls import hostname, site_name
@@ -29,6 +30,8 @@ class HostLimits:
 @dataclass(frozen=True, slots=True)
 class Config:
     crawl_dir: Path
+    database: Place
+    lease_seconds: float
     user_agent: str
     concurrency: int
     host_limits: HostLimits
@@ -73,8 +76,12 @@ class Config:
         limits = HostLimits(
             number("DOWNLOAD_DELAY"), count("CONCURRENT_REQUESTS_PER_DOMAIN", 1), number("HOST_BANDWIDTH")
         )
+        folder = Path(_text("CRAWL_DIR", settings["CRAWL_DIR"])).expanduser().absolute()
+        url = settings["CRAWL_DATABASE_URL"]
         return cls(
-            crawl_dir=Path(_text("CRAWL_DIR", settings["CRAWL_DIR"])).expanduser().absolute(),
+            crawl_dir=folder,
+            database=parse_database_url("CRAWL_DATABASE_URL", url) if url else folder,
+            lease_seconds=number("LEASE_SECONDS", 1),
             user_agent=_text("USER_AGENT", settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]),
             concurrency=count("CONCURRENT_REQUESTS", 1),
             host_limits=limits,

@@ -44,7 +44,9 @@ class Progress:
         return cls(crawler)
 
     def _start(self) -> None:
-        self._say(f"Crawling into {self._config.crawl_dir}")
+        config = self._config
+        shared = "" if config.database == config.crawl_dir else f"{config.database}, with this worker's WARC files in "
+        self._say(f"Crawling into {shared}{config.crawl_dir}")
         if not self._config.progress_interval:
             return
         console = Console(file=sys.stderr)

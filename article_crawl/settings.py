@@ -7,6 +7,8 @@ from scrapy.settings import default_settings as _scrapy
 from article_crawl import __version__
 
 CRAWL_DIR = "crawl-data"
+CRAWL_DATABASE_URL = ""
+LEASE_SECONDS = 60
 WARC_ENABLED = True
 
 USER_AGENT = f"article_crawl/{__version__} (news research crawler)"
@@ -71,6 +73,7 @@ DOWNLOADER_MIDDLEWARES_BASE = _scrapy.DOWNLOADER_MIDDLEWARES_BASE | {
     "article_crawl.download.limits.DownloadLimits": 580,
     "article_crawl.download.cookies.RedirectCookies": 700,
     "article_crawl.download.guard.AddressGuard": 760,  # after the proxy middleware
+    "article_crawl.download.stale.StaleLeases": 990,
 }
 DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
 # The last two open ports. They are left out, not just switched off, or each start would still import them.

@@ -11,7 +11,7 @@ from article_crawl.errors import InputError
 _SCHEMES = ("https://", "http://")
 _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
 
-_HOST_NAME = r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}"
+_HOST_NAME = r"(?:[a-z0-9_-]{1,63}\.){0,30}[a-z0-9_-]{1,63}"  # far more labels would not fit in an index
 # Most links leave the URL parser with nothing to tidy.
 _is_tidy = re.compile(rf"https?://{_HOST_NAME}(?::\d+)?/[A-Za-z0-9_.~/,:+=@-]*").fullmatch
 _AUTHORITY = re.compile(rf"(?:[^@]*@)?({_HOST_NAME}|\[[0-9a-f:]+\])\.?(:\d+)?")

@@ -1,5 +1,5 @@
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from article_crawl.demo import Server
 from tests.support import loopback
+from tests.support.postgres import Postgres
 from tests.support.user import User
 
 loopback.install()
@@ -26,9 +27,47 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) or (isinstance(val, str) and len(val) > 100) else None
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgresql", action="store_true", help="run every test that has a crawl on PostgreSQL")
+
+
+def pytest_generate_tests(metafunc):
+    """Any test with a crawl can run on either database. To save time, only the marked ones run on both."""
+    if "database_kind" in metafunc.fixturenames:
+        marker = metafunc.definition.get_closest_marker("databases")
+        kinds = marker.args or ("sqlite", "postgresql") if marker else ("sqlite",)
+        if metafunc.config.getoption("postgresql"):
+            kinds = ("postgresql",) if not marker or "postgresql" in kinds else kinds
+        metafunc.parametrize("database_kind", kinds, indirect=True, scope="module")
+
+
+@pytest.fixture(scope="module")
+def database_kind(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def new_user(request, database_kind):
+    """Makes users in folders, each with an empty database of the kind under test."""
+    server = request.getfixturevalue("postgres") if database_kind == "postgresql" else None
+
+    @contextmanager
+    def new_user(folder):
+        with server.database() if server else nullcontext() as url, User(folder, url) as user:
+            yield user
+
+    return new_user
+
+
 @pytest.fixture
-def user(tmp_path):
-    with User(tmp_path) as user:
+def user(new_user, tmp_path):
+    with new_user(tmp_path) as user:
         yield user
 
 

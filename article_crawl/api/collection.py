@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
 
 from article_crawl.config import parse_choice, parse_count
+from article_crawl.database_url import Place, parse_database_url
 from article_crawl.errors import InputError
 from article_crawl.records import Record, timestamp_of
 from article_crawl.reports.history import article_at, history
@@ -32,9 +33,9 @@ class Filters(TypedDict, total=False):
 class Collection:
     """Records are dictionaries, as in an export. Use it in one thread."""
 
-    def __init__(self, crawl_dir: Path) -> None:
+    def __init__(self, place: Place) -> None:
         self._cleanup = ExitStack()
-        self._store = self._cleanup.enter_context(open_for_reading(crawl_dir))
+        self._store = self._cleanup.enter_context(open_for_reading(place))
 
     def __enter__(self) -> Self:
         return self
@@ -86,8 +87,10 @@ class Collection:
         return list(history(self._store, typed_url(url))["versions"]) if self.get(url) else []
 
 
-def open_collection(crawl_dir: str | os.PathLike[str] | None = None) -> Collection:
-    """It works while a crawl runs. Raises InputError if there is no crawl in the folder."""
+def open_collection(crawl_dir: str | os.PathLike[str] | None = None, *, database_url: str | None = None) -> Collection:
+    """It works while a crawl runs. Raises InputError if there is no crawl in the folder or database."""
+    if url := os.environ.get("ARTICLE_CRAWL_CRAWL_DATABASE_URL") if database_url is None else database_url:
+        return Collection(parse_database_url("database_url", url))
     folder = crawl_dir or os.environ.get("ARTICLE_CRAWL_CRAWL_DIR") or "crawl-data"
     return Collection(Path(folder).expanduser().absolute())
 

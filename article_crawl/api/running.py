@@ -37,6 +37,7 @@ def crawl(
     *,
     spider: str | type = "site",
     crawl_dir: str | os.PathLike[str] | None = None,
+    database_url: str | None = None,
     settings: Mapping[str, Any] | None = None,
     quiet: bool = False,
     **arguments: Any,
@@ -49,7 +50,8 @@ def crawl(
     with tempfile.TemporaryDirectory(prefix="article-crawl-") as scratch:
         summary_file = Path(scratch, "summary.json")
         # In the environment, a password does not show in the list of processes.
-        values = {**(settings or {}), **({} if crawl_dir is None else {"CRAWL_DIR": crawl_dir})}
+        places = {"CRAWL_DIR": crawl_dir, "CRAWL_DATABASE_URL": database_url}
+        values = {**(settings or {}), **{name: value for name, value in places.items() if value is not None}}
         environment = {f"ARTICLE_CRAWL_{name}": _text(value) for name, value in values.items() if value is not None}
         environment["PYTHONPATH"] = os.pathsep.join(entry or "." for entry in sys.path)
         words = ["crawl", _text(spider), "-s", f"SUMMARY_FILE={summary_file}"]

@@ -21,8 +21,8 @@ _WRITING = threading.Lock()  # checks take turns at the folder, and only a crawl
 
 
 def require_free_collection(config: Config) -> None:
-    if has_crawl(config.crawl_dir):
-        with _WRITING, open_for_writing(config.crawl_dir):
+    if has_crawl(config.database):
+        with _WRITING, open_for_writing(config.database):
             pass
 
 
@@ -60,7 +60,7 @@ class Keeping:
     def _ingest(self) -> int:
         if not self._has_pages:
             return 0
-        with _WRITING, open_for_writing(self._config.crawl_dir) as store:
+        with _WRITING, open_for_writing(self._config.database) as store:
             ingestion = Ingestion(store, self._config, lambda _: None)
             asyncio.run(ingestion.run(find_inputs([self._folder.name])[0]))
         return ingestion.tally.pages["new"]

@@ -3,15 +3,16 @@
 import pickle
 from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
 
 import orjson
 
 from article_crawl.citations import twitter
 from article_crawl.citations.finder import Citation, Finder, Links, Options
 from article_crawl.citations.scope import Source
+from article_crawl.database_url import Place
 from article_crawl.errors import StorageError
 from article_crawl.records import Record
+from article_crawl.store import connect
 from article_crawl.store.citing import Bodies, Heading
 from article_crawl.store.database import Database
 from article_crawl.store.search import Condition
@@ -27,7 +28,7 @@ _KIND_PLACES = {"link": 2, "alias": 3, "handle": 4}
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    database: Path
+    database: Place
     condition: Condition
     sources: list[Source]
     options: Options
@@ -115,5 +116,5 @@ def scan_in_worker(pickled_job: bytes, pages: range) -> Batch | StorageError:
 @lru_cache(maxsize=1)
 def _scanner(pickled_job: bytes) -> tuple[Scanner, Database]:
     job: Job = pickle.loads(pickled_job)
-    database = Database(job.database)
+    database = connect(job.database)
     return Scanner(job, database), database

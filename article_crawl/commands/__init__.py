@@ -62,7 +62,7 @@ def config_of(command: ScrapyCommand) -> "Config":
 def reading_store(command: ScrapyCommand) -> "AbstractContextManager[Store]":
     from article_crawl.store import open_for_reading
 
-    return open_for_reading(config_of(command).crawl_dir)
+    return open_for_reading(config_of(command).database)
 
 
 def show(lines: Iterable[str]) -> None:

@@ -58,7 +58,7 @@ class Command(PlainErrors, ScrapyCommand):
         shorteners = Shorteners([*_listed(opts.shortener), *(() if opts.no_default_shorteners else USUAL_HOSTS)])
         sources = read_scope(scope, _warn)
         with reading_store(self) as store:
-            job = Job(store.database.path, store.search.condition(selection), sources, options)
+            job = Job(store.database.place, store.search.condition(selection), sources, options)
             if opts.expand:
                 from article_crawl.citations.expansion import Expansion
 

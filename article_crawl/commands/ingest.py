@@ -38,7 +38,7 @@ class Command(PlainErrors, ScrapyCommand):
                 shown_at = time.monotonic()
                 print(f"{time.strftime('%H:%M:%S')}  {counted(tally.done, 'record')} done", file=sys.stderr)
 
-        with open_for_writing(config.crawl_dir) as store:
+        with open_for_writing(config.database) as store:
             ingestion = Ingestion(store, config, on_progress)
             asyncio.run(ingestion.run(inputs))
         show(ingestion.tally.lines(len(inputs)))

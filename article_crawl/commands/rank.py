@@ -29,8 +29,8 @@ class Command(PlainErrors, ScrapyCommand):
             raise InputError("rank takes no argument; to list more pages, write --top N.")
         if opts.top < 1:
             raise InputError("--top must be 1 or more.")
-        folder = config_of(self).crawl_dir
-        require_crawl(folder)
-        with (open_for_writing if opts.weight_revisits else open_for_reading)(folder) as store:
+        place = config_of(self).database
+        require_crawl(place)
+        with (open_for_writing if opts.weight_revisits else open_for_reading)(place) as store:
             report = rank(store, opts.top, by_hits=opts.hits, weight_revisits=opts.weight_revisits)
         show([json.dumps(report, indent=2)] if opts.json else rank_lines(report))

@@ -25,7 +25,7 @@ class Command(PlainErrors, ScrapyCommand):
         if args:
             raise InputError("reextract takes no arguments; name the crawl with -s CRAWL_DIR=FOLDER.")
         config = config_of(self)
-        require_crawl(config.crawl_dir)
+        require_crawl(config.database)
         shown_at = time.monotonic()
 
         def on_progress(tally: "Tally") -> None:
@@ -34,7 +34,7 @@ class Command(PlainErrors, ScrapyCommand):
                 shown_at = time.monotonic()
                 print(f"{time.strftime('%H:%M:%S')}  {counted(tally.counts.total(), 'page')} done", file=sys.stderr)
 
-        with open_for_writing(config.crawl_dir) as store:
+        with open_for_writing(config.database) as store:
             reextraction = Reextraction(store, config)
             asyncio.run(reextraction.run(on_progress))
         tally = reextraction.tally

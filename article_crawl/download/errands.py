@@ -1,7 +1,6 @@
 """Polite requests that a spider makes for itself, such as for a search page. They share each host's turns."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from urllib.parse import urldefrag, urljoin
@@ -28,6 +27,7 @@ class OnHold(Exception):
 class Errands:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
+        self._now = scheduler_of(crawler).backend.now
         self._browser = Browser.of(crawler)
 
     async def fetch(self, url: str) -> tuple[Served, Trust] | Problem:
@@ -60,7 +60,7 @@ class Errands:
         try:
             yield
         finally:
-            scheduler_of(self._crawler).downloaded(answer_of(lease, tab))
+            scheduler_of(self._crawler).downloaded(answer_of(lease, tab, self._now()))
 
     async def _fetch_with_retries(self, url: str, origin: str) -> Fetch | Problem:
         scheduler = scheduler_of(self._crawler)
@@ -69,7 +69,7 @@ class Errands:
             lease = await self._take_turn(url, origin)
             if isinstance(lease, Problem):
                 return lease
-            fetch = Fetch(lease, time.time())
+            fetch = Fetch(lease, self._now())
             try:
                 fetch = await self._download(lease)
             finally:
@@ -85,24 +85,24 @@ class Errands:
         try:
             response = await self._browser.network.downloads.download(request)
         except Exception as error:
-            return Fetch(lease, time.time(), problem=problem_of(error, request))
+            return Fetch(lease, self._now(), problem=problem_of(error, request))
         is_private = request.meta.get("address_is_private")
         headers = flat_headers(response.headers)
-        return Fetch(lease, time.time(), response.status, headers, response.body, address_is_private=is_private)
+        return Fetch(lease, self._now(), response.status, headers, response.body, address_is_private=is_private)
 
     async def _take_turn(self, url: str, origin: str) -> Lease | Problem:
         scheduler = scheduler_of(self._crawler)
         while isinstance(verdict := scheduler.take_turn(url, origin), NotYet):
-            wait = (verdict.until or 0) - time.time()
+            wait = (verdict.until or 0) - self._now()
             if wait > scheduler.backend.patience:
                 raise OnHold(f"{split_url(url)[1]} is on hold: {verdict.hold}")
             await asyncio.sleep(max(wait, 0) if verdict.until else POLL_SECONDS)
         return verdict
 
 
-def answer_of(lease: Lease, tab: Tab) -> Fetch:
+def answer_of(lease: Lease, tab: Tab, now: float) -> Fetch:
     """What the host's pacing should learn from the requests of a page."""
     refused = tab.refused
     if refused is None or refused.status == 403:  # sites answer that to any reader who is not signed in
-        return Fetch(lease, time.time(), 200)
-    return Fetch(lease, time.time(), refused.status, flat_headers(refused.headers))
+        return Fetch(lease, now, 200)
+    return Fetch(lease, now, refused.status, flat_headers(refused.headers))

@@ -60,7 +60,7 @@ class Admission:
         self._territory = territory
         # Most links of a page are the site's menus, which need no second look.
         self._settled_links: dict[str, int] = {}
-        store.database.after_rollback.append(self._settled_links.clear)
+        store.database.caches.append(self._settled_links.clear)
 
     def add_pages(self, finds: Iterable[Find], source: Source, now: float) -> Admitted:
         admitted, remaining = Admitted(), iter(finds)

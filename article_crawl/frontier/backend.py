@@ -1,9 +1,8 @@
 """The Frontera backend. Each of its calls is one transaction."""
 
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Any, Self, TypeVar
 
 from frontera import Backend, FrontierManager, Request, Response
 
@@ -11,6 +10,7 @@ from article_crawl.archive import repair
 from article_crawl.config import Config
 from article_crawl.frontier.admission import Admission, Find, Source
 from article_crawl.frontier.contents import Contents
+from article_crawl.frontier.crew import Crew
 from article_crawl.frontier.duplicates import Duplicates
 from article_crawl.frontier.ending import Ending
 from article_crawl.frontier.leasing import Leasing
@@ -28,10 +28,12 @@ from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.frontier.turns import Turns
 from article_crawl.policy import politeness
 from article_crawl.records import Problem, Record, Route
-from article_crawl.store import open_for_writing, require_crawl
+from article_crawl.store import Store, open_for_writing, require_crawl
 from article_crawl.store.jobs import Job
 from article_crawl.urls import normalize
 
+T = TypeVar("T")
+NO_SITE = 0
 RETRY_ROUND_SECONDS = 3600  # what "a later run" is to a crawl that never ends
 PAGES_PER_WORKER = 4  # downloaded and waiting for extraction
 WAITING_FOR_BROWSER = 50  # pages that may do so without holding up other hosts
@@ -42,14 +44,16 @@ class CrawlBackend(Backend):
     # One store does the work of Frontera's three, so that a page and its links share a transaction.
     queue = metadata = states = None
 
-    def __init__(self, config: Config, mode: Mode) -> None:
+    def __init__(self, config: Config, mode: Mode, run: str = "") -> None:
+        """Workers with the same `run` serve the same sites."""
         self.config = config
         self.mode = mode
         if mode is not Mode.COLLECT:
-            require_crawl(config.crawl_dir)
+            require_crawl(config.database)
         self._cleanup = ExitStack()
-        self.store = store = self._cleanup.enter_context(open_for_writing(config.crawl_dir))
-        self._failures_retried_at = now = time.time()
+        self.store = store = self._cleanup.enter_context(open_for_writing(config.database))
+        self.now = store.database.now
+        self._failures_retried_at = now = self.now()
         territory = Territory(store)
         self._admission = admission = Admission(store, territory)
         traps = TrapLedger(store, config.trap_budget)
@@ -62,81 +66,95 @@ class CrawlBackend(Backend):
         contents = Contents(store, admission, traps, ending, revisits)
         self._picking = picking = Picking(store, territory, admission)
         self.url_list = UrlList(store, territory, admission, picking, ending)
-        self._turns = Turns(store, config, picking, robots, self._pacing)
+        self.crew = _crew(store, config, self._leasing, self._pacing, run)
+        self._turns = Turns(store, config, picking, robots, self._pacing, self.crew)
         self.rendering = rendering = RenderLedger(store, config, admission)
         self._settlement = Settlement(
             store, config, admission, self._seeding, picking, rendering, traps, ending, contents, mode
         )
         self.side_requests = 0  # open or waiting; see download/side.py
         self.next_due: float | None = 0.0  # nothing can be leased before this, unless a fetch ends
+        self._has_work = True
         self.outbox: list[Record] = []  # committed articles that the feeds have yet to get
 
     @classmethod
     def from_manager(cls, manager: FrontierManager) -> Self:
-        return cls(manager.settings.get("CRAWL_CONFIG"), manager.settings.get("CRAWL_MODE"))
+        return cls(*map(manager.settings.get, ("CRAWL_CONFIG", "CRAWL_MODE", "CRAWL_RUN")))
 
     def frontier_start(self) -> None:
-        repair(self.config.warc_dir)
-        with self.transaction():
-            self.store.sites.begin_run()
-            # We hold the folder's lock, so whoever took these leases is dead.
-            self._leasing.take_back(self.store.queue.end_all_leases(), time.time(), crashed=True)
-            self._revisits.note_basis()
+        def start(now: float) -> None:
+            self._revisits.begin(now)
+            self.crew.join(now)
             if self.mode is not Mode.COLLECT:
-                self._seeding.add_all_sites(time.time())
-                self.rendering.pick_up(time.time())
+                self._seeding.add_all_sites(now)
+                self.rendering.pick_up(now)
+
+        repair(self.config.warc_dir)
+        self.transact(start)
 
     def frontier_stop(self) -> None:
+        def stop(now: float) -> None:
+            self.crew.leave(now)
+            self._revisits.save_memory(now, at_once=True)
+            if is_finished and not self.store.queue.job:
+                self.store.sites.finish_run()
+
         with self._cleanup:
             is_finished = self.finished()
-            with self.transaction():
-                self._leasing.take_back(self.store.queue.end_all_leases(), time.time(), crashed=False)
-                self._revisits.save_memory(time.time(), at_once=True)
-                if is_finished and not self.store.queue.job:
-                    self.store.sites.finish_run()
+            self.transact(stop)
 
     def add_seeds(self, seeds: list[Request]) -> None:
-        with self.transaction():
-            self._seeding.add([seed.meta[MESSAGE] for seed in seeds], time.time())
-            self.rendering.pick_up(time.time())
+        def add(now: float) -> None:
+            self._seeding.add([seed.meta[MESSAGE] for seed in seeds], now)
+            self.rendering.pick_up(now)
+
+        self.transact(add)
 
     def add_jobs(self, searches: Sequence[str]) -> None:
-        with self.transaction():
-            self._picking.begin(searches, politeness.most_attempts(self.config), time.time())
-            self.rendering.pick_up(time.time())
+        def add(now: float) -> None:
+            self._picking.begin(searches, politeness.most_attempts(self.config), now)
+            self.crew.others_on(self.store.queue.job, now)
+            self.rendering.pick_up(now)
+
+        self.transact(add)
 
     def job(self, name: str) -> Job:
         return self.store.jobs.named(name)
 
     def pick(self, job: Job, urls: Sequence[str], state: Any) -> list[bool]:
         """Whether each URL is new to the job. `state` is saved with them, and may be a function of that answer."""
-        with self.transaction():
-            are_new = self._picking.pick(job, urls, time.time())
-            self.store.jobs.save_state(job.id, state(are_new) if callable(state) else state)
-        return are_new
+
+        def pick(now: float) -> list[bool]:
+            nonlocal state
+            are_new = self._picking.pick(job, urls, now)
+            state = state(are_new) if callable(state) else state  # once, even if the transaction runs again
+            self.store.jobs.save_state(job.id, state)
+            return are_new
+
+        return self.transact(pick)
 
     def restart_job(self, job: Job) -> None:
-        with self.transaction():
-            self.store.jobs.clear(job.id)
+        self.transact(lambda _: self.store.jobs.clear(job.id))
 
     def take_turn(self, url: str, origin: str) -> Lease | NotYet | Problem:
-        with self.transaction():
-            return self._turns.take(url, origin, time.time())
+        return self.transact(lambda now: self._turns.take(url, origin, now), NO_SITE)
 
-    def occupy_host(self, lease: Lease) -> None:
-        with self.transaction():
-            self._pacing.occupy(lease, time.time())
+    def occupy_host(self, lease: Lease) -> bool:
+        """False if the lease is stale."""
+
+        def occupy(now: float) -> bool:
+            if is_unsettled := self.is_unsettled(lease):
+                self._pacing.occupy(lease, now)
+            return is_unsettled
+
+        return self.transact(occupy, NO_SITE)
 
     def get_next_requests(self, max_n_requests: int, **kwargs: Any) -> list[Request]:
-        now, room = time.time(), min(max_n_requests, self.room())
-        if room <= 0 or self.next_due is None or self.next_due > now:
+        if self.room() <= 0 or self.next_due is None or self.next_due > self.now():
             return []
-        with self.transaction():
-            self._revisits.queue_due(now)
-            if self.mode is Mode.FOREVER and now > self._failures_retried_at + RETRY_ROUND_SECONDS:
-                self._failures_retried_at = now
-                self._seeding.retry_failed(now)
-            leases = self._leasing.lease(room, now)
+        leases = self.transact(lambda now: self._lease(min(max_n_requests, self.room()), now), NO_SITE)
+        if not leases and self.next_due is not None:
+            self.next_due = max(self.next_due, self.now() + self.crew.rest_after_nothing)
         return [Request(lease.url, meta={MESSAGE: lease}) for lease in leases]
 
     def room(self) -> int:
@@ -154,12 +172,24 @@ class CrawlBackend(Backend):
     def is_unsettled(self, lease: Lease) -> bool:
         return lease.id in self._leasing.unsettled
 
+    def may_send(self, lease: Lease) -> bool:
+        """False if this process has been paused for so long that another has the host."""
+        if not self.crew.is_in_time():
+            self.show_life()
+        return self.is_unsettled(lease)
+
+    def show_life(self) -> None:
+        self.transact(lambda _: None, NO_SITE)
+
     def downloaded(self, fetch: Fetch) -> None:
         """Frees the host, so that its next download overlaps this page's extraction."""
-        with self.transaction():
+
+        def free(now: float) -> None:
             self._pacing.finished(fetch)
             if fetch.lease.trust == "typed" and fetch.address_is_private is not None:
                 self.store.sites.decide_privacy(fetch.lease.site, fetch.address_is_private)
+
+        self.transact(free, NO_SITE)
 
     def page_crawled(self, response: Response) -> None:
         self._settle(response.meta[MESSAGE])
@@ -169,34 +199,55 @@ class CrawlBackend(Backend):
 
     def links_extracted(self, request: Request, links: list[Request]) -> None:
         """For links that other code finds. Those of the pipelines come with their page."""
-        with self.transaction():
+
+        def add(now: float) -> None:
             if page := self.store.pages.at(normalize(request.url) or request.url):
                 finds = [Find(url) for link in links if (url := normalize(link.url))]
-                self._admission.add_pages(finds, Source(page, Route.LINK, page.depth + 1), time.time())
+                self._admission.add_pages(finds, Source(page, Route.LINK, page.depth + 1), now)
+
+        self.transact(add)
 
     def finished(self) -> bool:
         """True also when only paused hosts are left: a run does not sit out a long pause."""
-        if self._leasing.unsettled or self.outbox or self.mode is Mode.FOREVER:
-            return False
-        return self.next_due is None or self.next_due > time.time() + self.patience
+        return not (self._has_work or self._leasing.unsettled or self.outbox or self.mode is Mode.FOREVER)
+
+    def transact(self, work: Callable[[float], T], site: int | None = None) -> T:
+        """`work` is given the time. See Database.attempt for what it may do, and for `site`."""
+
+        def whole() -> tuple[T, list[Record], tuple[float | None, bool]]:
+            self.crew.check_in(now := self.now())
+            result = work(now)
+            articles = self.ending.conclude(now := self.now())
+            self._revisits.save_memory(now)
+            times = (self._leasing.next_due(), self._revisits.next_due)
+            due = min((each for each in times if each is not None), default=None)
+            return result, articles, self.crew.check_out(now, due, now + self.patience)
+
+        result, articles, (self.next_due, self._has_work) = self.store.database.attempt(whole, site)
+        self.outbox += articles
+        return result
+
+    def _lease(self, wanted: int, now: float) -> list[Lease]:
+        self._revisits.queue_due(now)
+        if self.mode is Mode.FOREVER and now > self._failures_retried_at + RETRY_ROUND_SECONDS:
+            self._failures_retried_at = now
+            self._seeding.retry_failed(now)
+        return self._leasing.lease(wanted, now)
 
     def _settle(self, fetch: Fetch) -> None:
-        with self.transaction():
+        def settle(now: float) -> None:
             self._pacing.finished(fetch)
             if self.is_unsettled(fetch.lease):
                 self.url_list.note_fetch(fetch)
-            self._settlement.settle(fetch)
-            self._leasing.settled(fetch.lease)
-        self._leasing.unsettled.pop(fetch.lease.id, None)
+                self._settlement.settle(fetch)
+                self._leasing.settled(fetch.lease)
 
-    @contextmanager
-    def transaction(self) -> Iterator[float]:
-        """Gives the time."""
-        with self.store.transaction():
-            yield time.time()
-            now = time.time()
-            articles = self.ending.conclude(now)
-            self._revisits.save_memory(now)
-            times = (self._leasing.next_due(), self._revisits.next_due)
-            self.next_due = min((each for each in times if each is not None), default=None)
-        self.outbox += articles
+        self.transact(settle, fetch.lease.site)
+
+
+def _crew(store: Store, config: Config, leasing: Leasing, pacing: Pacing, run: str) -> Crew:
+    if not store.database.is_shared:
+        return Crew(store, leasing)
+    from article_crawl.frontier.shared_crew import SharedCrew  # it needs psycopg
+
+    return SharedCrew(store, config, leasing, pacing, run)

@@ -35,6 +35,7 @@ class Ending:
         self._news: dict[int, str] = {}  # by page: a key of Work.articles
         self._handed_on: dict[int, None] = {}
         store.database.after_rollback.append(self._forget)
+        store.database.undo_too(self.work.outcomes, self.work.articles, self.work.failures)
 
     def with_document(self, page: Page, is_edited: bool, now: float) -> None:
         # It has just answered, so whatever it was taken for is open again.

@@ -47,6 +47,7 @@ class Leasing:
         self._ending = ending
         self._revisits = revisits
         self.unsettled: dict[int, Lease] = {}
+        store.database.undo_too(self.unsettled)
 
     def lease(self, wanted: int, now: float) -> list[Lease]:
         for due in self._store.fetches.take_due_retries(now):
@@ -61,6 +62,7 @@ class Leasing:
 
     def settled(self, lease: Lease) -> None:
         """Wakes the lanes that were waiting for this result."""
+        del self.unsettled[lease.id]
         host = self._store.hosts.get(lease.host)
         if not self._pacing.is_busy(host):
             self._store.queue.wake_host(host.id, *self._pacing.next_turn(host))
@@ -81,7 +83,8 @@ class Leasing:
             if crashes >= (START_CRASHES_TO_RETIRE if page.role else CRASHES_TO_RETIRE):
                 self._ending.without_document(page, Outcome.CRASHED, now, detail=f"in flight during {crashes} crashes")
             else:
-                self._admission.requeue(page, priority.LAST if _is_suspect(page, crashes) else lease.priority, now)
+                rank = priority.LAST if _is_suspect(page, crashes) else lease.priority
+                self._store.queue.give_back(page.id, rank, now)
 
     def _serve(self, lane: Lane, now: float) -> Lease | None:
         """Leases the lane's first page, skips it, or puts the lane off."""
@@ -174,8 +177,7 @@ class Leasing:
             return NotYet(
                 None, f"its site has reached the limit of {limit} pages, which `crawl site -a max_pages=…` sets"
             )
-        coming = sum(lease.site == site.id and lease.role.is_page for lease in self.unsettled.values())
-        return NotYet(now + POLL_SECONDS) if stored + coming >= limit else None
+        return NotYet(now + POLL_SECONDS) if stored + self._store.queue.count_leased(site.id) >= limit else None
 
     def _check_robots(
         self, page: Page, url: str, is_secure: bool, host: Host, site: Site, now: float

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from article_crawl.errors import CrawlError
 from article_crawl.frontier.admission import Admission
+from article_crawl.frontier.crew import Crew
 from article_crawl.frontier.ending import End, Ending
 from article_crawl.frontier.messages import Fetch
 from article_crawl.frontier.picking import Picking
@@ -32,17 +34,25 @@ class UrlList:
         self._ending = ending
         self._job = 0  # none
 
-    def begin(self, name: str, question: str, now: float) -> None:
+    def begin(self, name: str, question: str, crew: Crew, now: float) -> None:
         """Resumes if the last run of this list asked the same question and did not finish."""
         store = self._store
         job = store.jobs.ensure(name)
         self._job = store.queue.job = job.id
         self._ending.on_end = self._note_end
-        if (job.state or {}).get("question") != question:
+        asked = (job.state or {}).get("question")
+        if crew.others_on(job.id, now):
+            if asked not in (None, question):
+                raise CrawlError(f"Another worker is at {name}, and read other rows in it; wait for it to end.")
+        elif asked != question:
             store.jobs.clear(job.id)
             store.queue.hand_over_job(now)
         store.jobs.save_state(job.id, {"question": question, "summary": [f"List {name}: unfinished"]})
-        for page in self._unanswered():  # another run may have fetched it, with no eye for the term
+        self.ask_again(now)
+
+    def ask_again(self, now: float) -> None:
+        """Another run may have fetched a page, with no eye for the term."""
+        for page in self._unanswered():
             self._want(page, now)
         self._picking.resume_lanes(now)
 

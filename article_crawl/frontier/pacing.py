@@ -18,6 +18,18 @@ class Pacing:
         self._downloads_by_host: Counter[int] = Counter()
         self.occupying: set[int] = set()  # leases that hold their host with no download of their own
         self.owed_to_queue: set[int] = set()  # hosts whose last turn went to a spider's own request
+        store.database.undo_too(self._downloading, self._downloads_by_host, self.occupying)
+
+    @property
+    def hosts(self) -> set[int]:
+        """Those with an open request."""
+        return set(self._downloads_by_host)
+
+    def forget(self) -> None:
+        """The open requests' hosts have passed to other workers."""
+        self._downloading.clear()
+        self._downloads_by_host.clear()
+        self.occupying.clear()
 
     @property
     def downloads(self) -> int:

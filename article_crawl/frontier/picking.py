@@ -66,7 +66,6 @@ class Picking:
             site = self._store.sites.save(site_name(host_name), Scope(is_picked_only=True))
             if origin and origin.is_private is not None:
                 self._store.sites.decide_privacy(site.id, origin.is_private)
-            self._territory.place.cache_clear()
         self._store.sites.join_run(site.id, is_rereading=False)
         return self._store.sites.get(site.id)
 

@@ -7,21 +7,20 @@ from dataclasses import dataclass, replace
 from article_crawl.config import Config
 from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.messages import Mode
-from article_crawl.planning import load_planner
+from article_crawl.frontier.stored_planner import SharedPlanner, StoredPlanner
 from article_crawl.policy import priority, timing
-from article_crawl.policy.revisit import Plan, default_budget
+from article_crawl.policy.revisit import Plan
 from article_crawl.records import MOVED_STATUSES, Outcome, Role, timestamp_of
 from article_crawl.rules_file import RulesWatcher
 from article_crawl.store import Store
 from article_crawl.store.ingested import Ingested
 from article_crawl.store.pages import Page
-from article_crawl.store.plans import PLANNED_BY, PLANNER_MEMORY, Prompt
+from article_crawl.store.plans import PLANNED_BY, Prompt
 
 logger = logging.getLogger(__name__)
 
 BATCH = 500
 RULES_CHECK_SECONDS = 1.0
-MEMORY_SAVE_SECONDS = 1.0
 LASTMOD_RETRY_SECONDS = 300
 _TURN = "revisits queued"
 
@@ -44,13 +43,17 @@ class Revisits:
         self._mode = mode
         self._run_started = now
         self._rules = RulesWatcher(config.recrawl_rules)
-        self._pages = store.plans.count()
-        self._planner = load_planner(store, config, self._pages, now)
-        self._is_memory_changed = False
-        self._memory_saved_at = self._rules_checked_at = now
-        self._turn: int = store.notes.get(_TURN) or 0
+        self._planner = (SharedPlanner if store.database.is_shared else StoredPlanner)(store, config, now)
+        self._rules_checked_at = now
+        self._turn = 0
+        self._basis: str | None = None
         self._has_warned_of_lag = False
         self.next_due: float | None = None if mode is Mode.COLLECT else now
+        store.database.after_rollback.append(self._look_again)
+
+    def begin(self, now: float) -> None:
+        self._planner.begin(now)
+        self._note_basis()
 
     def queue_due(self, now: float) -> None:
         """A bounded share of the work. `next_due` says when to call again."""
@@ -59,7 +62,7 @@ class Revisits:
         if now >= self._rules_checked_at + RULES_CHECK_SECONDS:
             self._rules_checked_at = now
             self._rules.refresh()
-            self.note_basis()
+            self._note_basis()
         elif self.next_due is None or self.next_due > now:
             return
         if self._replan_some(now):
@@ -69,13 +72,13 @@ class Revisits:
         ruled = self._plans.due(moment, BATCH, is_budgeted=False)
         for plan in ruled:
             self._plans.save(replace(plan, due=None), is_budgeted=False)
-            self._queue(plan, priority.Band.RULED, now)
         chosen = self._planner.take(self._plans, moment, BATCH)
-        for plan in chosen:
-            self._queue(plan, priority.Band.PLANNED, now)
         if ruled or chosen:
+            self._turn = self._store.notes.get(_TURN) or 0
+            for plans, band in ((ruled, priority.Band.RULED), (chosen, priority.Band.PLANNED)):
+                for plan in plans:
+                    self._queue(plan, band, now)
             self._store.notes.set(_TURN, self._turn)
-        self.save_memory(now, at_once=bool(chosen))
         turn = moment if len(ruled) == BATCH else self._planner.next_turn(self._plans, moment)
         if self._mode is Mode.ONCE:
             self.next_due = now if turn is not None and turn <= moment else None
@@ -100,7 +103,7 @@ class Revisits:
             plan = self._planner.visited(plan, visit.started_at, visit.changed, visit.new_articles)
         if plan:
             self._follow_rules(page, plan, prompt)
-            self._is_memory_changed = True
+            self._planner.is_changed = True
 
     def ensure(self, page: Page, now: float) -> None:
         """For a page that became an article with no fetch of its own."""
@@ -139,9 +142,12 @@ class Revisits:
         return not is_done and not timing.is_fixed(self._rules.table.match(page.url))
 
     def save_memory(self, now: float, *, at_once: bool = False) -> None:
-        if at_once or (self._is_memory_changed and now >= self._memory_saved_at + MEMORY_SAVE_SECONDS):
-            self._store.notes.set(PLANNER_MEMORY, self._planner.snapshot())
-            self._is_memory_changed, self._memory_saved_at = False, now
+        self._planner.save(now, at_once=at_once)
+
+    def _look_again(self) -> None:
+        self._basis = None
+        if self._mode is not Mode.COLLECT:
+            self.next_due = 0
 
     def _moment(self, now: float) -> float:
         """A single pass takes only what was due when it began, or a short rule would keep it going for ever."""
@@ -152,6 +158,7 @@ class Revisits:
         if self._is_superseded(page):
             self._plans.drop(page.id)
         else:
+            self._store.sites.join_run(page.site, is_rereading=True)  # another worker may have added it since
             self._turn += 1
             self._admission.enqueue(page, priority.of_revisit(band, self._turn), now)
 
@@ -173,8 +180,6 @@ class Revisits:
     def _first_plan(self, page: Page, visited_at: float) -> Plan | None:
         if not self._is_worth_revisiting(page):
             return None
-        self._pages += 1
-        self._planner.budget = self._config.recrawl_budget or default_budget(self._pages)
         stored = self._store.documents.get(page.id) if page.outcome is Outcome.ARTICLE else None
         published = timestamp_of(stored.published) if stored and stored.published else None
         is_entrance = page.role is not Role.PAGE and page.depth == 0 and page.outcome is not Outcome.ARTICLE
@@ -228,16 +233,18 @@ class Revisits:
     def _distrusts(self, site: int) -> bool:
         return timing.lastmod_is_false(*self._store.sites.lastmod_record(site))
 
-    def note_basis(self) -> None:
+    def _note_basis(self) -> None:
         """Starts a pass over all plans if what they follow from has changed much."""
         budget = self._config.recrawl_budget or f"about 2^{round(math.log2(self._planner.budget))}"
         basis = f"{self._config.recrawl_policy} {budget} {self._rules.table.signature}"
-        if (self._store.notes.get(PLANNED_BY) or [None])[0] != basis:
+        noted = (self._store.notes.get(PLANNED_BY) or [None])[0]
+        if noted is None or basis not in (noted, self._basis):  # workers with other rules must not take turns at it
             self._store.notes.set(PLANNED_BY, [basis, 0])
+        self._basis = basis
 
     def _replan_some(self, now: float) -> bool:
         """False once the pass is complete. It resumes after a kill."""
-        basis, after = self._store.notes.get(PLANNED_BY)
+        basis, after = self._store.notes.get(PLANNED_BY) or (None, None)
         if after is None:
             return False
         pages = self._store.pages.fetched_after(after, BATCH)
@@ -248,5 +255,5 @@ class Revisits:
             if plan and not page.is_pending:
                 self._follow_rules(page, self._planner.replan(plan, self._moment(now)))
         self._store.notes.set(PLANNED_BY, [basis, pages[-1].id if pages else None])
-        self._is_memory_changed = True
+        self._planner.is_changed = True
         return bool(pages)

@@ -2,15 +2,14 @@
 
 import asyncio
 import logging
-import time
-from collections import deque
-from collections.abc import Coroutine, Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Coroutine, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from typing import Any, Protocol, Self, cast
 
 import frontera
-from scrapy import Request, signals
+from scrapy import Request, Spider, signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
@@ -25,17 +24,19 @@ from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.messages import MESSAGE, Fetch, Lease, Mode, Seed
 from article_crawl.frontier.robots import NotYet
 from article_crawl.records import Outcome, Problem, Record
-from article_crawl.reports.summary import Report, summarize
+from article_crawl.reports.summary import Report, Summary, summarize
 from article_crawl.store.jobs import Job
+from article_crawl.store.postgres.workers import Lead
 
 logger = logging.getLogger(__name__)
 
 crawl_ended = object()  # a Scrapy signal, sent with `summary`
+LEAD_POLL_SECONDS = 1
 _WAKE = "wake_engine"
 
 
 class Postponed(DropItem):
-    """The crawl is stopping, so this fetch is left to the next run."""
+    """This fetch is left to the next run, or to the worker that has taken its host."""
 
     def __init__(self) -> None:
         super().__init__("Left to the next run", log_level="DEBUG")
@@ -51,11 +52,12 @@ class FrontierSpider(Protocol):
     def report(self) -> Report: ...
 
 
-def open_frontier(settings: BaseSettings, seeds: Sequence[Seed], mode: Mode) -> frontera.FrontierManager:
+def open_frontier(settings: BaseSettings, seeds: Sequence[Seed], mode: Mode, run: str = "") -> frontera.FrontierManager:
     logging.getLogger("manager").setLevel(logging.WARNING)  # Frontera logs several lines for every call
     frontier_settings = frontera.Settings(settings["FRONTERA_SETTINGS"])
     frontier_settings.set("CRAWL_CONFIG", Config.from_settings(settings))
     frontier_settings.set("CRAWL_MODE", mode)
+    frontier_settings.set("CRAWL_RUN", run)
     frontier = frontera.FrontierManager.from_settings(frontier_settings)
     if seeds:
         frontier.add_seeds([frontera.Request(seed.url, meta={MESSAGE: seed}) for seed in seeds])
@@ -75,9 +77,10 @@ class FrontierScheduler(BaseScheduler):
         self._requests: deque[Request] = deque()
         self._alarm: asyncio.TimerHandle | None = None
         self._tasks: set[asyncio.Future[None]] = set()
+        self._pulse: asyncio.Future[None] | None = None
         self._work: asyncio.Future[None] | None = None
         self._error: CrawlError | None = None
-        self._started_at = time.time()
+        self._started_at = self.backend.now()
         crawler.signals.connect(self._on_spider_error, signals.spider_error)
         crawler.signals.connect(self._on_item_error, signals.item_error)
         crawler.signals.connect(self._on_item_dropped, signals.item_dropped)
@@ -85,6 +88,16 @@ class FrontierScheduler(BaseScheduler):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    def open(self, spider: Spider) -> None:
+        if seconds := self.backend.crew.pulse:
+            self._pulse = asyncio.ensure_future(self._show_life(seconds))
+
+    async def _show_life(self, seconds: float) -> None:
+        with self._stopping_on_error():
+            while True:
+                await asyncio.sleep(seconds)
+                self.backend.show_life()
 
     def close(self, reason: str) -> "Deferred[None]":
         return deferred_from_coro(self._close(reason))
@@ -95,11 +108,14 @@ class FrontierScheduler(BaseScheduler):
             await asyncio.wait([self._work])
         if self._alarm:
             self._alarm.cancel()
+        if self._pulse:
+            self._pulse.cancel()
         backend = self.backend
-        is_recrawl = backend.mode is not Mode.COLLECT
-        summary = summarize(backend.store, reason, backend.ending.work, self._started_at, time.time(), is_recrawl)
-        summary = replace(summary, unrendered=backend.rendering.backlog())
-        with self._stopping_on_error():
+        is_recrawl, work, now = backend.mode is not Mode.COLLECT, backend.ending.work, backend.now()
+        summary = Summary(reason, now - self._started_at, work, Counter(), [], [], None, None)
+        with self._stopping_on_error(), backend.store.database.explained_errors():
+            summary = summarize(backend.store, reason, work, self._started_at, now, is_recrawl)
+            summary = replace(summary, unrendered=backend.rendering.backlog())
             summary = summary.with_report(self._spider.report())
         try:
             self._frontier.stop()
@@ -148,8 +164,18 @@ class FrontierScheduler(BaseScheduler):
         return self.backend.take_turn(url, origin)
 
     def occupy_host(self, lease: Lease) -> None:
-        self.backend.occupy_host(lease)
+        if not self.backend.occupy_host(lease):
+            raise Postponed
         self.wake_engine()
+
+    @asynccontextmanager
+    async def leading(self) -> AsyncIterator[bool]:
+        """For work that one worker does for all. It gives False once another has done it."""
+        backend = self.backend
+        while (lead := backend.transact(lambda _: backend.crew.try_to_lead())) is Lead.WAITING:
+            await asyncio.sleep(LEAD_POLL_SECONDS)
+        yield lead is Lead.LEADING
+        backend.transact(lambda _: backend.crew.end_lead())
 
     @contextmanager
     def side_request(self) -> Iterator[None]:
@@ -191,7 +217,9 @@ class FrontierScheduler(BaseScheduler):
             self._alarm.cancel()
         # With no room for more, the end of a fetch wakes the engine.
         if self.backend.next_due is not None and self.backend.room() > 0:
-            self._alarm = asyncio.get_running_loop().call_later(self.backend.next_due - time.time(), self.wake_engine)
+            self._alarm = asyncio.get_running_loop().call_later(
+                self.backend.next_due - self.backend.now(), self.wake_engine
+            )
 
     def wake_engine(self) -> None:
         """An engine that was given nothing sleeps for 5 s, unless a request arrives."""
@@ -200,7 +228,7 @@ class FrontierScheduler(BaseScheduler):
 
     def _on_spider_error(self, failure: Failure, response: Any) -> None:
         if (request := getattr(response, "request", None)) and "lease" in request.meta:
-            self._on_item_error(Fetch(request.meta["lease"], time.time()), failure)
+            self._on_item_error(Fetch(request.meta["lease"], self.backend.now()), failure)
 
     def _on_item_error(self, item: Any, failure: Failure) -> None:
         if isinstance(item, Fetch):

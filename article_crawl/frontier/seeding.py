@@ -69,7 +69,6 @@ class Seeding:
     def _join(self, name: str, scope: Scope, now: float) -> Site:
         before = self._store.sites.named(name)
         site = self._store.sites.save(name, scope)
-        self._territory.place.cache_clear()
         is_rereading = before is not None and (before.is_finished or before.scope.is_picked_only)
         self._store.sites.join_run(site.id, is_rereading)
         if before is None or before.scope != scope:

@@ -1,6 +1,5 @@
 """Turns a finished fetch into an outcome, new URLs and perhaps a retry."""
 
-from collections import deque
 from urllib.parse import urldefrag, urljoin
 
 from article_crawl.config import Config
@@ -21,6 +20,7 @@ from article_crawl.store.pages import Page, identity
 from article_crawl.urls import normalize, split_url
 
 SELF_REDIRECTS = 3
+REMEMBERED_LOOPS = 1000
 _GONE = (404, 410)
 _AWAY = (Outcome.REMOVED, Outcome.NOT_FOUND, Outcome.REDIRECT)
 _PASSING = (Outcome.NETWORK_ERROR, Outcome.RENDER_FAILED)
@@ -51,7 +51,8 @@ class Settlement:
         self._ending = ending
         self._contents = contents
         self._mode = mode
-        self._second_rounds: deque[int] = deque(maxlen=1000)
+        self._second_rounds: list[int] = []
+        store.database.undo_too(self._second_rounds)
 
     def settle(self, fetch: Fetch) -> None:
         """Does nothing if the lease is stale."""
@@ -178,7 +179,7 @@ class Settlement:
         has_cookie = fetch.header(b"set-cookie") or header_in(fetch.request_headers, b"cookie")
         if not has_cookie or start.id in self._second_rounds:
             return False
-        self._second_rounds.append(start.id)
+        self._second_rounds[:] = [*self._second_rounds[-REMEMBERED_LOOPS:], start.id]
         return True
 
     def _follow(self, page: Page, url: str, now: float) -> Page:

@@ -13,14 +13,14 @@ class Territory:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.place = lru_cache(maxsize=10_000)(self._place)
-        store.database.after_rollback.append(self.place.cache_clear)
+        store.database.caches.append(self.place.cache_clear)
 
     def claim(self, host_name: str, site: Site, *, is_typed: bool) -> None:
         """Makes a host part of a site whatever its name. A host that the user typed stays with its own site."""
         host = self._store.hosts.ensure(host_name)
         if is_typed or not host.is_typed:
             self._store.hosts.update(host.id, site=site.id, is_typed=is_typed)
-        self.place.cache_clear()
+            self._store.database.outdate_caches()
 
     def hosts_of(self, site: Site) -> list[Host]:
         hosts = self._store.hosts

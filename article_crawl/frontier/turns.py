@@ -3,6 +3,7 @@
 import itertools
 
 from article_crawl.config import Config
+from article_crawl.frontier.crew import Crew
 from article_crawl.frontier.leasing import trust_of
 from article_crawl.frontier.messages import NO_PAGE, Lease
 from article_crawl.frontier.pacing import Pacing
@@ -14,7 +15,10 @@ from article_crawl.urls import split_url
 
 
 class Turns:
-    def __init__(self, store: Store, config: Config, picking: Picking, robots: RobotsGate, pacing: Pacing) -> None:
+    def __init__(
+        self, store: Store, config: Config, picking: Picking, robots: RobotsGate, pacing: Pacing, crew: Crew
+    ) -> None:
+        self._crew = crew
         self._store = store
         self._config = config
         self._picking = picking
@@ -36,7 +40,7 @@ class Turns:
         if turn > now:
             return NotYet(turn, hold)
         is_owed = host.id in self._pacing.owed_to_queue and self._store.queue.is_host_wanted(host.id, now)
-        if is_owed or self._pacing.is_busy(host):
+        if is_owed or self._pacing.is_busy(host) or not self._crew.claim(host.id):
             return NotYet(None)
         self._pacing.owed_to_queue.add(host.id)
         slot, trust = self._config.slot_of(host_name), trust_of(host, site)

@@ -25,7 +25,6 @@ class Places:
         host, site = self._territory.place(host_name)
         if site is None:
             site = self._store.sites.save(site_name(host_name), Scope(is_picked_only=True))
-            self._territory.place.cache_clear()
         page = pages.at(url)
         if page is None:
             found = (Route.INGEST, Route.INGEST, None, 0, Hint(0), int(now), None, None)

@@ -82,7 +82,7 @@ class Renderer:
                 async with self._all_tabs():
                     return await self._view(fetch, read, answers)
         finally:
-            scheduler.downloaded(answers[-1] if answers else Fetch(fetch.lease, time.time(), 200))
+            scheduler.downloaded(answers[-1] if answers else Fetch(fetch.lease, scheduler.backend.now(), 200))
 
     @asynccontextmanager
     async def _all_tabs(self) -> AsyncIterator[None]:
@@ -110,7 +110,7 @@ class Renderer:
                 await tab.scroll_to_end()  # some pages load their story when it comes into sight
                 if not await _changes(tab, state, timers_until, until):
                     break
-            answers.append(answer_of(fetch.lease, tab))
+            answers.append(answer_of(fetch.lease, tab, scheduler_of(self._crawler).backend.now()))
             return replace(view, leaves_for=tab.leaves_for, failures=tuple(tab.relay.failures))
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from article_crawl.records import Hint
 
+LONGEST_DIRECTORY = 200  # characters; it goes into keys, which a database limits
 _DIGITS = re.compile(r"\d+")
 _YEAR = r"(?<!\d)((?:18|19|20)\d\d)"
 _MONTH = r"(1[0-2]|0?[1-9])"
@@ -31,7 +32,7 @@ def template(path: str) -> str:
 def directory(path: str) -> str:
     """The top directory, without its numbers."""
     shape = template(path)
-    return shape[: shape.find("/", 1) + 1] or "/"
+    return shape[: shape.find("/", 1) + 1][:LONGEST_DIRECTORY] or "/"
 
 
 def count_query_keys(path: str) -> int:

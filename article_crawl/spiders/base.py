@@ -1,6 +1,5 @@
 """What all spiders share: one request for each lease, and one Fetch for each request."""
 
-import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Any, ClassVar, Self
 
@@ -15,6 +14,7 @@ from article_crawl.errors import InputError
 from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.messages import Fetch, Lease, Mode, Seed, flat_headers
 from article_crawl.frontier.scheduler import open_frontier, scheduler_of
+from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import Role
 from article_crawl.reports.summary import Report
 from article_crawl.reports.wording import counted
@@ -43,7 +43,7 @@ class LeasingSpider(Spider):
         # Opened before the engine is, so that bad input or a locked folder cannot empty the file named by -O.
         spider.wanted_term = Term.from_arguments(spider.term, spider.within, spider.literal)
         spider.prepare()
-        spider.frontier = open_frontier(crawler.settings, spider.seeds(), spider.mode())
+        spider.frontier = open_frontier(crawler.settings, spider.seeds(), spider.mode(), _run_name(cls.name, kwargs))
         spider.begin(spider.frontier.backend)
         return spider
 
@@ -102,6 +102,12 @@ class LeasingSpider(Spider):
 
     def _fetch(self, request: Request, **result: Any) -> Fetch:
         is_private = request.meta.get("address_is_private")
-        fetch = Fetch(request.meta["lease"], time.time(), address_is_private=is_private, **result)
-        scheduler_of(self.crawler).downloaded(fetch)
+        scheduler = scheduler_of(self.crawler)
+        fetch = Fetch(request.meta["lease"], scheduler.backend.now(), address_is_private=is_private, **result)
+        scheduler.downloaded(fetch)
         return fetch
+
+
+def _run_name(spider: str, arguments: dict[str, Any]) -> str:
+    typed = sorted(f"{name}={value}" for name, value in arguments.items() if not name.startswith("_"))
+    return f"{spider} {fingerprint(*typed):x}"

@@ -41,7 +41,13 @@ class SearchArchiveSpider(LeasingSpider):
 
     async def work(self) -> None:
         outfit = Outfit(self.crawler)
-        self._walkers = [Walker(url, self._profile, outfit) for url in self._urls]
+        async with outfit.scheduler.leading() as is_leading:
+            self._walkers = [Walker(url, self._profile, outfit) for url in self._urls]
+            if is_leading:
+                await self._walk()
+        outfit.browser.restart()  # the articles may take hours more
+
+    async def _walk(self) -> None:
         # A run that resumes does not repeat the searches that it had ended.
         interrupted = [walker for walker in self._walkers if walker.was_interrupted()]
         if not interrupted:
@@ -49,7 +55,6 @@ class SearchArchiveSpider(LeasingSpider):
                 walker.line_up()
         for walker in self._walkers:
             await walker.walk()
-        outfit.browser.restart()  # the articles may take hours more
 
     def report(self) -> Report:
         report = report_of({walker.url: walker.cursor for walker in self._walkers})

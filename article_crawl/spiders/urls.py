@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -41,8 +42,8 @@ class UrlsSpider(LeasingSpider):
         self._entries = Entries(Path(self.file).expanduser(), self.logger.warning)
 
     def begin(self, backend: CrawlBackend) -> None:
-        with backend.transaction() as now:
-            backend.url_list.begin(str(self._path), f"{self._entries.digest} {self.wanted_term}", now)
+        question = f"{self._entries.digest} {self.wanted_term}"
+        backend.transact(partial(backend.url_list.begin, str(self._path), question, backend.crew))
 
     def request_for(self, lease: Lease) -> Request:
         request = super().request_for(lease)
@@ -55,17 +56,18 @@ class UrlsSpider(LeasingSpider):
         scheduler = scheduler_of(self.crawler)
         backend, urls = scheduler.backend, (entry.url for entry in self._entries if entry.url)
         while batch := list(islice(urls, ROWS_AT_A_TIME)):
-            with backend.transaction() as now:
-                backend.url_list.add(batch, now)
+            began = time.monotonic()
+            backend.transact(partial(backend.url_list.add, batch))
             scheduler.wake_engine()
-            await asyncio.sleep(time.time() - now)  # half of the time is for the downloads
-        while not backend.finished():
-            await asyncio.sleep(POLL_SECONDS)
-        with backend.transaction() as now:
-            backend.url_list.give_up_rest(now)
+            await asyncio.sleep(time.monotonic() - began)  # half of the time is for the downloads
+        for step in (backend.url_list.ask_again, backend.url_list.give_up_rest):
+            while not backend.finished():
+                await asyncio.sleep(POLL_SECONDS)
+            backend.transact(step)
+            scheduler.wake_engine()
         self._totals = write_results(self._entries, backend.url_list.answer, self._output)
-        with backend.transaction():
-            backend.url_list.finish([f"List {self._path}: {self._outcome(self._totals)}"])
+        summary = [f"List {self._path}: {self._outcome(self._totals)}"]
+        backend.transact(lambda _: backend.url_list.finish(summary))
 
     def report(self) -> Report:
         totals = self._totals

@@ -1,11 +1,12 @@
 """The crawl's database. All SQL lives in this package."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from article_crawl.database_url import Place
 from article_crawl.errors import FolderInUse, InputError, StorageError
 from article_crawl.store import migrations
 from article_crawl.store.database import Database
@@ -18,16 +19,17 @@ from article_crawl.store.links import Links
 from article_crawl.store.notes import Notes
 from article_crawl.store.pages import Pages
 from article_crawl.store.plans import Plans
+from article_crawl.store.postgres.queue import SharedQueue
 from article_crawl.store.queue import Queue
 from article_crawl.store.search import Search
 from article_crawl.store.search_index import SearchIndex
 from article_crawl.store.sites import Sites
+from article_crawl.store.sqlite import DATABASE_NAME, Sqlite
 from article_crawl.store.tallies import Tallies
 from article_crawl.store.trials import RenderTrials
 from article_crawl.store.versions import Versions
 from article_crawl.store.yields import Yields
 
-DATABASE_NAME = "crawl.sqlite3"
 LOCK_NAME = "crawl.lock"
 
 
@@ -39,7 +41,7 @@ class Store:
         self.sites = Sites(database)
         self.hosts = Hosts(database)
         self.pages = Pages(database, self.tallies)
-        self.queue = Queue(database)
+        self.queue = SharedQueue(database) if database.is_shared else Queue(database)
         self.fetches = Fetches(database)
         self.yields = Yields(database)
         index = SearchIndex(database)
@@ -54,50 +56,64 @@ class Store:
         self.jobs = Jobs(database)
 
 
+def connect(place: Place) -> Database:
+    if isinstance(place, Path):
+        return Sqlite(place)
+    try:
+        from article_crawl.store.postgres.database import Postgres
+    except ImportError:
+        raise StorageError("PostgreSQL needs psycopg; install it with: pip install 'psycopg[binary]'") from None
+    return Postgres(place)
+
+
 @contextmanager
-def open_for_writing(folder: Path) -> Iterator[Store]:
-    """Creates the crawl if need be. There is one writer at a time; the system frees a dead one's lock."""
+def open_for_writing(place: Place) -> Iterator[Store]:
+    """Creates the crawl if need be. A folder has one writer at a time; the system frees a dead one's lock."""
     with ExitStack() as cleanup:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            cleanup.enter_context(FileLock(folder / LOCK_NAME, timeout=0))
-        except Timeout:
-            raise FolderInUse(
-                f"Another crawler is using {folder}; wait for it, or choose another folder with -s CRAWL_DIR=FOLDER."
-            ) from None
-        except OSError as error:
-            cause = "it is a file" if folder.is_file() else error.strerror
-            raise StorageError(f"{folder} cannot be used as the crawl folder: {cause}.") from None
-        database = Database(folder / DATABASE_NAME)
-        cleanup.callback(database.close)
+        if isinstance(place, Path):
+            cleanup.enter_context(_locked(place))
+        database = cleanup.enter_context(closing(connect(place)))
         is_current = migrations.is_current(database)
         database.prepare_for_writing()
         if not is_current:
             migrations.migrate(database)
         with database.explained_errors():
+            database.watch_caches()
             yield Store(database)
 
 
 @contextmanager
-def open_for_reading(folder: Path) -> Iterator[Store]:
+def open_for_reading(place: Place) -> Iterator[Store]:
     """Works while a crawl is running."""
-    require_crawl(folder)
-    database = Database(folder / DATABASE_NAME)
-    try:
+    require_crawl(place)
+    with closing(connect(place)) as database:
         if not migrations.is_current(database):
             migrations.migrate(database)
         with database.explained_errors():
             yield Store(database)
-    finally:
-        database.close()
 
 
-def has_crawl(folder: Path) -> bool:
-    return (folder / DATABASE_NAME).is_file()
+def has_crawl(place: Place) -> bool:
+    if isinstance(place, Path):
+        return (place / DATABASE_NAME).is_file()
+    with closing(connect(place)) as database, database.explained_errors():
+        return "format" in database.table_names()
 
 
-def require_crawl(folder: Path) -> None:
-    if not has_crawl(folder):
-        raise InputError(
-            f"There is no crawl in {folder}; run a crawl first, or name its folder with -s CRAWL_DIR=FOLDER."
-        )
+def require_crawl(place: Place) -> None:
+    if not has_crawl(place):
+        other = "name its folder with -s CRAWL_DIR=FOLDER" if isinstance(place, Path) else "copy one with migrate"
+        raise InputError(f"There is no crawl in {place}; run a crawl first, or {other}.")
+
+
+def _locked(folder: Path) -> AbstractContextManager[object]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return FileLock(folder / LOCK_NAME).acquire(timeout=0)
+    except Timeout:
+        raise FolderInUse(
+            f"Another crawler is using {folder}; wait for it, or choose another folder with -s CRAWL_DIR=FOLDER."
+        ) from None
+    except OSError as error:
+        cause = "it is a file" if folder.is_file() else error.strerror
+        raise StorageError(f"{folder} cannot be used as the crawl folder: {cause}.") from None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from article_crawl.store.database import Database, Row, placeholders
+from article_crawl.store.database import Database, Row
 from article_crawl.store.search import Condition
 from article_crawl.url_codec import decode_path
 from article_crawl.urls import join_url
@@ -76,11 +76,7 @@ class Pairs:
     def add(self, pairs: Iterable[tuple[str | int, ...]]) -> None:
         sums = ", ".join(f"{name} = {name} + excluded.{name}" for name in Pair._fields[2:])
         self._database.run("SAVEPOINT pairs")  # a transaction that takes no lock on the crawl
-        self._database.run_many(
-            f"INSERT INTO citation_pairs VALUES ({placeholders(len(Pair._fields))})"
-            f" ON CONFLICT (site, source) DO UPDATE SET {sums}",
-            pairs,
-        )
+        self._database.insert("citation_pairs", list(pairs), f"ON CONFLICT (site, source) DO UPDATE SET {sums}")
         self._database.run("RELEASE pairs")
 
     def __iter__(self) -> Iterator[Pair]:

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from article_crawl.records import Hint, Outcome, Rendering, Role, Route
@@ -53,15 +52,7 @@ class Loss(NamedTuple):
 class Coverage:
     def __init__(self, database: Database) -> None:
         self._database = database
-
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Makes the figures agree with each other while a crawl goes on. It holds up no writer."""
-        self._database.run("SAVEPOINT coverage")
-        try:
-            yield
-        finally:
-            self._database.run("RELEASE coverage")
+        self.snapshot = database.snapshot
 
     def months(self, sites: Sequence[int]) -> dict[int, dict[str, int]]:
         """Articles by site and month, oldest first. A month without any is left out."""

@@ -1,60 +1,48 @@
-"""The connection: transactions, and database errors put into plain words."""
+"""What the store needs of a database.
 
-import sqlite3
+Statements are written for SQLite, in a way that means the same to PostgreSQL after postgres/spelling.py.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, ClassVar, TypeVar
 
-from article_crawl.errors import StorageError
+from article_crawl.database_url import Place
 
 Row = tuple[Any, ...]
-BUSY_SECONDS = 30
-_CAUSES = {
-    sqlite3.SQLITE_FULL: "cannot be written because the disk is full; make room and run the same command again",
-    sqlite3.SQLITE_IOERR: "cannot be read or written ({error}); check that the disk has room, and try again",
-    sqlite3.SQLITE_NOTADB: "is not an article_crawl database",
-    sqlite3.SQLITE_CORRUPT: "is damaged ({error})",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check the permissions of its folder",
-    sqlite3.SQLITE_READONLY: "cannot be written; check its permissions",
-    sqlite3.SQLITE_BUSY: "is held by another program",
-}
+Container = dict[Any, Any] | set[Any] | list[Any]
+T = TypeVar("T")
+LONGEST_KEY = 500  # characters; PostgreSQL cannot index more than 2,700 bytes
 
 
-class Database:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+class Database(ABC):
+    is_shared: ClassVar[bool]  # other processes may write at the same time
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
         self.before_commit: list[Callable[[], None]] = []
         self.after_rollback: list[Callable[[], None]] = []
-        with self.explained_errors():
-            self._connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, cached_statements=512)
+        self.caches: list[Callable[[], None]] = []  # each clears one that depends on sites and their hosts
+        self._undone_too: list[Container] = []
 
-    def prepare_for_writing(self) -> None:
-        with self.explained_errors():
-            self.run("PRAGMA journal_mode = WAL")  # readers never wait for the crawl
-            self.run("PRAGMA synchronous = NORMAL")  # a power cut may undo the last commits, but never half of one
-            self.run("PRAGMA temp_store = MEMORY")  # RETURNING opens a temporary table
-            self.run("PRAGMA cache_size = -32000")
-            self.run("PRAGMA journal_size_limit = 16000000")
+    @abstractmethod
+    def prepare_for_writing(self) -> None: ...
 
+    @abstractmethod
     def run(self, sql: str, *values: Any) -> int:
         """Returns the number of rows changed."""
-        return self._connection.execute(sql, values).rowcount
 
-    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        self._connection.executemany(sql, rows)
+    @abstractmethod
+    def insert(self, into: str, rows: Sequence[Sequence[Any]], on_conflict: str = "") -> None:
+        """`into` is a table, with its columns if need be. No two rows may conflict with each other."""
 
+    @abstractmethod
     def run_script(self, script: str) -> None:
-        """Unlike the driver's own method, this stays within the open transaction."""
-        statement = ""
-        for line in script.splitlines(keepends=True):
-            statement += line
-            if sqlite3.complete_statement(statement):
-                self.run(statement)
-                statement = ""
+        """Within the open transaction."""
 
-    def rows(self, sql: str, *values: Any) -> list[Row]:
-        return self._connection.execute(sql, values).fetchall()
+    @abstractmethod
+    def rows(self, sql: str, *values: Any) -> list[Row]: ...
 
     def row(self, sql: str, *values: Any) -> Row | None:
         rows = self.rows(sql, *values)
@@ -64,40 +52,67 @@ class Database:
         row = self.row(sql, *values)
         return row[0] if row else None
 
+    @abstractmethod
     def stream(self, sql: str, *values: Any) -> Iterator[Row]:
         """Rows one by one, all from the same moment."""
-        return self._connection.execute(sql, values)
 
-    def table_names(self) -> set[str]:
-        return {name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type = 'table'")}
+    @abstractmethod
+    def table_names(self) -> set[str]: ...
+
+    @abstractmethod
+    def now(self) -> float:
+        """By the clock that all writers share."""
+
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[None]:
+        """No one else writes meanwhile."""
+
+    def attempt(self, work: Callable[[], T], site: int | None = None) -> T:
+        """A transaction that may have to run again, so `work` must change nothing that a rollback leaves as it is.
+
+        With a `site`, others may write meanwhile, but not under the same site. 0 is no site.
+        """
+        with self.transaction():
+            return work()
+
+    @abstractmethod
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Makes several reads agree with each other while a crawl goes on. It holds up no writer."""
+
+    @abstractmethod
+    def explained_errors(self) -> AbstractContextManager[None]:
+        """Turns the failures that a user can mend into StorageError."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def undo_too(self, *containers: Container) -> None:
+        """A rollback gives these small containers back what they held when the transaction began."""
+        self._undone_too += containers
+
+    def watch_caches(self) -> None:  # noqa: B027
+        """From now on, each transaction first learns whether another writer has outdated them."""
+
+    def outdate_caches(self) -> None:
+        """Of every writer. Call it within the transaction that makes them wrong."""
+        self._clear_caches()
+
+    def _clear_caches(self) -> None:
+        for clear in self.caches:
+            clear()
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        with self.explained_errors():
-            self.run("BEGIN IMMEDIATE")
-            try:
-                yield
-                for hook in self.before_commit:
-                    hook()
-                self.run("COMMIT")
-            except BaseException:
-                for hook in self.after_rollback:
-                    hook()
-                self._connection.rollback()
-                raise
-
-    @contextmanager
-    def explained_errors(self) -> Iterator[None]:
+    def _memory_in_step(self) -> Iterator[None]:
+        copies = [(container, container.copy()) for container in self._undone_too]
         try:
             yield
-        except sqlite3.DatabaseError as error:
-            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            if cause is None:
-                raise
-            raise StorageError(f"{self.path} {cause.format(error=error)}.") from error
-
-    def close(self) -> None:
-        self._connection.close()
+        except BaseException:
+            for container, copy in copies:
+                container.clear()
+                (container.extend if isinstance(container, list) else container.update)(copy)
+            for hook in (*self.after_rollback, *self.caches):
+                hook()
+            raise
 
 
 def placeholders(count: int) -> str:

@@ -2,7 +2,7 @@
 
 import struct
 
-from article_crawl.store.database import Database
+from article_crawl.store.database import LONGEST_KEY, Database
 
 
 class Families:
@@ -10,10 +10,14 @@ class Families:
         self._database = database
 
     def exists(self, host: int, name: str) -> bool:
-        return self._database.row("SELECT 1 FROM families WHERE host = ? AND name = ?", host, name) is not None
+        return (
+            self._database.row("SELECT 1 FROM families WHERE host = ? AND name = ?", host, name[:LONGEST_KEY])
+            is not None
+        )
 
     def ensure(self, host: int, name: str) -> tuple[int, int]:
         """The family's id and how much of its budget it has spent."""
+        name = name[:LONGEST_KEY]
         family, spent = (
             self._database.rows("SELECT id, spent FROM families WHERE host = ? AND name = ?", host, name)
             or self._database.rows("INSERT INTO families (host, name) VALUES (?, ?) RETURNING id, spent", host, name)

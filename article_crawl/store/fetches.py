@@ -48,9 +48,16 @@ class Fetches:
         )
 
     def take_due_retries(self, now: float) -> list[int]:
-        rows = self._database.rows("SELECT page FROM fetches WHERE retry_at <= ?", now)
-        if rows:
-            self._database.run("UPDATE fetches SET retry_at = NULL WHERE retry_at <= ?", now)
+        """Of this run's sites."""
+        rows = self._database.rows(
+            "SELECT page FROM fetches CROSS JOIN pages ON id = page"
+            " WHERE retry_at <= ? AND site IN (SELECT site FROM run_sites) ORDER BY retry_at"
+            + " FOR UPDATE OF fetches SKIP LOCKED"
+            * self._database.is_shared,
+            now,
+        )
+        for (page,) in rows:
+            self.save(page, retry_at=None)
         return [page for (page,) in rows]
 
     def next_retry(self) -> float | None:
@@ -65,7 +72,7 @@ class Fetches:
         rows = self._database.rows(
             "SELECT page FROM fetches CROSS JOIN pages ON id = page WHERE attempts > 0 AND attempts < ?"
             " AND NOT EXISTS (SELECT 1 FROM plans WHERE plans.page = id)"
-            " AND priority IS NULL AND site IN (SELECT site FROM run_sites WHERE is_rereading)",
+            " AND priority IS NULL AND site IN (SELECT site FROM run_sites WHERE is_rereading = 1)",
             most_attempts,
         )
         return [page for (page,) in rows]

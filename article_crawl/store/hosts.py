@@ -42,10 +42,8 @@ class Hosts:
         self._database.run(f"UPDATE hosts SET {assignments(values)} WHERE id = ?", *values.values(), host)
 
     def below(self, domain: str) -> list[Host]:
-        rows = self._database.rows(
-            f"SELECT {_COLUMNS} FROM hosts WHERE substr(name, length(name) - ?) = ?", len(domain), "." + domain
-        )
-        return [Host(*row) for row in rows]
+        query = f"SELECT {_COLUMNS} FROM hosts WHERE substr(name, length(name) - length(?1)) = '.' || ?1"
+        return [Host(*row) for row in self._database.rows(query, domain)]
 
     def with_lanes_of(self, site: int) -> list[Host]:
         query = f"SELECT {_COLUMNS} FROM hosts WHERE id IN (SELECT host FROM lanes WHERE site = ?)"

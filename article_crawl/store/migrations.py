@@ -5,10 +5,18 @@ from importlib.resources import files
 
 from article_crawl.errors import StorageError
 from article_crawl.store.database import Database
+from article_crawl.store.postgres import spelling
+
+
+def _script(name: str) -> str:
+    return files("article_crawl.store").joinpath(name).read_text(encoding="utf-8")
 
 
 def _create(database: Database) -> None:
-    database.run_script(files("article_crawl.store").joinpath("schema.sql").read_text(encoding="utf-8"))
+    if database.is_shared:
+        database.run_script(spelling.schema(_script("schema.sql")) + _script("postgres/schema.sql"))
+    else:
+        database.run_script(_script("schema.sql"))
     database.run("CREATE TABLE format (version INTEGER NOT NULL)")
     database.run("INSERT INTO format VALUES (0)")
 
@@ -34,11 +42,11 @@ def _version(database: Database) -> int:
     with database.explained_errors():
         tables = database.table_names()
         if tables and "format" not in tables:
-            raise StorageError(f"{database.path} is not an article_crawl database.")
+            raise StorageError(f"{database} is not an article_crawl database.")
         version: int = database.value("SELECT version FROM format") if tables else 0
     if version > len(STEPS):
         raise StorageError(
-            f"{database.path} was written by a newer version (format {version}, and this one reads up to"
+            f"{database} was written by a newer version (format {version}, and this one reads up to"
             f" {len(STEPS)}); upgrade article_crawl."
         )
     return version

@@ -79,7 +79,7 @@ _SELECT = (
     "SELECT p.id, p.host, h.name, p.is_secure, path, p.site, role, outcome, first_route, routes, parent, depth, hints,"
     " found_at, listed_at, lastmod, lane, priority FROM pages p JOIN hosts h ON h.id = p.host"
 )
-_INSERT = f"INSERT INTO pages ({', '.join(NewPage._fields)}) VALUES ({placeholders(len(NewPage._fields))})"
+_NEW = f"pages ({', '.join(NewPage._fields)})"
 
 
 def identity(is_secure: bool, path: str, role: Role) -> int:
@@ -114,7 +114,7 @@ class Pages:
         return found
 
     def insert(self, pages: Sequence[NewPage]) -> None:
-        self._database.run_many(_INSERT, [(*page[:3], encode_path(page.path), *page[4:]) for page in pages])
+        self._database.insert(_NEW, [(*page[:3], encode_path(page.path), *page[4:]) for page in pages])
         for page in pages:
             self._tallies.add(page.site, page.outcome, 1)
 
@@ -187,7 +187,7 @@ class Pages:
     def live_urls(self) -> Iterator[str]:
         """Every HTML page that answered, except those that name another URL as their own."""
         for is_secure, host, path in self._database.stream(
-            "SELECT p.is_secure, name, path FROM pages p JOIN hosts h ON h.id = p.host"
+            "SELECT p.is_secure, h.name, path FROM pages p JOIN hosts h ON h.id = p.host"
             " WHERE outcome IN (?, ?, ?, ?) AND role <= ?"
             " AND (routes & ? = 0 OR p.id IN (SELECT page FROM fetches)) ORDER BY p.id",  # no tweets
             *(Outcome.ARTICLE, Outcome.PAGE, Outcome.COPY, Outcome.EXTRACTION_FAILED, Role.SEED, Route.INGEST),

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from itertools import chain, islice
 
 from article_crawl.policy.revisit import Plan
 from article_crawl.store.database import Database
 from article_crawl.store.notes import Notes
 
+BATCH = 500
 PLANNED_BY = "plans made by"  # a note: what the due times follow from, and how far they have been brought in line
 PLANNER_MEMORY = "planner"
 _SELECT = "SELECT page, visited_at, due, value, importance, state FROM plans"
@@ -73,7 +75,13 @@ class Plans:
         return int(due + self._database.value("SELECT count(*) FROM plans WHERE value IS NOT NULL"))
 
     def set_importance(self, pages: Iterable[tuple[int, float]]) -> None:
-        self._database.run_many("UPDATE plans SET importance = ? WHERE page = ?", ((i, page) for page, i in pages))
+        remaining = iter(pages)
+        while batch := list(islice(remaining, BATCH)):
+            self._database.run(
+                f"WITH weights (id, weight) AS (VALUES {', '.join(['(?, ?)'] * len(batch))})"
+                " UPDATE plans SET importance = weight FROM weights WHERE page = id",
+                *chain.from_iterable(batch),
+            )
         self.outdate()
 
     def outdate(self) -> None:

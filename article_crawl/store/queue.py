@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+from article_crawl.records import Role
 from article_crawl.store.database import Database
 
 OUT = -1  # the priority of a page that is leased, or resting before a retry
-_HAS_PAGES = "EXISTS (SELECT 1 FROM pages WHERE lane = lanes.id AND priority >= 0)"
+HAS_PAGES = "EXISTS (SELECT 1 FROM pages WHERE lane = lanes.id AND priority >= 0)"
 
 
 class Lane(NamedTuple):
@@ -38,12 +39,12 @@ class Queue:
 
     def sites_of_job(self) -> list[int]:
         return [
-            site for (site,) in self._database.rows(f"SELECT site FROM lanes WHERE job = ? AND {_HAS_PAGES}", self.job)
+            site for (site,) in self._database.rows(f"SELECT site FROM lanes WHERE job = ? AND {HAS_PAGES}", self.job)
         ]
 
     def hand_over_job(self, now: float) -> None:
         """Leaves what waits in the job's lanes to the next crawl of its site, or the next recrawl."""
-        query = f"SELECT id, host, site FROM lanes WHERE job = ? AND {_HAS_PAGES}"
+        query = f"SELECT id, host, site FROM lanes WHERE job = ? AND {HAS_PAGES}"
         for lane, host, site in self._database.rows(query, self.job):
             query = "UPDATE pages SET lane = ? WHERE lane = ? AND priority >= 0"
             self._database.run(query, self.open_lane(host, site, now), lane)
@@ -52,7 +53,10 @@ class Queue:
         """The lane that a page is about to be put in."""
         key = (host, site, self.job if is_for_job else 0)
         query = "SELECT id FROM lanes WHERE host = ? AND site = ? AND job = ? AND ready IS NOT NULL"
-        lane: int = self._database.value(query, *key) or self._database.value(
+        return self._database.value(query, *key) or self._wake_lane(key, now)
+
+    def _wake_lane(self, key: tuple[int, int, int], now: float) -> int:
+        lane: int = self._database.value(
             "INSERT INTO lanes (host, site, job, ready) VALUES (?, ?, ?, ?)"
             " ON CONFLICT (host, site, job) DO UPDATE SET ready = coalesce(lanes.ready, excluded.ready) RETURNING id",
             *(*key, now),
@@ -73,7 +77,7 @@ class Queue:
         return ready
 
     def is_host_wanted(self, host: int, now: float) -> bool:
-        query = f"SELECT 1 FROM lanes WHERE host = ? AND ready <= ? AND {self._of_run} AND {_HAS_PAGES}"
+        query = f"SELECT 1 FROM lanes WHERE host = ? AND ready <= ? AND {self._of_run} AND {HAS_PAGES}"
         return self._database.row(query, host, now) is not None
 
     def put_off(self, lane: int, until: float | None, hold: str | None = None) -> None:
@@ -81,10 +85,10 @@ class Queue:
         self._database.run("UPDATE lanes SET ready = ?, hold = ? WHERE id = ?", until, hold, lane)
 
     def wake_host(self, host: int, at: float, hold: str | None) -> None:
-        self._database.run(f"UPDATE lanes SET ready = ?, hold = ? WHERE host = ? AND {_HAS_PAGES}", at, hold, host)
+        self._database.run(f"UPDATE lanes SET ready = ?, hold = ? WHERE host = ? AND {HAS_PAGES}", at, hold, host)
 
     def wake_run(self, now: float) -> None:
-        self._database.run(f"UPDATE lanes SET ready = ?, hold = NULL WHERE {self._of_run} AND {_HAS_PAGES}", now)
+        self._database.run(f"UPDATE lanes SET ready = ?, hold = NULL WHERE {self._of_run} AND {HAS_PAGES}", now)
 
     def head(self, lane: int, floor: int = 0) -> int | None:
         page: int | None = self._database.value(
@@ -105,7 +109,7 @@ class Queue:
     def holds(self, now: float, *, of_run: bool = False) -> list[Hold]:
         rows = self._database.rows(
             "SELECT lanes.id, (SELECT name FROM hosts WHERE id = host), hold, ready FROM lanes WHERE hold IS NOT NULL"
-            f" AND coalesce(ready > ?, TRUE) AND {self._of_run if of_run else 'TRUE'} AND {_HAS_PAGES}"
+            f" AND coalesce(ready > ?, TRUE) AND {self._of_run if of_run else 'TRUE'} AND {HAS_PAGES}"
             " ORDER BY lanes.id",
             now,
         )
@@ -124,6 +128,16 @@ class Queue:
         """None if the lease is stale."""
         row = self._database.row("DELETE FROM leases WHERE id = ? RETURNING page, priority, leased_at", lease)
         return LeaseRow(*row) if row else None
+
+    def give_back(self, page: int, priority: int, now: float) -> None:
+        """Into the lane that it was leased from."""
+        lane = self._database.value("UPDATE pages SET priority = ? WHERE id = ? RETURNING lane", priority, page)
+        self._database.run("UPDATE lanes SET ready = coalesce(ready, ?) WHERE id = ?", now, lane)
+
+    def count_leased(self, site: int) -> int:
+        """Not its sitemaps, feeds and robots.txt files."""
+        query = "SELECT count(*) FROM leases CROSS JOIN pages p ON p.id = page WHERE site = ? AND role <= ?"
+        return int(self._database.value(query, site, Role.SEED))
 
     def end_all_leases(self) -> list[LeaseRow]:
         return [LeaseRow(*row) for row in self._database.rows("DELETE FROM leases RETURNING page, priority, leased_at")]

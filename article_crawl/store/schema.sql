@@ -1,4 +1,4 @@
--- Format 1. Times are seconds since 1970; enums are in records.py.
+-- Format 1. Times are seconds since 1970; enums are in records.py. PostgreSQL gets it through postgres/spelling.py.
 
 CREATE TABLE sites (
     id INTEGER PRIMARY KEY,
@@ -42,16 +42,16 @@ CREATE TABLE pages (
     id INTEGER PRIMARY KEY,
     host INTEGER NOT NULL,
     hash INTEGER NOT NULL,                  -- of the path; http and https are one page
-    is_secure INTEGER NOT NULL,
+    is_secure SMALLINT NOT NULL,
     path BLOB NOT NULL,                     -- see url_codec.py
     site INTEGER NOT NULL,                  -- for a URL outside all sites, the site that it was found on
-    role INTEGER NOT NULL,
-    outcome INTEGER NOT NULL,
-    first_route INTEGER NOT NULL,
-    routes INTEGER NOT NULL,
+    role SMALLINT NOT NULL,
+    outcome SMALLINT NOT NULL,
+    first_route SMALLINT NOT NULL,
+    routes SMALLINT NOT NULL,
     parent INTEGER,
     depth INTEGER NOT NULL,
-    hints INTEGER NOT NULL,
+    hints SMALLINT NOT NULL,
     found_at INTEGER NOT NULL,
     listed_at TEXT,                         -- the publication date that a feed or news sitemap gave, ISO 8601
     lastmod INTEGER,                        -- the latest that a sitemap or feed gave

@@ -52,8 +52,8 @@ class SearchIndex:
 
     def flush(self) -> None:
         if self._pending:
-            query = "INSERT INTO search (search, rowid, title, authors, text, comment) VALUES (?, ?, ?, ?, ?, ?)"
-            self._database.run_many(query, self._pending)
+            if not self._database.is_shared:
+                self._database.insert("search (search, rowid, title, authors, text, comment)", self._pending)
             self._clear()
 
     def _add(self, command: str | None, page: int, content: Searchable) -> None:

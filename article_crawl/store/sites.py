@@ -38,6 +38,7 @@ class Sites:
             name,
             json.dumps(asdict(scope)),
         )
+        self._database.outdate_caches()
         return self.get(site)
 
     def decide_privacy(self, site: int, is_private: bool) -> None:
@@ -53,7 +54,7 @@ class Sites:
         return self._database.run("INSERT INTO run_sites VALUES (?, ?) ON CONFLICT DO NOTHING", site, is_rereading) > 0
 
     def join_all(self) -> None:
-        self._database.run("INSERT INTO run_sites SELECT id, TRUE FROM sites")
+        self._database.run("INSERT INTO run_sites SELECT id, 1 FROM sites WHERE TRUE ON CONFLICT DO NOTHING")
 
     def lastmod_record(self, site: int) -> tuple[float, float]:
         """How often its lastmod has proved true, and false."""
@@ -64,6 +65,9 @@ class Sites:
 
     def of_run(self) -> list[Site]:
         return [_site(row) for row in self._database.rows(f"{_SELECT} JOIN run_sites ON site = id ORDER BY id")]
+
+    def ids_of_run(self) -> list[int]:
+        return [site for (site,) in self._database.rows("SELECT site FROM run_sites")]
 
     def finish_run(self) -> None:
         self._database.run("UPDATE sites SET is_finished = 1 WHERE id IN (SELECT site FROM run_sites)")

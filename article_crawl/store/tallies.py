@@ -47,9 +47,9 @@ class Tallies:
 
     def _flush(self) -> None:
         if self._changes:
-            self._database.run_many(
-                "INSERT INTO tallies VALUES (?, ?, ?)"
-                " ON CONFLICT (site, outcome) DO UPDATE SET count = tallies.count + excluded.count",
+            self._database.insert(
+                "tallies",
                 sorted((*key, change) for key, change in self._changes.items() if change),
+                "ON CONFLICT (site, outcome) DO UPDATE SET count = tallies.count + excluded.count",
             )
             self._changes.clear()

@@ -43,25 +43,25 @@ _TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 class Collection:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._folder = config.crawl_dir
+        self._place = config.database
         self._exports = Places(MOST_EXPORTS, "exports")
 
     def overview(self, request: Request) -> Response:
-        if not has_crawl(self._folder):
+        if not has_crawl(self._place):
             return self._empty("collection")
         site = request.query_params.get("site") or None
-        with open_for_reading(self._folder) as store:
+        with open_for_reading(self._place) as store:
             report = overview(store, time.time(), site)
-        return page("overview.html", report=report, chart=chart_of(report["months"]), site=site, folder=self._folder)
+        return page("overview.html", report=report, chart=chart_of(report["months"]), site=site, folder=self._place)
 
     def search(self, request: Request) -> Response:
-        if not has_crawl(self._folder):
+        if not has_crawl(self._place):
             return self._empty("search")
         asked = request.query_params
         typed = {name: asked.get(name, "").strip() for name in _FILTERS}
         view = {"sort": asked.get("sort") or "relevance", "all": "1" if asked.get("all") else ""}
         results = error = None
-        with open_for_reading(self._folder) as store:
+        with open_for_reading(self._place) as store:
             try:
                 if any(typed.values()):
                     order = Order(parse_choice("sort", view["sort"], list(Order)))
@@ -82,7 +82,7 @@ class Collection:
         selection = _selection({name: request.query_params.get(name, "").strip() for name in _FILTERS})
 
         def refuse_mistakes() -> None:
-            with open_for_reading(self._folder) as store:
+            with open_for_reading(self._place) as store:
                 store.search.condition(selection)
 
         def write(file: BinaryIO, check: Callable[[], None]) -> None:
@@ -91,7 +91,7 @@ class Collection:
                     check()
                     yield record
 
-            with open_for_reading(self._folder) as store:
+            with open_for_reading(self._place) as store:
                 write_rows(file, f".{suffix}", RECORD_KEYS, records())
 
         async def pieces() -> AsyncGenerator[bytes, None]:
@@ -107,7 +107,7 @@ class Collection:
 
     def article(self, request: Request) -> Response:
         url = typed_url(request.query_params.get("url", ""))
-        with open_for_reading(self._folder) as store:
+        with open_for_reading(self._place) as store:
             try:
                 found = article_at(store, url)
             except InputError as error:
@@ -121,9 +121,9 @@ class Collection:
         return page("article.html", record=record, facts=facts, first=versions[0], edits=edits[::-1])
 
     def edits(self, request: Request) -> Response:
-        if not has_crawl(self._folder):
+        if not has_crawl(self._place):
             return self._empty("edits")
-        with open_for_reading(self._folder) as store:
+        with open_for_reading(self._place) as store:
             return page("edits.html", edits=latest_edits(store, EDITS, changes), most=EDITS)
 
     def rules(self, request: Request) -> Response:
@@ -140,11 +140,11 @@ class Collection:
         return page("rules.html", 200, **values, file=file, policy=self._config.recrawl_policy)
 
     def metrics(self, request: Request) -> Response:
-        with open_for_reading(self._folder) as store:
+        with open_for_reading(self._place) as store:
             return Response(metrics(store, time.time()), media_type="text/plain; version=0.0.4")
 
     def _empty(self, section: str) -> Response:
-        return page("empty.html", section=section, folder=self._folder)
+        return page("empty.html", section=section, folder=self._place)
 
 
 def _selection(typed: dict[str, str]) -> Selection:

@@ -91,7 +91,7 @@ def _listen(host: str, port: int) -> socket.socket:
 def _greeting(settings: Settings, config: Config, url: str, access: Access, *, is_made_up: bool) -> str:
     limits = config.host_limits
     rows = {
-        "Collection": config.crawl_dir,
+        "Collection": config.database,
         "Connections": f"{limits.concurrency} to one host, and after those one request every {limits.delay:g} s",
         "Downloaders": config.concurrency,
         "Parsers": config.workers,

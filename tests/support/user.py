@@ -2,24 +2,27 @@
 
 import json
 import os
-import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
 
-from article_crawl.store import DATABASE_NAME, open_for_reading
+from article_crawl.database_url import DatabaseUrl
+from article_crawl.store import connect, open_for_reading
 from tests.support import warm_start
 
 QUICK = {"DOWNLOAD_DELAY": "0", "HOST_BACKOFF": "0.01", "EXTRACTION_WORKERS": "1"}
 
 
 class User:
-    def __init__(self, folder):
+    def __init__(self, folder, database_url=None):
         folder.mkdir(exist_ok=True)
         self.folder = folder
         self.crawl_dir = folder / "crawl-data"
         self.environment = {f"ARTICLE_CRAWL_{name}": value for name, value in QUICK.items()}
+        self.place = DatabaseUrl(database_url) if database_url else self.crawl_dir
+        if database_url:
+            self.environment |= {"ARTICLE_CRAWL_CRAWL_DATABASE_URL": database_url, "ARTICLE_CRAWL_LEASE_SECONDS": "2"}
         self._started = []
 
     def __enter__(self):
@@ -46,6 +49,7 @@ class User:
         assert ended_with == code, output
         assert "Traceback" not in output, output
         assert "DeprecationWarning" not in output, output
+        assert "never-in-a-log" not in output, output
         return output
 
     def crawl(self, url, *words, code=0, settings=None, **arguments):
@@ -60,7 +64,7 @@ class User:
         (self.folder / "recrawl_rules.tsv").write_text(text)
 
     def store(self):
-        return open_for_reading(self.crawl_dir)
+        return open_for_reading(self.place)
 
     def articles(self):
         with self.store() as store:
@@ -78,11 +82,14 @@ class User:
         return [json.loads(line) for line in (self.folder / name).read_bytes().splitlines()]
 
     def assert_every_url_is_accounted_for(self):
-        with closing(sqlite3.connect(self.crawl_dir / DATABASE_NAME)) as database:
-            counted = database.execute("SELECT site, outcome, count(*) FROM pages GROUP BY 1, 2").fetchall()
-            assert counted == database.execute("SELECT * FROM tallies WHERE count != 0 ORDER BY 1, 2").fetchall()
-            assert not database.execute("SELECT * FROM pages WHERE outcome = 0 OR priority IS NOT NULL").fetchall()
-            assert not database.execute("SELECT * FROM leases").fetchall()
+        counted = self.sql("SELECT site, outcome, count(*) FROM pages GROUP BY 1, 2 ORDER BY 1, 2")
+        assert counted == self.sql("SELECT * FROM tallies WHERE count != 0 ORDER BY 1, 2")
+        assert not self.sql("SELECT * FROM pages WHERE outcome = 0 OR priority IS NOT NULL")
+        assert not self.sql("SELECT * FROM leases")
+
+    def sql(self, statement, *values):
+        with closing(connect(self.place)) as database:
+            return (database.rows if statement.startswith("SELECT") else database.run)(statement, *values)
 
 
 def _command(words, settings):

@@ -29,7 +29,7 @@ class Account:
         capacity = max(budget, 1.0)
         earned = budget * max(now - self.refilled_at, 0.0) / DAY
         self.tokens = min(self.tokens + earned, capacity)
-        self.refilled_at = now
+        self.refilled_at = _later(self.refilled_at, now)
 
     def pay(self, fetches: int, budget: float) -> None:
         self.tokens = max(self.tokens - fetches, -budget)
@@ -53,7 +53,12 @@ class Account:
             step = (self.demand - wanted) / (budget + NOISE_FETCHES)
             self.move_price(min(max(step, -LARGEST_PRICE_STEP), LARGEST_PRICE_STEP))
         self.demand = 0.0
-        self.steered_at = now
+        self.steered_at = _later(self.steered_at or now, now)
 
     def move_price(self, step: float) -> None:
         self.log_price = min(max(self.log_price + step, -LOG_PRICE_LIMIT), LOG_PRICE_LIMIT)
+
+
+def _later(noted: float, now: float) -> float:
+    """Passes begin at different times, and none may earn the time between anew. A clock set back is obeyed."""
+    return noted if now < noted < now + DAY else now

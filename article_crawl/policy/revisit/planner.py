@@ -25,13 +25,18 @@ class Planner:
     ) -> None:
         if not 0 < budget < inf:
             raise InputError(f"The revisit budget must be a positive number of fetches a day, not {budget:g}.")
-        memory = memory or {}
         self.budget = budget
-        self._pages = pages
+        self._chosen_policy = policy
         self._name = policy_name(policy)
+        self.restore(pages, memory, now)
+
+    def restore(self, pages: int, memory: dict[str, Any] | None, now: float) -> None:
+        """From a snapshot."""
+        memory = memory or {}
+        self.pages = pages
         self._estimator = Estimator(memory.get("estimator"))
-        self._policy = load_policy(policy, self._estimator)
-        self._account = Account(**memory["account"]) if memory else Account(now, max(budget / 24, 1.0))
+        self._policy = load_policy(self._chosen_policy, self._estimator)
+        self._account = Account(**memory["account"]) if memory else Account(now, max(self.budget / 24, 1.0))
         # The price suits this many visits per page and day, and was fitted to a sample of this size.
         self._priced_share: float = memory.get("priced_share", 0.0)
         self._priced_sample: int = memory.get("priced_sample", 0)
@@ -54,7 +59,7 @@ class Planner:
             history = History(UNDATED, now, is_entrance=is_entrance, articles=float(is_entrance))
         else:
             history = History(YOUNG if now - published < YOUTH else OLD, now, min(published, now))
-        self._pages += 1
+        self.pages += 1
         self._estimator.sample.counts[history.kind] += 1
         return self._planned(page, now, 1.0, history)
 
@@ -90,7 +95,7 @@ class Planner:
             schedule.save(self._reconsidered(plan, now))
         if len(due) == DUE_PAGES_PER_CALL:
             return []
-        account.steer(self.budget, self._pages, now)
+        account.steer(self.budget, self.pages, now)
         self._priced_share = self._share()
 
         wanted = min(limit, account.affordable())
@@ -158,7 +163,7 @@ class Planner:
         return wait
 
     def _share(self) -> float:
-        return self.budget / max(self._pages, 1)
+        return self.budget / max(self.pages, 1)
 
     def _fit_price(self, tolerance: float) -> None:
         """Sets the price from the sample at first, and after changes too sudden for steering to follow."""

@@ -1,0 +1,1 @@
+"""What only PostgreSQL needs. Importing `connection` needs psycopg."""

@@ -1,0 +1,235 @@
+"""Transactions on a database that many processes write to.
+
+Most run side by side, each on a snapshot of its own. One that meets another's change runs again, and this time alone.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from psycopg import errors
+
+from article_crawl.database_url import DatabaseUrl
+from article_crawl.errors import StorageError
+from article_crawl.store.database import Database, Row, T, placeholders
+from article_crawl.store.postgres.clock import ServerClock
+from article_crawl.store.postgres.connection import Connection, cause_of
+
+MOST_VALUES = 10_000  # in one statement
+MOST_LOSSES = 10  # of the connection, in one transaction
+_LOCKS = 0x61726372  # the first key of our advisory locks; the second is a site, or 0 for the whole crawl
+_CONFLICTS = (errors.SerializationFailure, errors.DeadlockDetected, errors.UniqueViolation)
+_MENDABLE = (psycopg.OperationalError, errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction)
+_TIME = "extract(epoch FROM clock_timestamp())::float8"
+_READING = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+
+
+class _MustBeAlone(Exception):
+    pass
+
+
+class _NotCommitted(psycopg.OperationalError):
+    pass
+
+
+class Postgres(Database):
+    is_shared = True
+    place: DatabaseUrl
+
+    def __init__(self, url: DatabaseUrl) -> None:
+        super().__init__(url)
+        self.connection = Connection(url)
+        self.was_committed: Callable[[], bool] | None = None  # asked when the answer to a COMMIT never came
+        self.repeats = 0  # of transactions, after a conflict
+        self._clock = ServerClock()
+        self._cache_age: int | None = None  # how often the caches have been outdated
+        self._is_inside = self._is_alone = False
+        self._streaming: Connection | None = None
+        self._open_streams = 0
+        self.set_longest_stall(60)
+        asked_at = time.time()
+        self._clock.note(self.value(f"SELECT {_TIME}"), asked_at)
+
+    def __str__(self) -> str:
+        return str(self.place)
+
+    def prepare_for_writing(self) -> None:
+        # Tables start empty and grow fast, so a plan made from their statistics would soon read them whole.
+        self.connection.set("enable_seqscan", "off")
+
+    def set_longest_stall(self, seconds: float) -> None:
+        """After this long, the server ends a transaction whose process is paused, as it may hold up all others."""
+        self._longest_stall = f"SET LOCAL idle_in_transaction_session_timeout = {seconds * 1000:.0f}"
+
+    def run(self, sql: str, *values: Any) -> int:
+        return self._execute(sql, values).rowcount
+
+    def insert(self, into: str, rows: Sequence[Sequence[Any]], on_conflict: str = "") -> None:
+        step = MOST_VALUES // len(rows[0]) if rows else 1
+        for start in range(0, len(rows), step):
+            batch = rows[start : start + step]
+            marks = ", ".join([f"({placeholders(len(batch[0]))})"] * len(batch))
+            self.run(f"INSERT INTO {into} VALUES {marks} {on_conflict}", *(value for row in batch for value in row))
+
+    def run_script(self, script: str) -> None:
+        self.connection.execute_script(script)
+
+    def rows(self, sql: str, *values: Any) -> list[Row]:
+        return self._execute(sql, values).fetchall()
+
+    def stream(self, sql: str, *values: Any) -> Iterator[Row]:
+        if self._is_inside:
+            yield from self.connection.stream(sql, values)
+            return
+        # On a second connection, so that the first stays free to write.
+        if self._streaming is None or self._streaming.is_lost:
+            self._streaming = Connection(self.place)
+        streaming = self._streaming
+        with self.explained_errors():
+            if streaming.is_idle:
+                streaming.execute_script(_READING)
+            self._open_streams += 1
+            try:
+                yield from streaming.stream(sql, values)
+            finally:
+                self._open_streams -= 1
+                if not self._open_streams:
+                    streaming.roll_back()
+
+    def table_names(self) -> set[str]:
+        return {name for (name,) in self.rows("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")}
+
+    def now(self) -> float:
+        return self._clock.now()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.explained_errors(), self._transaction(None):
+            yield
+
+    def attempt(self, work: Callable[[], T], site: int | None = None) -> T:
+        losses = 0
+        with self.explained_errors():
+            while True:
+                try:
+                    with self._transaction(site):
+                        return work()
+                except (psycopg.Error, _MustBeAlone) as error:
+                    if (self.connection.is_lost or isinstance(error, _NotCommitted)) and losses < MOST_LOSSES:
+                        losses += 1
+                    elif site is not None and isinstance(error, (*_CONFLICTS, _MustBeAlone)):
+                        site = None
+                        self.repeats += 1
+                    else:
+                        raise
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        if self._is_inside:
+            yield
+            return
+        self._begin(_READING)
+        try:
+            yield
+        finally:
+            self._is_inside = False
+            self.connection.roll_back()
+
+    def outdate_caches(self) -> None:
+        if not self._is_alone:  # or a transaction beside this one would still go by its cache
+            raise _MustBeAlone
+        self._cache_age = self.value("UPDATE caches SET age = age + 1 RETURNING age")
+        self._clear_caches()
+
+    def watch_caches(self) -> None:
+        self._cache_age = self.value("SELECT age FROM caches")
+
+    @contextmanager
+    def explained_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except psycopg.Error as error:
+            if isinstance(error, _MENDABLE) or self.connection.is_lost:
+                raise StorageError(f"{self} failed: {cause_of(error)}.") from None
+            raise
+
+    def close(self) -> None:
+        for connection in filter(None, (self.connection, self._streaming)):
+            connection.close()
+
+    def _execute(self, sql: str, values: Sequence[Any]) -> psycopg.RawCursor[Row]:
+        try:
+            return self.connection.execute(sql, values)
+        except psycopg.Error:
+            if self._is_inside or not self.connection.is_lost:
+                raise
+        self.connection.come_back()  # outside a transaction the store only reads
+        return self.connection.execute(sql, values)
+
+    def _begin(self, script: str) -> psycopg.RawCursor[Row]:
+        try:
+            cursor = self.connection.execute_script(script)
+        except psycopg.Error:
+            if not self.connection.is_lost:
+                self.connection.close()  # it may hold a lock that outlasts a rollback
+                raise
+            self.connection.come_back()
+            cursor = self.connection.execute_script(script)
+        self._is_inside = True
+        return cursor
+
+    @contextmanager
+    def _transaction(self, site: int | None) -> Iterator[None]:
+        with self._memory_in_step():
+            try:
+                self._begin_writing(site)
+                yield
+                for hook in self.before_commit:
+                    hook()
+                self._commit()
+            except BaseException:
+                self.connection.roll_back()
+                raise
+            finally:
+                self._is_inside = self._is_alone = False
+
+    def _begin_writing(self, site: int | None) -> None:
+        if site is None:
+            locking = f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({_LOCKS}, 0)"
+        else:
+            # The snapshot must be taken after the wait, so the session takes the locks and hands them over.
+            locks = f"SELECT pg_advisory_{{0}}lock_shared({_LOCKS}, 0)"
+            locks += f", pg_advisory_{{0}}lock({_LOCKS}, {site:d})" if site else ""
+            locking = f"BEGIN; {locks.format('')}; COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ;"
+            locking += f" {locks.format('xact_')}; SELECT pg_advisory_unlock_all()"
+        age = "NULL" if self._cache_age is None else "(SELECT age FROM caches)"
+        asked_at = time.time()
+        told, age = self._begin(f"{locking}; {self._longest_stall}; SELECT {_TIME}, {age}").set_result(-1).fetchall()[0]
+        self._clock.note(told, asked_at)
+        self._is_alone = site is None
+        if age != self._cache_age:
+            self._cache_age = age
+            self._clear_caches()
+
+    def _commit(self) -> None:
+        try:
+            self.connection.execute_script("COMMIT")
+        except psycopg.Error:
+            if not (self.connection.is_lost and self.was_committed):
+                raise
+            if not self._has_committed(self.was_committed):
+                raise _NotCommitted("the connection was lost") from None
+
+    def _has_committed(self, ask: Callable[[], bool]) -> bool:
+        for _ in range(MOST_LOSSES):
+            try:
+                self._begin_writing(None)  # which waits for the old transaction to end
+                return ask()
+            except psycopg.Error:
+                if not self.connection.is_lost:
+                    raise
+            finally:
+                self.connection.roll_back()
+        raise StorageError(f"The connection to {self} is lost again and again. The same command resumes.")

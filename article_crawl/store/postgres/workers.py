@@ -1,0 +1,72 @@
+"""The processes that crawl into a shared database."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from article_crawl.store.database import Database
+
+
+class Lead(IntEnum):
+    """A worker's part in the work that only one of a run may do."""
+
+    WAITING = 0
+    LEADING = 1
+    DONE = 2
+
+
+class Worker(NamedTuple):
+    id: int
+    name: str
+    expires: float
+
+
+class Workers:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def join(self, name: str, run: str, expires: float) -> int:
+        """A run that has no workers left begins anew."""
+        self._database.run("DELETE FROM runs WHERE run NOT IN (SELECT run FROM workers)")
+        query = "INSERT INTO workers (name, run, expires) VALUES (?, ?, ?) RETURNING id"
+        return int(self._database.value(query, name, run, expires))
+
+    def come_back(self, name: str, run: str, expires: float, sites: list[int]) -> int:
+        """For a worker that was taken for dead. Its run may have ended meanwhile."""
+        worker = self.join(name, run, expires)
+        self._database.insert("run_sites", [(site, 0) for site in sites], "ON CONFLICT DO NOTHING")
+        return worker
+
+    def renew(self, worker: int, expires: float, job: int) -> int | None:
+        """How many transactions it will have committed with this one, or None if it has been taken for dead."""
+        query = "UPDATE workers SET expires = ?, job = ?, commits = commits + 1 WHERE id = ? RETURNING commits"
+        commits: int | None = self._database.value(query, expires, job, worker)
+        return commits
+
+    def commits(self, worker: int) -> int | None:
+        commits: int | None = self._database.value("SELECT commits FROM workers WHERE id = ?", worker)
+        return commits
+
+    def remove(self, worker: int) -> None:
+        self._database.run("DELETE FROM workers WHERE id = ?", worker)
+
+    def expired(self, now: float) -> list[Worker]:
+        """Not one that is in a transaction, however long that has taken."""
+        query = "SELECT id, name, expires FROM workers WHERE expires < ? ORDER BY id FOR UPDATE SKIP LOCKED"
+        return [Worker(*row) for row in self._database.rows(query, now)]
+
+    def alive(self, now: float) -> list[Worker]:
+        query = "SELECT id, name, expires FROM workers WHERE expires >= ? ORDER BY id"
+        return [Worker(*row) for row in self._database.rows(query, now)]
+
+    def runs_on(self, job: int, but: int, now: float) -> set[str]:
+        query = "SELECT run FROM workers WHERE job = ? AND id != ? AND expires >= ?"
+        return {run for (run,) in self._database.rows(query, job, but, now)}
+
+    def try_to_lead(self, worker: int, run: str) -> Lead:
+        furthest = self._database.value("SELECT max(lead) FROM workers WHERE run = ?", run)
+        lead = {Lead.WAITING: Lead.LEADING, Lead.LEADING: Lead.WAITING, Lead.DONE: Lead.DONE}[Lead(furthest)]
+        self._database.run("UPDATE workers SET lead = ? WHERE id = ?", lead, worker)
+        return lead
+
+    def end_lead(self, run: str) -> None:
+        self._database.run("UPDATE workers SET lead = ? WHERE run = ?", Lead.DONE, run)

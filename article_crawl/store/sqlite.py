@@ -1,0 +1,110 @@
+"""The connection to a SQLite file."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from article_crawl.errors import StorageError
+from article_crawl.store.database import Database, Row, placeholders
+
+DATABASE_NAME = "crawl.sqlite3"
+BUSY_SECONDS = 30
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "cannot be written because the disk is full; make room and run the same command again",
+    sqlite3.SQLITE_IOERR: "cannot be read or written ({error}); check that the disk has room, and try again",
+    sqlite3.SQLITE_NOTADB: "is not an article_crawl database",
+    sqlite3.SQLITE_CORRUPT: "is damaged ({error})",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check the permissions of its folder",
+    sqlite3.SQLITE_READONLY: "cannot be written; check its permissions",
+    sqlite3.SQLITE_BUSY: "is held by another program",
+}
+
+
+class Sqlite(Database):
+    is_shared = False
+
+    def __init__(self, folder: Path | None = None) -> None:
+        """With no folder, it is a scratch file that goes when it is closed."""
+        super().__init__(folder or Path())
+        self._file = str(folder / DATABASE_NAME) if folder else ""
+        with self.explained_errors():
+            self._connection = sqlite3.connect(
+                self._file, timeout=BUSY_SECONDS, isolation_level=None, cached_statements=512
+            )
+
+    def __str__(self) -> str:
+        return self._file or "A temporary file"
+
+    def prepare_for_writing(self) -> None:
+        with self.explained_errors():
+            self.run("PRAGMA journal_mode = WAL")  # readers never wait for the crawl
+            self.run("PRAGMA synchronous = NORMAL")  # a power cut may undo the last commits, but never half of one
+            self.run("PRAGMA temp_store = MEMORY")  # RETURNING opens a temporary table
+            self.run("PRAGMA cache_size = -32000")
+            self.run("PRAGMA journal_size_limit = 16000000")
+
+    def run(self, sql: str, *values: Any) -> int:
+        return self._connection.execute(sql, values).rowcount
+
+    def insert(self, into: str, rows: Sequence[Sequence[Any]], on_conflict: str = "") -> None:
+        if rows:
+            self._connection.executemany(
+                f"INSERT INTO {into} VALUES ({placeholders(len(rows[0]))}) {on_conflict}", rows
+            )
+
+    def run_script(self, script: str) -> None:
+        statement = ""  # the driver's own method would commit
+        for line in script.splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                self.run(statement)
+                statement = ""
+
+    def rows(self, sql: str, *values: Any) -> list[Row]:
+        return self._connection.execute(sql, values).fetchall()
+
+    def stream(self, sql: str, *values: Any) -> Iterator[Row]:
+        return self._connection.execute(sql, values)
+
+    def table_names(self) -> set[str]:
+        return {name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+    def now(self) -> float:
+        return time.time()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self.explained_errors(), self._memory_in_step():
+            self.run("BEGIN IMMEDIATE")
+            try:
+                yield
+                for hook in self.before_commit:
+                    hook()
+                self.run("COMMIT")
+            except BaseException:
+                self._connection.rollback()
+                raise
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        self.run("SAVEPOINT snapshot")
+        try:
+            yield
+        finally:
+            self.run("RELEASE snapshot")
+
+    @contextmanager
+    def explained_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if cause is None:
+                raise
+            raise StorageError(f"{self} {cause.format(error=error)}.") from error
+
+    def close(self) -> None:
+        self._connection.close()
