@@ -80,6 +80,10 @@ def repair(folder: Path) -> None:
             raise StorageError(f"Cannot repair the archive file {path}: {error.strerror or error}.") from error
 
 
+def is_here(folder: Path, location: Location) -> bool:
+    return any((folder / name).exists() for name in (location.file + _OPEN_SUFFIX, location.file))
+
+
 def read_capture(folder: Path, location: Location) -> Capture:
     """Headers come back as stored, so they describe the decoded body. A revisit comes back without that body."""
     path = folder / location.file

@@ -18,7 +18,7 @@ class Command(PlainErrors, ScrapyCommand):
         return "Extract the stored pages again from the WARC files, with no network"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.frontier.reextraction import Reextraction
+        from article_crawl.frontier.reextraction import SHOWN_PROBLEMS, Reextraction
         from article_crawl.reports.wording import counted
         from article_crawl.store import open_for_writing, require_crawl
 
@@ -43,6 +43,14 @@ class Command(PlainErrors, ScrapyCommand):
         show([f"Extracted {done} again; {counts['changed']:,} came out differently."])
         if counts["unarchived"]:
             show([f"Left as they were, being in no WARC file: {counted(counts['unarchived'], 'page')}."])
+        if files := sorted(tally.missing_files):
+            show(
+                [
+                    f"Left as they were, being in {counted(len(files), 'WARC file')} that {config.warc_dir} lacks:"
+                    f" {counted(counts['elsewhere'], 'page')}. Run reextract where those are, too.",
+                    *(f"  {name}" for name in files[:SHOWN_PROBLEMS]),
+                ]
+            )
         if counts["failed"]:
             show([f"Left as they were, after an error: {counted(counts['failed'], 'page')}."])
             show(f"  {problem}" for problem in tally.problems)

@@ -1,6 +1,5 @@
 import argparse
 import json
-import time
 
 from scrapy.commands import ScrapyCommand
 
@@ -22,5 +21,5 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.reports.status import status, status_lines
 
         with reading_store(self) as store:
-            report = status(store, time.time())
+            report = status(store, store.database.now())
         show([json.dumps(report, indent=2)] if opts.json else status_lines(report))

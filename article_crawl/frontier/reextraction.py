@@ -1,13 +1,13 @@
 """Runs extraction again over the archived responses. It is no visit: times, versions and links stay as they are."""
 
 import asyncio
-import time
+import socket
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from article_crawl import reading
-from article_crawl.archive import Capture, Location, read_capture, repair
+from article_crawl.archive import Capture, Location, is_here, read_capture, repair
 from article_crawl.config import Config
 from article_crawl.errors import StorageError
 from article_crawl.extraction.stamp import extractor_stamp
@@ -16,6 +16,7 @@ from article_crawl.frontier.messages import header_in
 from article_crawl.frontier.offline_duplicates import OfflineDuplicates
 from article_crawl.frontier.territory import Territory
 from article_crawl.overrides_file import Overrides
+from article_crawl.policy.similarity import fingerprint
 from article_crawl.reading import Download
 from article_crawl.records import Document, Outcome
 from article_crawl.store import Store
@@ -25,12 +26,12 @@ from article_crawl.workers import WorkerFailure, WorkerPool
 
 PAGES_PER_WORKER = 16  # in one transaction
 SHOWN_PROBLEMS = 5
-_CURSOR = "reextract"
 
 
 @dataclass(slots=True)
 class Tally:
-    counts: Counter[str] = field(default_factory=Counter)  # changed, same, failed, unarchived
+    counts: Counter[str] = field(default_factory=Counter)  # changed, same, failed, unarchived, elsewhere
+    missing_files: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
     is_resumed: bool = False
 
@@ -51,12 +52,16 @@ class Reextraction:
         store = self._store
         # Work that was cut short is only worth resuming with the same extractor.
         extractor = f"{extractor_stamp(None)} {self._overrides!r}"
-        begun_with, after = store.notes.get(_CURSOR) or (None, 0)
+        cursor = "reextract"
+        if store.database.is_shared:  # each machine does its own files
+            cursor += f" {socket.gethostname()} {fingerprint(str(self._config.warc_dir)):x}"
+        begun_with, after = store.notes.get(cursor) or (None, 0)
         self.tally.is_resumed = begun_with == extractor
         after = after if self.tally.is_resumed else 0
         try:
             while pages := store.pages.extracted_after(after, PAGES_PER_WORKER * self._config.workers):
-                results = await asyncio.gather(*map(self._extract, pages))
+                locations = list(map(self._location, pages))
+                results = await asyncio.gather(*map(self._extract, pages, locations))
                 # Earlier versions too, or their differences would show the extractors' and not the editors'.
                 earlier = [(page, *version) for page in pages for version in store.versions.archived(page.id)]
                 restated = await asyncio.gather(
@@ -64,30 +69,41 @@ class Reextraction:
                 )
                 after = pages[-1].id
                 with store.transaction():
-                    for page, document in zip(pages, results, strict=True):
-                        if document:
+                    for page, location, document in zip(pages, locations, results, strict=True):
+                        if document and self._location(page) == location:  # else a crawl has stored a newer one
                             self._save(page.id, document)
                     for (page, version, *_), document in zip(earlier, restated, strict=True):
                         if document:
                             store.versions.restate(page.id, version, document)
-                    store.notes.set(_CURSOR, [extractor, after])
+                    store.notes.set(cursor, [extractor, after])
                 on_progress(self.tally)
             with store.transaction():
-                store.notes.set(_CURSOR, None)
+                store.notes.set(cursor, None)
                 store.plans.outdate()  # some pages may have become articles
         finally:
             await self._pool.close()
 
-    async def _extract(self, page: Page) -> Document | None:
+    def _location(self, page: Page) -> Location | None:
+        last = self._store.fetches.get(page.id)
+        return Location(last.warc_file, last.warc_offset or 0) if last.warc_file else None
+
+    async def _extract(self, page: Page, location: Location | None) -> Document | None:
         if self._ingested.is_tweet(page):
             return None
-        last = self._store.fetches.get(page.id)
-        if last.warc_file is None or last.warc_offset is None:
-            self.tally.counts["unarchived"] += 1
+        if location is None or self._is_elsewhere(location):
+            self.tally.counts["elsewhere" if location else "unarchived"] += 1
             return None
-        return await self._read(page, Location(last.warc_file, last.warc_offset))
+        return await self._read(page, location)
+
+    def _is_elsewhere(self, location: Location) -> bool:
+        """Such as on another worker's machine."""
+        if is_elsewhere := self._store.database.is_shared and not is_here(self._config.warc_dir, location):
+            self.tally.missing_files.add(location.file)
+        return is_elsewhere
 
     async def _read(self, page: Page, location: Location) -> Document | None:
+        if self._is_elsewhere(location):
+            return None
         try:
             download = await asyncio.to_thread(
                 archived_download, self._config, location, page.listed_at, self._overrides
@@ -107,7 +123,7 @@ class Reextraction:
             self.tally.problems.append(f"{page.url}: {cause}")
 
     def _save(self, page_id: int, document: Document) -> None:
-        store, now = self._store, time.time()
+        store, now = self._store, self._store.database.now()
         page = store.pages.get(page_id)
         before = store.documents.record(page.id) if page.outcome.has_document else None
         if page.outcome is Outcome.EXTRACTION_FAILED:

@@ -35,6 +35,7 @@ class _Ready:
     capture: Capture
     reading: Reading
     change: Change  # NEW, SAME or EDITED
+    compared_with: float | None  # when that response was captured
 
 
 class ArticleSaving:
@@ -89,7 +90,7 @@ class ArticleSaving:
         self._tally.pages["known" if page.outcome.has_document and page.outcome is not Outcome.PAGE else "other"] += 1
         if page.outcome.is_story and Route.INGEST not in page.routes:
             with self._store.transaction():
-                self._store.pages.update(page.id, routes=page.routes | Route.INGEST)
+                self._store.pages.update(page.id, routes=self._store.pages.get(page.id).routes | Route.INGEST)
 
     async def _take_next(self) -> None:
         capture, task = self._extracting.popleft()
@@ -105,13 +106,14 @@ class ArticleSaving:
         if (key := (host_name, path_hash(path))) in self._ready:  # it has to be compared with that capture
             await self._commit()
         page = self._store.pages.at(capture.url)
+        compared_with = self._store.fetches.get(page.id).captured_at if page else None
         change = await self._compare(page, capture, result.document) if page else Change.NEW
         if page and change is Change.UNREADABLE:
             self._tally.pages["other"] += 1
         elif page and change is None:
             self._note_known(page)
         elif change:
-            self._ready[key] = _Ready(capture, result, change)
+            self._ready[key] = _Ready(capture, result, change, compared_with)
         waiting = self._ready.values()
         if len(waiting) >= self._most_pages or sum(_size(each.capture) for each in waiting) > MOST_BYTES:
             await self._commit()
@@ -167,6 +169,8 @@ class ArticleSaving:
         store, capture, document = self._store, ready.capture, ready.reading.document
         assert document is not None
         page, captured_at = self._places.page_for(capture.url, now), capture.fetched_at.timestamp()
+        if store.fetches.get(page.id).captured_at != ready.compared_with:  # a crawl has stored it meanwhile
+            return "known"
         store.fetches.save(page.id, fetched_at=captured_at)
         if ready.change is Change.SAME:
             return "known"

@@ -9,6 +9,7 @@ from article_crawl.reports import wording
 from article_crawl.reports.quality import quality, quality_lines
 from article_crawl.reports.summary import hold_as_json
 from article_crawl.store import Store
+from article_crawl.store.postgres.workers import Workers
 
 SHOWN = 10
 
@@ -28,6 +29,7 @@ def status(store: Store, now: float, most_sites: int | None = None) -> dict[str,
             {"name": job.name, "found": job.picked, "summary": (job.state or {}).get("summary") or []}
             for job in store.jobs.all()
         ],
+        "workers": [worker.name for worker in Workers(store.database).alive(now)] if store.database.is_shared else [],
         "holds": [hold_as_json(hold) for hold in store.queue.holds(now)],
         "latest_failures": [
             {"url": page.url, "outcome": page.outcome.label, "detail": detail}
@@ -51,6 +53,8 @@ def status_lines(report: dict[str, Any]) -> list[str]:
         )
     for job in report["jobs"]:
         lines += job["summary"] or [f"Search {job['name']}: not begun"]
+    if workers := report["workers"]:
+        lines.append(f"{wording.counted(len(workers), 'worker')} at it: {', '.join(workers[:SHOWN])}")
     if report["holds"]:
         lines.append("On hold:")
         for hold in report["holds"][:SHOWN]:

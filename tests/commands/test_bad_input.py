@@ -71,6 +71,7 @@ def test_a_second_crawler_is_refused_while_readers_work(user, serve):
     assert first.poll() is None
 
 
+@pytest.mark.databases("sqlite")
 def test_a_database_from_a_newer_version_is_left_as_it_is(user, serve):
     server = serve(routes({"/": page()}))
     user.crawl(server.url)
@@ -84,6 +85,7 @@ def test_a_database_from_a_newer_version_is_left_as_it_is(user, serve):
 
 
 @pytest.mark.parametrize("largest_file", [20_000, 1_500_000], ids=["at the start", "on the way"])
+@pytest.mark.databases("sqlite")
 def test_a_full_disk_stops_the_crawl_and_it_resumes_whole(user, serve, largest_file):
     def fill_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

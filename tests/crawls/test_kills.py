@@ -76,6 +76,7 @@ def test_a_crawl_killed_again_and_again_ends_as_an_uninterrupted_one(user, serve
             assert read_capture(user.crawl_dir / "warc", Location(last.warc_file, last.warc_offset)).url == url
 
 
+@pytest.mark.databases("sqlite")
 def test_kills_while_the_database_is_being_made_do_no_harm(user, serve):
     server = serve(NewsSite(8))
     for pause in (0, 0.002, 0.01):

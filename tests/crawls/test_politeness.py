@@ -1,8 +1,6 @@
 import json
-import sqlite3
 import threading
 import time
-from contextlib import closing
 
 import pytest
 
@@ -65,9 +63,8 @@ def test_robots_txt_is_read_again_after_a_day_and_then_frees_what_it_allows(user
     )
     user.crawl(server.url, max_pages=3)
     assert user.outcome(server.url + "/0") == "disallowed"
-    with closing(sqlite3.connect(user.crawl_dir / "crawl.sqlite3")) as database, database:
-        database.execute("UPDATE fetches SET fetched_at = fetched_at - 86400")
-        database.execute("UPDATE sites SET is_finished = 0")  # a long crawl, not a new one
+    user.sql("UPDATE fetches SET fetched_at = fetched_at - 86400")
+    user.sql("UPDATE sites SET is_finished = 0")  # a long crawl, not a new one
     user.crawl(server.url)
     assert user.article_urls() == [f"{server.url}/{number}" for number in range(5)]
 

@@ -2,9 +2,7 @@
 
 import itertools
 import signal
-import sqlite3
 import time
-from contextlib import closing
 
 import pytest
 
@@ -34,8 +32,7 @@ def starts(server, path):
 
 def travel(user, days):
     """Moves the stored schedule into the past."""
-    with closing(sqlite3.connect(user.crawl_dir / "crawl.sqlite3")) as database, database:
-        database.execute("UPDATE plans SET due = due - ?1, visited_at = visited_at - ?1", [days * 86400])
+    user.sql("UPDATE plans SET due = due - ?1, visited_at = visited_at - ?1", days * 86400)
 
 
 def test_each_kind_of_rule_gives_its_interval_to_pages_already_stored(user, crawled):

@@ -1,14 +1,11 @@
 import asyncio
 import gzip
 import json
-import sqlite3
 import subprocess
-from contextlib import closing
 from datetime import UTC, datetime
 
 from article_crawl.archive import Capture, WarcWriter
 from article_crawl.demo import Reply
-from article_crawl.store import DATABASE_NAME
 from tests.ingest.test_tweets import FULL, by_bob, flattened, page_of
 from tests.support.sites import HTML, article, page, paths, routes, stories
 from tests.support.user import wait_until
@@ -19,9 +16,8 @@ SITE = "https://news.example"
 
 def everything(user):
     """All rows and all archive files."""
-    with closing(sqlite3.connect(user.crawl_dir / DATABASE_NAME)) as database:
-        tables = ("sites", "pages", "fetches", "documents", "versions", "tallies", "yields", "plans")
-        rows = [database.execute(f"SELECT * FROM {table}").fetchall() for table in tables]
+    tables = ("sites", "pages", "fetches", "documents", "versions", "tallies", "yields", "plans")
+    rows = [user.sql(f"SELECT * FROM {table} ORDER BY 1, 2, 3") for table in tables]
     return rows, {path.name: path.stat().st_size for path in user.crawl_dir.glob("warc/*")}
 
 
