@@ -1,5 +1,6 @@
 import argparse
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
@@ -63,8 +64,8 @@ class Command(PlainErrors, ScrapyCommand):
                 from article_crawl.citations.expansion import Expansion
 
                 assert self.settings is not None
-                expansion = Expansion(store, config, shorteners, lambda line: show([line]))
-                expansion.run(linked_urls(job, store.database), self.settings)
+                with closing(Expansion(store, config, shorteners, lambda line: show([line]))) as expansion:
+                    expansion.run(linked_urls(job, store.database), self.settings)
             show(write_citations(job, store.database, config, targets))
 
 

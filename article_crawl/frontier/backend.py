@@ -126,6 +126,7 @@ class CrawlBackend(Backend):
 
         def pick(now: float) -> list[bool]:
             nonlocal state
+            self.crew.require_lead()
             are_new = self._picking.pick(job, urls, now)
             state = state(are_new) if callable(state) else state  # once, even if the transaction runs again
             self.store.jobs.save_state(job.id, state)
@@ -134,7 +135,11 @@ class CrawlBackend(Backend):
         return self.transact(pick)
 
     def restart_job(self, job: Job) -> None:
-        self.transact(lambda _: self.store.jobs.clear(job.id))
+        def restart(now: float) -> None:
+            self.crew.require_lead()
+            self.store.jobs.clear(job.id)
+
+        self.transact(restart)
 
     def take_turn(self, url: str, origin: str) -> Lease | NotYet | Problem:
         return self.transact(lambda now: self._turns.take(url, origin, now), NO_SITE)

@@ -45,5 +45,8 @@ class Crew:
     def try_to_lead(self) -> Lead:
         return Lead.LEADING
 
+    def require_lead(self) -> None:
+        pass
+
     def end_lead(self) -> None:
         pass

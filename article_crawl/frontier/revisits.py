@@ -158,7 +158,8 @@ class Revisits:
         if self._is_superseded(page):
             self._plans.drop(page.id)
         else:
-            self._store.sites.join_run(page.site, is_rereading=True)  # another worker may have added it since
+            if self._store.database.is_shared:  # another worker may have added the site since this run began
+                self._store.sites.join_run(page.site, is_rereading=True)
             self._turn += 1
             self._admission.enqueue(page, priority.of_revisit(band, self._turn), now)
 

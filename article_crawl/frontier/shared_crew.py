@@ -102,6 +102,10 @@ class SharedCrew(Crew):
         lead = self._state["lead"] = self._workers.try_to_lead(self._queue.worker, self._run)
         return lead
 
+    def require_lead(self) -> None:
+        if self._state["lead"] is not Lead.LEADING:
+            raise CrawlError("This worker was silent for longer than LEASE_SECONDS, and has lost its search to others.")
+
     def end_lead(self) -> None:
         self._workers.end_lead(self._run)
         self._state["lead"] = Lead.DONE
@@ -114,8 +118,7 @@ class SharedCrew(Crew):
         self._queue.worker = int(self._state["worker"])
 
     def _come_back(self, now: float) -> None:
-        if self._state["lead"] is Lead.LEADING:
-            raise CrawlError("This worker was silent for longer than LEASE_SECONDS, and another has taken its search.")
+        self._state["lead"] = Lead.WAITING
         logger.warning("This worker was silent for longer than LEASE_SECONDS, so others fetch its open pages again.")
         self._forget_leases()
         self._become(self._workers.come_back(self._name, self._run, now + self._term, self._sites), now)

@@ -55,11 +55,12 @@ class UrlsSpider(LeasingSpider):
     async def work(self) -> None:
         scheduler = scheduler_of(self.crawler)
         backend, urls = scheduler.backend, (entry.url for entry in self._entries if entry.url)
-        while batch := list(islice(urls, ROWS_AT_A_TIME)):
-            began = time.monotonic()
-            backend.transact(partial(backend.url_list.add, batch))
-            scheduler.wake_engine()
-            await asyncio.sleep(time.monotonic() - began)  # half of the time is for the downloads
+        async with scheduler.leading() as is_leading:
+            while is_leading and (batch := list(islice(urls, ROWS_AT_A_TIME))):
+                began = time.monotonic()
+                backend.transact(partial(backend.url_list.add, batch))
+                scheduler.wake_engine()
+                await asyncio.sleep(time.monotonic() - began)  # half of the time is for the downloads
         for step in (backend.url_list.ask_again, backend.url_list.give_up_rest):
             while not backend.finished():
                 await asyncio.sleep(POLL_SECONDS)

@@ -1,12 +1,12 @@
 """The crawl's database. All SQL lives in this package."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from article_crawl.database_url import Place
+from article_crawl.database_url import DatabaseUrl, Place
 from article_crawl.errors import FolderInUse, InputError, StorageError
 from article_crawl.store import migrations
 from article_crawl.store.database import Database
@@ -20,6 +20,7 @@ from article_crawl.store.notes import Notes
 from article_crawl.store.pages import Pages
 from article_crawl.store.plans import Plans
 from article_crawl.store.postgres.queue import SharedQueue
+from article_crawl.store.postgres.search_index import SharedSearchIndex
 from article_crawl.store.queue import Queue
 from article_crawl.store.search import Search
 from article_crawl.store.search_index import SearchIndex
@@ -44,7 +45,7 @@ class Store:
         self.queue = SharedQueue(database) if database.is_shared else Queue(database)
         self.fetches = Fetches(database)
         self.yields = Yields(database)
-        index = SearchIndex(database)
+        index = SharedSearchIndex(database) if database.is_shared else SearchIndex(database)
         self.documents = Documents(database, self.yields, index)
         self.search = Search(database, index)
         self.versions = Versions(database)
@@ -91,6 +92,14 @@ def open_for_reading(place: Place) -> Iterator[Store]:
             migrations.migrate(database)
         with database.explained_errors():
             yield Store(database)
+
+
+def copy_to_postgres(folder: Path, url: DatabaseUrl, tell: Callable[[str, int], None]) -> None:
+    """No crawl can run in the folder meanwhile."""
+    with open_for_reading(folder) as source, _locked(folder), closing(connect(url)) as target:
+        from article_crawl.store.postgres.copying import copy_crawl  # `connect` has said so if psycopg is missing
+
+        copy_crawl(source.database, target, tell)
 
 
 def has_crawl(place: Place) -> bool:

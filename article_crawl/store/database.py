@@ -119,5 +119,10 @@ def placeholders(count: int) -> str:
     return ", ".join("?" * count)
 
 
+def listed(ids: Iterable[int]) -> str:
+    """For IN, however many or few they are."""
+    return f"({', '.join(f'{each:d}' for each in ids) or 'NULL'})"
+
+
 def assignments(columns: Iterable[str]) -> str:
     return ", ".join(f"{column} = ?" for column in columns)

@@ -19,7 +19,7 @@ class Links:
         )
 
     def edges(self) -> Iterator[tuple[int, bytes]]:
-        return self._database.stream("SELECT page, targets FROM links")
+        return self._database.stream("SELECT page, targets FROM links ORDER BY page")
 
     def stand_ins(self) -> Iterator[tuple[int, int]]:
         """Each redirect, alias and copy, with the page that it stands for."""

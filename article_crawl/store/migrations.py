@@ -14,7 +14,8 @@ def _script(name: str) -> str:
 
 def _create(database: Database) -> None:
     if database.is_shared:
-        database.run_script(spelling.schema(_script("schema.sql")) + _script("postgres/schema.sql"))
+        additions = _script("postgres/schema.sql") + _script("postgres/search.sql")
+        database.run_script(spelling.schema(_script("schema.sql")) + additions)
     else:
         database.run_script(_script("schema.sql"))
     database.run("CREATE TABLE format (version INTEGER NOT NULL)")
@@ -33,9 +34,14 @@ def is_current(database: Database) -> bool:
 def migrate(database: Database) -> None:
     """All steps or none."""
     with database.transaction():
-        for step in STEPS[_version(database) :]:
-            step(database)
-        database.run("UPDATE format SET version = ?", len(STEPS))
+        run_steps(database)
+
+
+def run_steps(database: Database) -> None:
+    """Within the open transaction."""
+    for step in STEPS[_version(database) :]:
+        step(database)
+    database.run("UPDATE format SET version = ?", len(STEPS))
 
 
 def _version(database: Database) -> int:

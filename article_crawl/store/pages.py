@@ -159,7 +159,7 @@ class Pages:
         """The latest pages that failed, each with its cause."""
         rows = self._database.rows(
             "SELECT page, detail FROM fetches CROSS JOIN pages ON id = page"
-            " WHERE detail IS NOT NULL AND outcome >= ? AND outcome < ? ORDER BY fetched_at DESC LIMIT ?",
+            " WHERE detail IS NOT NULL AND outcome >= ? AND outcome < ? ORDER BY fetched_at DESC, page DESC LIMIT ?",
             *(Outcome.NOT_FOUND, Outcome.DISALLOWED, limit),
         )
         return [(self.get(page), detail) for page, detail in rows]

@@ -32,7 +32,8 @@ class Tallies:
         """By the site's id and name."""
         counts: dict[tuple[int, str], Counter[Outcome]] = defaultdict(Counter)
         for site, name, outcome, count in self._database.rows(
-            "SELECT site, name, outcome, count FROM tallies JOIN sites ON id = site WHERE count > 0 ORDER BY name"
+            "SELECT site, name, outcome, count FROM tallies JOIN sites ON id = site WHERE count > 0"
+            " ORDER BY name, outcome"
         ):
             counts[site, name][Outcome(outcome)] = count
         return dict(counts)
@@ -43,7 +44,8 @@ class Tallies:
 
     def largest_sites(self, limit: int) -> list[str]:
         query = "SELECT name FROM tallies JOIN sites ON id = site WHERE outcome = ? AND count > 0"
-        return [name for (name,) in self._database.rows(f"{query} ORDER BY count DESC LIMIT ?", Outcome.ARTICLE, limit)]
+        query += " ORDER BY count DESC, id LIMIT ?"
+        return [name for (name,) in self._database.rows(query, Outcome.ARTICLE, limit)]
 
     def _flush(self) -> None:
         if self._changes:

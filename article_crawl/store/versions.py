@@ -74,6 +74,6 @@ class Versions:
         """The articles that were last edited or removed, and when."""
         return self._database.rows(
             "SELECT page, changed_at FROM documents CROSS JOIN pages ON id = page WHERE is_revised = 1"
-            " AND (outcome = ? OR (outcome = ? AND version > 1)) ORDER BY changed_at DESC LIMIT ?",
+            " AND (outcome = ? OR (outcome = ? AND version > 1)) ORDER BY changed_at DESC, page DESC LIMIT ?",
             *(Outcome.REMOVED, Outcome.ARTICLE, limit),
         )

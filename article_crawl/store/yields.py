@@ -32,14 +32,14 @@ class Yields:
         )
 
     def of_site(self, site: int) -> list[Yield]:
-        query = f"SELECT {', '.join(Yield._fields)} FROM yields WHERE site = ? AND pages > 0"
+        query = f"SELECT {', '.join(Yield._fields)} FROM yields WHERE site = ? AND pages > 0 ORDER BY 1, 2"
         return [Yield(*row) for row in self._database.rows(query, site)]
 
     def latest(self, site: int, limit: int) -> list[Yield]:
         """One for each of the pages fetched last."""
         rows = self._database.rows(
             "SELECT directory, date_method, 1, has_authors, has_text FROM documents"
-            " WHERE site = ? AND directory IS NOT NULL ORDER BY fetched_at DESC LIMIT ?",
+            " WHERE site = ? AND directory IS NOT NULL ORDER BY fetched_at DESC, page DESC LIMIT ?",
             *(site, limit),
         )
         return [Yield(*row) for row in rows]

@@ -1,18 +1,15 @@
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 
 from article_crawl.demo import NewsSite, Server
-from article_crawl.store import DATABASE_NAME, open_for_writing
-from tests.support.user import User
+from article_crawl.store import open_for_writing
 
 
 @pytest.fixture(scope="module")
-def crawled(tmp_path_factory):
+def crawled(new_user, tmp_path_factory):
     site = NewsSite()
-    with Server(site) as server, User(tmp_path_factory.mktemp("rank")) as user:
+    with Server(site) as server, new_user(tmp_path_factory.mktemp("rank")) as user:
         user.crawl(server.url)
         yield site, server.url, user
 
@@ -30,9 +27,10 @@ def test_stored_pages_are_listed_once_and_the_front_page_beats_every_story(crawl
 
 def test_hits_lists_authorities_and_hubs_while_a_crawl_holds_the_folder(crawled):
     _, root, user = crawled
-    with open_for_writing(user.crawl_dir):
+    with open_for_writing(user.place):
         authorities, hubs = user.run("rank", "--hits", "--top", 3).split("Authorities")[1].split("Hubs")
-        assert "Another crawler" in user.run("rank", "--weight-revisits", code=1)
+        if user.place == user.crawl_dir:  # PostgreSQL takes any number of writers
+            assert "Another crawler" in user.run("rank", "--weight-revisits", code=1)
     assert authorities.count(root) == hubs.count(root) == 3
 
 
@@ -40,8 +38,7 @@ def test_revisits_are_weighted_only_when_asked(crawled):
     site, root, user = crawled
 
     def weights():
-        with closing(sqlite3.connect(user.crawl_dir / DATABASE_NAME)) as database:
-            return dict(database.execute("SELECT page, importance FROM plans"))
+        return dict(user.sql("SELECT page, importance FROM plans"))
 
     user.run("rank")
     assert set(weights().values()) == {1}

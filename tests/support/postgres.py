@@ -50,6 +50,7 @@ class Postgres:
         command = [programs() / "postgres", "-D", "data", "-k", self._folder, *(f"--{x}" for x in _QUICK.split())]
         with (self._folder / "log").open("a") as log:
             self._process = subprocess.Popen(command, stderr=log, **self._as_owner)
+        self.pid = self._process.pid
         wait_until(self._answers, pause=0.02)
 
     def stop(self, by=signal.SIGINT):

@@ -5,7 +5,7 @@ import logging
 import signal
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -71,6 +71,11 @@ class Connection:
             cursor.execute(spelling.statement(sql), _storable(values))
             while rows := cursor.fetchmany(ROWS_AT_A_TIME):
                 yield from rows
+
+    def copy(self, statement: str, rows: Iterable[Row]) -> None:
+        with self._cursor.copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
 
     def roll_back(self) -> None:
         with suppress(psycopg.Error):

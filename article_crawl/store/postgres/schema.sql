@@ -12,6 +12,7 @@ CREATE TABLE workers (
     expires DOUBLE PRECISION NOT NULL,
     commits BIGINT NOT NULL DEFAULT 0
 );
+CREATE INDEX workers_by_job ON workers (job);
 
 -- A host's lease. The worker that holds a host has all leases on its pages.
 ALTER TABLE hosts ADD worker BIGINT, ADD is_held SMALLINT NOT NULL DEFAULT 0;
