@@ -45,7 +45,7 @@ class Expansion:
         self._shorteners = shorteners
         self._tell = tell
         self._known = ShortLinks(store.database)
-        self._queue = ShortLinkQueue(store.database)
+        self._queue = ShortLinkQueue(self._known)
         self._served: set[str] = set()  # hosts that a task is working off, or that this run has given up
         self._failures: Counter[str] = Counter()  # in a row, by host
         self._ready: dict[str, float] = {}
@@ -67,6 +67,9 @@ class Expansion:
         self._tell_progress()
         for problem, count in self._problems.most_common(_SHOWN_PROBLEMS):
             self._tell(f"  {count:,} on {problem}")
+
+    def close(self) -> None:
+        self._queue.close()
 
     async def _work(self, engine: ExecutionEngine) -> None:
         self._engine = engine

@@ -63,7 +63,11 @@ def linked_urls(job: Job, database: Database) -> Iterator[str]:
 
 def write_citations(job: Job, database: Database, config: Config, targets: Targets) -> list[str]:
     """Returns a summary."""
-    pairs = Pairs(database)
+    with closing(Pairs()) as pairs:
+        return _write(job, database, config, targets, pairs)
+
+
+def _write(job: Job, database: Database, config: Config, targets: Targets, pairs: Pairs) -> list[str]:
     read = citing = 0
 
     def rows() -> Iterator[Record]:

@@ -15,7 +15,7 @@ from article_crawl.records import Record
 from article_crawl.store import connect
 from article_crawl.store.citing import Bodies, Heading
 from article_crawl.store.database import Database
-from article_crawl.store.search import Condition
+from article_crawl.store.search_index import Condition
 from article_crawl.store.short_links import ShortLinks
 
 COLUMNS = (

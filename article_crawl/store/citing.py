@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from article_crawl.store.database import Database, Row
-from article_crawl.store.search import Condition
+from article_crawl.store.search_index import Condition
+from article_crawl.store.sqlite import Sqlite
 from article_crawl.url_codec import decode_path
 from article_crawl.urls import join_url
 
@@ -35,10 +36,10 @@ class Bodies:
         return [range(start, min(start + step, last + 1)) for start in range(first, last + 1, step)]
 
     def within(self, pages: range) -> Iterator[tuple[int, bytes, bytes]]:
-        return self._select("d.page, CAST(details AS BLOB), CAST(text AS BLOB)", pages)
+        return self._select(f"d.page, {self._utf8('details')}, {self._utf8('text')}", pages)
 
     def details_within(self, pages: range) -> Iterator[bytes]:
-        return (details for (details,) in self._select("CAST(details AS BLOB)", pages))
+        return (details for (details,) in self._select(self._utf8("details"), pages))
 
     def heading(self, page: int) -> Heading:
         is_secure, host, path, site, title, published = self._database.rows(
@@ -47,6 +48,9 @@ class Bodies:
             page,
         )[0]
         return Heading(join_url(is_secure, host, decode_path(path)), site, title, published)
+
+    def _utf8(self, column: str) -> str:
+        return f"convert_to({column}, 'UTF8')" if self._database.is_shared else f"CAST({column} AS BLOB)"
 
     def _select(self, columns: str, pages: range) -> Iterator[Row]:
         sql, values = self._condition
@@ -67,17 +71,19 @@ class Pair(NamedTuple):
 class Pairs:
     """One run's counts. They are in a temporary file, as tweets can bring millions of accounts."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        database.run(
-            f"CREATE TEMP TABLE citation_pairs ({', '.join(Pair._fields)}, PRIMARY KEY (site, source)) WITHOUT ROWID"
+    def __init__(self) -> None:
+        self._database = Sqlite()
+        self._database.run(
+            f"CREATE TABLE citation_pairs ({', '.join(Pair._fields)}, PRIMARY KEY (site, source)) WITHOUT ROWID"
         )
 
     def add(self, pairs: Iterable[tuple[str | int, ...]]) -> None:
         sums = ", ".join(f"{name} = {name} + excluded.{name}" for name in Pair._fields[2:])
-        self._database.run("SAVEPOINT pairs")  # a transaction that takes no lock on the crawl
-        self._database.insert("citation_pairs", list(pairs), f"ON CONFLICT (site, source) DO UPDATE SET {sums}")
-        self._database.run("RELEASE pairs")
+        with self._database.transaction():
+            self._database.insert("citation_pairs", list(pairs), f"ON CONFLICT (site, source) DO UPDATE SET {sums}")
+
+    def close(self) -> None:
+        self._database.close()
 
     def __iter__(self) -> Iterator[Pair]:
         """By site, and then the most cited first."""

@@ -1,16 +1,14 @@
 """What each site has and lacks. Dates come from indexes alone, as the documents table is far too large to read."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from article_crawl.records import Hint, Outcome, Rendering, Role, Route
-from article_crawl.store.database import Database
+from article_crawl.store.database import Database, listed
 from article_crawl.url_codec import decode_path
 
 _STORIES = f"({Outcome.ARTICLE:d}, {Outcome.REMOVED:d})"
-_OF_SITES = "site IN (SELECT value FROM json_each(?))"
 _DATED = "documents INDEXED BY documents_by_date WHERE is_article = 1 AND site = ?1"
 # It hops from month to month and counts a range of the index for each, which is much faster than GROUP BY.
 # A "~" sorts after all that may follow a month in a date.
@@ -22,13 +20,13 @@ _MONTHS = f"""
         FROM months WHERE month IS NOT NULL
     )
     SELECT month, (SELECT count(*) FROM {_DATED} AND published >= month AND published < month || '~')
-    FROM months WHERE month IS NOT NULL
+    FROM months WHERE month IS NOT NULL ORDER BY month
 """
 # Duplicates and moved articles keep their documents. All of them point at another page.
 _SURPLUS = f"""
     SELECT p.site, substr(d.published, 1, 7), count(*) FROM fetches f INDEXED BY fetches_by_target
     CROSS JOIN documents d INDEXED BY documents_dates ON d.page = f.page CROSS JOIN pages p ON p.id = f.page
-    WHERE target IS NOT NULL AND d.published IS NOT NULL AND outcome NOT IN {_STORIES} AND p.{_OF_SITES}
+    WHERE target IS NOT NULL AND d.published IS NOT NULL AND outcome NOT IN {_STORIES} AND p.site IN {{sites}}
         AND (outcome IN ({Outcome.ALIAS:d}, {Outcome.COPY:d}) OR EXISTS (
             SELECT 1 FROM documents INDEXED BY documents_by_date
             WHERE is_article = 1 AND site = p.site AND published = d.published AND page = p.id
@@ -57,31 +55,34 @@ class Coverage:
     def months(self, sites: Sequence[int]) -> dict[int, dict[str, int]]:
         """Articles by site and month, oldest first. A month without any is left out."""
         months = {site: Counter[str](dict(self._database.rows(_MONTHS, site))) for site in sites}
-        for site, month, count in self._database.stream(_SURPLUS, json.dumps(sites)):
+        for site, month, count in self._database.stream(_SURPLUS.format(sites=listed(sites))):
             months[site][month] -= count
         return {site: dict(+counts) for site, counts in months.items()}
 
     def outermost(self, site: int, month: str, *, is_last: bool = False) -> tuple[int, str]:
         """The page and date of the first or last article of a month that has one."""
+        direction = "DESC" if is_last else "ASC"
         return self._database.rows(
             f"SELECT page, published FROM {_DATED} AND published >= ?2 AND published < ?2 || '~'"
             f" AND (SELECT outcome FROM pages WHERE id = page) IN {_STORIES}"
-            f" ORDER BY published {'DESC' if is_last else 'ASC'} LIMIT 1",
+            f" ORDER BY published {direction}, page {direction} LIMIT 1",
             *(site, month),
         )[0]
 
     def routes(self, sites: Sequence[int]) -> Iterator[tuple[int, Route, int, int]]:
         """For each site and each set of routes, how many articles were found by just those, and one of them."""
-        query = f"SELECT site, routes, count(*), min(id) FROM pages WHERE outcome IN {_STORIES} AND +{_OF_SITES}"
-        for site, routes, count, page in self._database.stream(f"{query} GROUP BY 1, 2", json.dumps(sites)):
+        query = f"SELECT site, routes, count(*), min(id) FROM pages WHERE outcome IN {_STORIES}"
+        query += f" AND +site IN {listed(sites)} GROUP BY 1, 2 ORDER BY 1, 2"
+        for site, routes, count, page in self._database.stream(query):
             yield site, Route(routes), count, page
 
     def losses(self, sites: Sequence[int]) -> Iterator[Loss]:
         """Also the sitemaps and feeds that were read only in part, or not the last time."""
         for site, outcome, role, *rest in self._database.stream(
             "SELECT site, outcome, role, detail, count(*), min(id), max(id) FROM pages LEFT JOIN fetches ON page = id"
-            f" WHERE (outcome >= ? OR (outcome = ? AND detail IS NOT NULL)) AND +{_OF_SITES} GROUP BY 1, 2, 3, 4",
-            *(Outcome.NOT_FOUND, Outcome.LISTING, json.dumps(sites)),
+            f" WHERE (outcome >= ? OR (outcome = ? AND detail IS NOT NULL)) AND +site IN {listed(sites)}"
+            " GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4 NULLS FIRST",
+            *(Outcome.NOT_FOUND, Outcome.LISTING),
         ):
             yield Loss(site, Outcome(outcome), Role(role), *rest)
 
@@ -89,8 +90,9 @@ class Coverage:
         """The site, id, path and hints of each."""
         for site, page, path, hints in self._database.stream(
             "SELECT site, id, path, hints FROM fetches CROSS JOIN pages ON id = page"
-            f" WHERE detail IS NOT NULL AND outcome >= ? AND outcome < ? AND role = ? AND {_OF_SITES}",
-            *(Outcome.NOT_FOUND, Outcome.DISALLOWED, Role.PAGE, json.dumps(sites)),
+            f" WHERE detail IS NOT NULL AND outcome >= ? AND outcome < ? AND role = ? AND site IN {listed(sites)}"
+            " ORDER BY fetched_at NULLS FIRST, page",
+            *(Outcome.NOT_FOUND, Outcome.DISALLOWED, Role.PAGE),
         ):
             yield site, page, decode_path(path), Hint(hints)
 

@@ -6,17 +6,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from article_crawl.errors import InputError
 from article_crawl.records import Outcome, Record
-from article_crawl.store.database import Database
+from article_crawl.store.database import Database, listed
 from article_crawl.store.documents import RECORDS, record_of
-from article_crawl.store.search_index import RANK, Searchable, SearchIndex, author_match, match_of
+from article_crawl.store.search_index import Condition, Searchable, SearchIndex, is_negated
 from article_crawl.store.search_query import Phrase, Query
 from article_crawl.urls import hostname, site_name
 
-_MATCHING = "(SELECT rowid FROM search WHERE search MATCH ?)"
 _DATES = "documents d INDEXED BY documents_dates"  # a hundredth of the table's size
 
 
@@ -41,13 +40,6 @@ class Order(StrEnum):
     OLDEST = "oldest"
 
 
-class Condition(NamedTuple):
-    """SQL about `documents d` and `pages p`."""
-
-    sql: str
-    values: list[Any]
-
-
 class Search:
     def __init__(self, database: Database, index: SearchIndex) -> None:
         self._database = database
@@ -66,49 +58,52 @@ class Search:
 
     def count(self, selection: Selection, most: int = 2**62) -> int:
         source, values, _ = self._source(selection, needs_dates=False)
-        return int(self._database.value(f"SELECT count(*) FROM (SELECT 1 {source} LIMIT ?)", *values, most))
+        return int(self._database.value(f"SELECT count(*) FROM (SELECT 1 {source} LIMIT ?) found", *values, most))
 
     def pages_by_date(self, selection: Selection, order: Order, limit: int, offset: int) -> list[int]:
         """Like `pages` for very many: it merges the sites' dated articles by their own clocks, and sorts nothing."""
         sql, values = self.condition(selection)
+        direction = "ASC" if order is Order.OLDEST else "DESC"
         query = (
             "SELECT published, page FROM documents d INDEXED BY documents_by_date CROSS JOIN pages p ON p.id = d.page"
             f" WHERE d.site = ? AND is_article = 1 AND published IS NOT NULL AND {sql}"
-            f" ORDER BY published {'ASC' if order is Order.OLDEST else 'DESC'}"
+            f" ORDER BY published {direction}, page {direction} LIMIT ?"
         )
-        sites = [self._database.stream(query, site, *values) for site in self._sites_to_look_at(selection)]
+        sites = [
+            self._database.stream(query, site, *values, offset + limit) for site in self._sites_to_look_at(selection)
+        ]
         merged = heapq.merge(*sites, key=itemgetter(0), reverse=order is not Order.OLDEST)
         return [page for _, page in islice(merged, offset, offset + limit)]
 
     def pages(self, selection: Selection, order: Order, limit: int, offset: int) -> list[int]:
         """Undated pages come last. Where there is no word to rank by, the newest is the most relevant."""
         source, values, can_rank = self._source(selection, needs_dates=order is not Order.RELEVANCE)
-        by_date = f"julianday(published) {'ASC' if order is Order.OLDEST else 'DESC'} NULLS LAST"
-        key = RANK if can_rank and order is Order.RELEVANCE else by_date
-        query = f"SELECT p.id {source} ORDER BY {key}, p.id LIMIT ? OFFSET ?"
-        return [page for (page,) in self._database.rows(query, *values, limit, offset)]
+        key = Condition(f"{self._index.moment} {'ASC' if order is Order.OLDEST else 'DESC'} NULLS LAST", [])
+        if selection.query and can_rank and order is Order.RELEVANCE:
+            key = self._index.rank(selection.query)
+        query = f"SELECT p.id {source} ORDER BY {key.sql}, p.id LIMIT ? OFFSET ?"
+        return [page for (page,) in self._database.rows(query, *values, *key.values, limit, offset)]
 
     def floor_of_latest(self, selection: Selection, most: int) -> int | None:
         """For a query with more matches than `most`, the page after which that many are left. It bounds the ranking."""
-        match = match_of(selection.query) if selection.query else None
-        if match is None or match.is_negated:
+        if selection.query is None or is_negated(selection.query):
             return None
-        query = "SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT 1 OFFSET ?"
-        floor: int | None = self._database.value(query, match.expression, most)
+        sql, values = self._index.lookup(selection.query)
+        query = f"SELECT rowid FROM search WHERE {sql} ORDER BY rowid DESC LIMIT 1 OFFSET ?"
+        floor: int | None = self._database.value(query, *values, most)
         return floor
 
     def condition(self, selection: Selection) -> Condition:
-        """For the store's other queries too."""
+        """About `documents d` and `pages p`, for the store's other queries too."""
         sql, values = self._filters(selection)
         if selection.query is None:
             return Condition(sql, values)
-        expression, is_negated = match_of(selection.query)
-        return Condition(f"{sql} AND d.page {'NOT IN' if is_negated else 'IN'} {_MATCHING}", [*values, expression])
+        match = self._index.among("d.page", self._index.lookup(selection.query), is_negated=is_negated(selection.query))
+        return Condition(f"{sql} AND {match.sql}", [*values, *match.values])
 
     def _source(self, selection: Selection, needs_dates: bool) -> tuple[str, list[Any], bool]:
         """FROM and WHERE, and whether they start from the index, which alone can rank."""
-        match = match_of(selection.query) if selection.query else None
-        if match is None or match.is_negated:
+        if selection.query is None or is_negated(selection.query):
             sql, values = self.condition(selection)
             documents, narrowing = self._narrowest(selection)
             return f"FROM {documents} CROSS JOIN pages p ON p.id = d.page WHERE {sql}", [*narrowing, *values], False
@@ -117,23 +112,28 @@ class Search:
         if needs_dates or selection.since or selection.until or selection.changed_since is not None:
             tables += f" CROSS JOIN {_DATES} ON d.page = p.id"
         floor = f"search.rowid > {selection.after_page:d} AND " if selection.after_page else ""
-        return f"FROM {tables} WHERE search MATCH ? AND {floor}{sql}", [match.expression, *values], True
+        lookup = self._index.lookup(selection.query)
+        return f"FROM {tables} WHERE {lookup.sql} AND {floor}{sql}", [*lookup.values, *values], True
 
     def _narrowest(self, selection: Selection) -> tuple[str, list[Any]]:
         """The index to start from when there is no word to look up, and its values."""
         if selection.author:
-            return f"{_MATCHING} m CROSS JOIN {_DATES} ON d.page = m.rowid", [author_match(selection.author)]
+            sql, values = self._index.author_lookup(selection.author)
+            return f"(SELECT rowid FROM search WHERE {sql}) m CROSS JOIN {_DATES} ON d.page = m.rowid", values
         if selection.all_pages or selection.changed_since is not None:
             return _DATES, []
-        index = "documents d INDEXED BY documents_by_date ON d.site = s.value AND is_article = 1"
-        return f"json_each(?) s CROSS JOIN {index}", [str(self._sites_to_look_at(selection))]
+        index = "documents d INDEXED BY documents_by_date ON d.site = s.id AND is_article = 1"
+        return (
+            f"(SELECT id FROM sites WHERE id IN {listed(self._sites_to_look_at(selection))}) s CROSS JOIN {index}",
+            [],
+        )
 
     def _sites_to_look_at(self, selection: Selection) -> list[int]:
         """A host may belong to the site of its own name, or to one that it is a subdomain of."""
         query = "SELECT DISTINCT id, name FROM tallies JOIN sites ON id = site WHERE outcome IN (?, ?) AND count > 0"
         return [
             site
-            for site, name in self._database.rows(query, Outcome.ARTICLE, Outcome.REMOVED)
+            for site, name in self._database.rows(f"{query} ORDER BY id", Outcome.ARTICLE, Outcome.REMOVED)
             if not selection.sites or any(_are_related(name, wanted) for wanted in selection.sites)
         ]
 
@@ -143,10 +143,13 @@ class Search:
         clauses, values = ["p.outcome IN (?, ?, ?)"], list[Any](outcomes)
         if selection.sites:
             sites, hosts = self._places(selection.sites)
-            clauses.append(f"(p.site IN ({sites}) OR p.host IN ({hosts}))")
-        for clause, value in (
+            clauses.append(f"(p.site IN {sites} OR p.host IN {hosts})")
+        if selection.author:
             # The plus keeps SQLite from running the main query once for each of the author's articles.
-            (f"+p.id IN {_MATCHING}", selection.author and author_match(selection.author)),
+            by_author = self._index.among("+p.id", self._index.author_lookup(selection.author))
+            clauses.append(by_author.sql)
+            values += by_author.values
+        for clause, value in (
             ("d.published >= ?", selection.since),
             ("d.published < ?", selection.until and f"{selection.until}~"),  # after all that starts with it
             ("d.changed_at >= ?", selection.changed_since),
@@ -162,13 +165,13 @@ class Search:
         for name in names:
             named = self._database.rows("SELECT id FROM sites WHERE name = ?", name)
             below = self._database.rows(
-                "SELECT id FROM hosts WHERE substr('.' || name, ?) = ?", -len(name) - 1, f".{name}"
+                "SELECT id FROM hosts WHERE substr('.' || name, length(name) + 2 - length(?1)) = ?1", f".{name}"
             )
             if not named and not below:
                 raise InputError(f"The collection has no site {name}; scrapy status lists its sites.")
             sites += named
             hosts += below
-        return ", ".join(str(site) for (site,) in sites), ", ".join(str(host) for (host,) in hosts)
+        return listed(site for (site,) in sites), listed(host for (host,) in hosts)
 
 
 def _are_related(one: str, other: str) -> bool:

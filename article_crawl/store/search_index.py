@@ -1,16 +1,16 @@
 """The full-text index: what goes into it, and queries in its syntax. It holds no text, only where each word is."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
-from article_crawl.store.database import Database
+from article_crawl.store.database import Database, Row
 from article_crawl.store.search_query import AllOf, Not, Phrase, Query
 from article_crawl.store.search_words import is_unspaced, pairs_of, tokens_of
 
 PENDING_CHARACTERS = 4_000_000
-RANK = "bm25(search, 5.0, 2.0, 1.0, 1.0)"  # by column; the best is the lowest
-_BETWEEN_NAMES = " \u00b6 "  # a token that no query has, so that no phrase runs from one name into the next
+_RANK = "bm25(search, 5.0, 2.0, 1.0, 1.0)"  # by column; the best is the lowest
+BETWEEN_PARTS = " \u00b6 "  # a token that no query has, so that no phrase runs from one name into the next
 
 
 class Searchable(NamedTuple):
@@ -30,13 +30,25 @@ class Match(NamedTuple):
     is_negated: bool  # FTS5 can only leave out of something, so the caller must take all that does not match
 
 
+class Condition(NamedTuple):
+    """A piece of SQL, and the values for its placeholders."""
+
+    sql: str
+    values: list[Any]
+
+
 class SearchIndex:
-    """Holds every document, whatever becomes of its page. Queries look the outcome up."""
+    """Holds every document, whatever becomes of its page. Queries look the outcome up.
+
+    This one is SQLite's; for PostgreSQL see postgres/search_index.py.
+    """
+
+    moment = "julianday(published)"  # sorts the dates of all time zones
 
     def __init__(self, database: Database) -> None:
         self._database = database
         # Nearly any other statement makes FTS5 write a segment, so a transaction's changes go in together at its end.
-        self._pending: list[tuple[str | int | None, ...]] = []
+        self._pending: list[Row] = []
         self._characters = 0
         database.before_commit.append(self.flush)
         database.after_rollback.append(self._clear)
@@ -44,27 +56,51 @@ class SearchIndex:
     def replace(self, page: int, old: Searchable | None, new: Searchable) -> None:
         if old == new:
             return
-        if old is not None:
-            self._add("delete", page, old)
-        self._add(None, page, new)
+        for row in self._changes(page, old, new):
+            self._pending.append(row)
+            self._characters += sum(len(value) for value in row if isinstance(value, str))
         if self._characters > PENDING_CHARACTERS:
             self.flush()
 
     def flush(self) -> None:
         if self._pending:
-            if not self._database.is_shared:
-                self._database.insert("search (search, rowid, title, authors, text, comment)", self._pending)
+            self._write(self._pending)
             self._clear()
 
-    def _add(self, command: str | None, page: int, content: Searchable) -> None:
-        authors = _BETWEEN_NAMES.join(map(tokens_of, content.authors))
-        columns = (tokens_of(content.title), authors, tokens_of(content.text), tokens_of(content.comment))
-        self._pending.append((command, page, *columns))
-        self._characters += sum(map(len, columns))
+    def lookup(self, query: Query) -> Condition:
+        """About the table `search`. For a query that `is_negated`, it finds all that does not match."""
+        return Condition("search MATCH ?", [match_of(query).expression])
+
+    def author_lookup(self, name: Phrase) -> Condition:
+        return Condition("search MATCH ?", [f"authors : {_phrase(name)}"])
+
+    def among(self, page: str, lookup: Condition, *, is_negated: bool = False) -> Condition:
+        """Whether the lookup finds the page in that column."""
+        return Condition(f"{page} {'NOT ' * is_negated}IN (SELECT rowid FROM search WHERE {lookup.sql})", lookup.values)
+
+    def rank(self, query: Query) -> Condition:
+        """Sorts the best first."""
+        return Condition(_RANK, [])
+
+    def _changes(self, page: int, old: Searchable | None, new: Searchable) -> list[Row]:
+        return [(command, page, *_columns(content)) for command, content in (("delete", old), (None, new)) if content]
+
+    def _write(self, rows: list[Row]) -> None:
+        self._database.insert("search (search, rowid, title, authors, text, comment)", rows)
 
     def _clear(self) -> None:
         self._pending.clear()
         self._characters = 0
+
+
+def _columns(content: Searchable) -> tuple[str, str, str, str]:
+    authors = BETWEEN_PARTS.join(map(tokens_of, content.authors))
+    return tokens_of(content.title), authors, tokens_of(content.text), tokens_of(content.comment)
+
+
+def is_negated(query: Query) -> bool:
+    """Whether an article without any word would match."""
+    return match_of(query).is_negated
 
 
 def match_of(query: Query) -> Match:
@@ -83,15 +119,17 @@ def match_of(query: Query) -> Match:
     return Match(f"(({needed}) NOT ({barred}))" if barred else f"({needed})", is_flipped)
 
 
-def author_match(name: Phrase) -> str:
-    return f"authors : {_phrase(name)}"
-
-
-def _phrase(phrase: Phrase) -> str:
-    """Words hold no ASCII punctuation, so none can end the quotes."""
+def phrase_tokens(phrase: Phrase) -> tuple[list[str], bool]:
+    """The tokens that must stand in a row, and whether the last may go on."""
     tokens = [token for word in phrase.words for token in (pairs_of(word) if is_unspaced(word) else [word])]
     is_prefix, last = phrase.is_prefix, phrase.words[-1]
     if is_unspaced(last):  # in the text, its last character may be paired with any other
         is_prefix = len(last) == 1
         tokens = tokens if is_prefix else tokens[:-1]
+    return tokens, is_prefix
+
+
+def _phrase(phrase: Phrase) -> str:
+    """Words hold no ASCII punctuation, so none can end the quotes."""
+    tokens, is_prefix = phrase_tokens(phrase)
     return f'"{" ".join(tokens)}"{"*" * is_prefix}'

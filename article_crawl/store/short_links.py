@@ -1,9 +1,11 @@
 """Where short links lead. A row is one step, so a chain of shorteners has several."""
 
+from hashlib import sha256
 from typing import NamedTuple
 
 from article_crawl.policy.traps import MOST_REDIRECTS
-from article_crawl.store.database import Database
+from article_crawl.store.database import LONGEST_KEY, Database
+from article_crawl.store.sqlite import Sqlite
 from article_crawl.urls import join_url, split_url
 
 
@@ -15,17 +17,21 @@ class ShortLinks:
         self._database.run(
             "INSERT INTO short_links VALUES (?, ?, ?, ?) ON CONFLICT (url) DO UPDATE"
             " SET target = excluded.target, problem = excluded.problem, tried_at = excluded.tried_at",
-            *(url, target, problem, now),
+            *(_key(url), target, problem, now),
         )
 
     def chain(self, url: str) -> list[str]:
         """The URL and its known targets in turn. A loop is cut off after MOST_REDIRECTS steps."""
         urls = [url]
         while len(urls) <= MOST_REDIRECTS and (
-            target := self._database.value("SELECT target FROM short_links WHERE url = ?", urls[-1])
+            target := self._database.value("SELECT target FROM short_links WHERE url = ?", _key(urls[-1]))
         ):
             urls.append(target)
         return urls
+
+    def tried_at(self, url: str) -> float:
+        """0 if it never was."""
+        return self._database.value("SELECT tried_at FROM short_links WHERE url = ?", _key(url)) or 0
 
     def origins(self) -> tuple[str, ...]:
         """How the stored links start, such as "https://t.co/". Takes one look-up for each."""
@@ -37,6 +43,11 @@ class ShortLinks:
         return tuple(origins)
 
 
+def _key(url: str) -> str:
+    """Short enough to be indexed. It starts as the URL does."""
+    return url if len(url) <= LONGEST_KEY else f"{url[:LONGEST_KEY]} {sha256(url.encode()).hexdigest()}"
+
+
 class Waiting(NamedTuple):
     url: str
     steps: int  # from the article's own link
@@ -45,19 +56,17 @@ class Waiting(NamedTuple):
 class ShortLinkQueue:
     """One run's links, in a temporary file. Those that have failed before come last, the latest last of all."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        database.run_script(
-            """CREATE TEMP TABLE short_link_queue (url TEXT PRIMARY KEY, host TEXT, steps INTEGER, turn REAL);
-            CREATE INDEX temp.short_link_turns ON short_link_queue (host, turn) WHERE turn IS NOT NULL;"""
+    def __init__(self, known: ShortLinks) -> None:
+        self._known = known
+        self._database = Sqlite()
+        self._database.run_script(
+            """CREATE TABLE short_link_queue (url TEXT PRIMARY KEY, host TEXT, steps INTEGER, turn REAL);
+            CREATE INDEX short_link_turns ON short_link_queue (host, turn) WHERE turn IS NOT NULL;"""
         )
 
     def add(self, url: str, host: str, steps: int) -> None:
-        self._database.run(
-            "INSERT OR IGNORE INTO short_link_queue"
-            " VALUES (?1, ?2, ?3, coalesce((SELECT tried_at FROM short_links WHERE url = ?1), 0))",
-            *(url, host, steps),
-        )
+        query = "INSERT OR IGNORE INTO short_link_queue VALUES (?, ?, ?, ?)"
+        self._database.run(query, url, host, steps, self._known.tried_at(url))
 
     def first(self, host: str) -> Waiting | None:
         query = "SELECT url, steps FROM short_link_queue WHERE host = ? AND turn IS NOT NULL ORDER BY turn LIMIT 1"
@@ -72,3 +81,6 @@ class ShortLinkQueue:
         return dict(
             self._database.rows("SELECT host, count(*) FROM short_link_queue WHERE turn IS NOT NULL GROUP BY 1")
         )
+
+    def close(self) -> None:
+        self._database.close()

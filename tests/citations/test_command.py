@@ -1,5 +1,6 @@
 import csv
 import json
+import random
 import signal
 from contextlib import suppress
 from xml.etree import ElementTree
@@ -9,7 +10,9 @@ import pytest
 
 from article_crawl.demo import Reply
 from article_crawl.store import open_for_writing
+from article_crawl.store.short_links import ShortLinks
 from benchmarks.collection import generate
+from tests.support.postgres import PASSWORD
 from tests.support.sites import HTML, article, gaps, in_turn, page, paths, redirect, routes
 from tests.support.user import wait_until
 
@@ -98,7 +101,7 @@ def test_a_crawl_and_tweets_give_citations_counts_and_a_graph(user, serve):
     ]
 
     options = "--self-citations --any-twitter --suffix .example --site", site, "--counts c.xlsx --graph g.gexf"
-    with open_for_writing(user.crawl_dir) as store, store.transaction():  # as a running crawl does
+    with open_for_writing(user.place) as store, store.transaction():  # as a running crawl does
         user.run("citations", "scope.csv", "-o", "all.jsonl", *" ".join(options).split())
     assert [(row["source"], row["is_self"]) for row in user.read_lines("all.jsonl")[3:]] == [
         ("notherald.example", False),
@@ -128,6 +131,7 @@ def expand(*servers):
     return "citations", "scope.csv", "-o", "out.jsonl", "--expand", "--no-default-shorteners", "--shortener", hosts
 
 
+@pytest.mark.databases
 def test_short_links_are_resolved_politely_and_remembered(user, serve):
     final = serve(routes({}), host="127.0.0.3")
     second = serve(routes({"/b": redirect("https://herald.example/chained")}), host="127.0.0.2")
@@ -169,6 +173,17 @@ def test_short_links_are_resolved_politely_and_remembered(user, serve):
     assert user.read_lines("out.jsonl")[3]["source"] == "@reporter"
 
 
+@pytest.mark.databases
+def test_a_short_link_may_be_of_any_length(user):
+    url = f"https://t.co/{random.Random(1).randbytes(4000).hex()}"
+    with open_for_writing(user.place) as store:
+        known = ShortLinks(store.database)
+        with store.transaction():
+            known.save(f"{url}a", "https://herald.example/", None, 5)
+        assert [known.chain(url + end)[1:] for end in "ab"] == [["https://herald.example/"], []]
+        assert (known.origins(), known.tried_at(f"{url}a")) == (("https://t.co/",), 5)
+
+
 def test_a_host_that_refuses_is_left_alone(user, serve):
     resting = serve(lambda request: Reply(503, {"Retry-After": "3600"}))
     broken = serve(lambda request: Reply(500), host="127.0.0.2")
@@ -200,6 +215,8 @@ def test_a_stopped_expansion_keeps_its_answers(user, serve, stop, code):
 
 def test_workers_change_nothing_and_end_with_the_command(user):
     generate(user.crawl_dir, 1100)
+    if user.place != user.crawl_dir:
+        user.run("migrate")
     # Such common words fill a batch before its range ends.
     scope = (user.crawl_dir / "scope-1000.csv").read_text() + "words.example,,that|with\n"
     (user.folder / "scope.csv").write_text(scope)
@@ -215,6 +232,7 @@ def test_workers_change_nothing_and_end_with_the_command(user):
         children = psutil.Process(process.pid).children
         wait_until(lambda children=children: len(children()) == 2)
         workers = children()
+        assert not any(PASSWORD in word for worker in workers for word in worker.cmdline())
         process.send_signal(stop)
         assert process.communicate() == ("", "")
         assert process.returncode == code

@@ -72,6 +72,7 @@ def causes(site):
     return [stop["cause"] for stop in site["stopped"]]
 
 
+@pytest.mark.databases
 def test_the_report_says_what_was_found_and_why_no_more(user, serve):
     table = {}
     server, limited = serve(routes(table)), serve(routes({"/": page("/a", "/b"), "/a": article(0)}))
@@ -92,7 +93,7 @@ def test_the_report_says_what_was_found_and_why_no_more(user, serve):
     user.run("ingest", "in.warc")
     name, limited_name = (each.url.removeprefix("http://") for each in (server, limited))
 
-    with open_for_writing(user.crawl_dir) as store, store.transaction():  # as a running crawl does
+    with open_for_writing(user.place) as store, store.transaction():  # as a running crawl does
         store.pages.update(store.pages.at(f"{server.url}/both").id, outcome=Outcome.PAGE)
         sites = {site["site"]: site for site in json.loads(user.run("coverage", "--json"))["sites"]}
         store.pages.update(store.pages.at(f"{server.url}/both").id, outcome=Outcome.ARTICLE)
@@ -118,7 +119,7 @@ def test_the_report_says_what_was_found_and_why_no_more(user, serve):
     assert f"{limited_name}:" not in output
     assert "no site other.example" in user.run("coverage", "other.example", code=2)
 
-    with open_for_writing(user.crawl_dir) as store:
+    with open_for_writing(user.place) as store:
         with store.transaction():
             waiting, now = store.pages.at(f"{limited.url}/b"), time.time()
             store.sites.save(limited_name, store.sites.named(name).scope)

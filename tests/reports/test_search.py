@@ -1,19 +1,20 @@
 import json
-import sqlite3
-from contextlib import closing, suppress
+import random
+from contextlib import suppress
 
 import orjson
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from article_crawl.database_url import DatabaseUrl
 from article_crawl.errors import InputError
 from article_crawl.policy.scope import Scope
 from article_crawl.records import Document, Hint, Outcome, Role, Route
 from article_crawl.reports import search_scan
 from article_crawl.reports.search import quick_search, search
 from article_crawl.reports.selection import select, selected_records
-from article_crawl.store import DATABASE_NAME, open_for_writing
+from article_crawl.store import open_for_writing
 from article_crawl.store.pages import NewPage
 from article_crawl.store.search import Order
 from article_crawl.urls import path_hash
@@ -60,8 +61,8 @@ def fill(store):
 
 
 @pytest.fixture(scope="module")
-def store(tmp_path_factory):
-    with open_for_writing(tmp_path_factory.mktemp("search")) as store:
+def store(new_user, tmp_path_factory):
+    with new_user(tmp_path_factory.mktemp("search")) as user, open_for_writing(user.place) as store:
         fill(store)
         with store.transaction():
             for number, (text, _, _) in enumerate(SCRIPTS):
@@ -87,11 +88,13 @@ def found(store, query=None, order=Order.RELEVANCE, **filters):
         *[("学北", ""), ("猫很", ""), ("カス", ""), ("하", "")],
     ],
 )
+@pytest.mark.databases
 def test_queries(store, query, paths):
     assert "".join(sorted(found(store, query))) == paths
 
 
 @pytest.mark.parametrize(("text", "query", "marked"), SCRIPTS)
+@pytest.mark.databases
 def test_every_script_is_found_and_marked_in_the_original(store, text, query, marked):
     (hit,) = search(store, select(query=query)).hits
     assert "".join(part.text for part in hit.snippet) == text
@@ -99,6 +102,7 @@ def test_every_script_is_found_and_marked_in_the_original(store, text, query, ma
 
 
 @given(st.lists(st.sampled_from([*'"()*-:^{}+,\0 京', " OR ", " NOT ", " AND ", "NEAR", "town"]) | st.text(max_size=3)))
+@pytest.mark.databases
 def test_nothing_typed_reaches_the_database_as_syntax(store, pieces):
     with suppress(InputError):
         found(store, "".join(pieces))
@@ -112,6 +116,7 @@ def test_the_largest_queries_run_and_larger_ones_are_refused(store):
             select(query=query)
 
 
+@pytest.mark.databases
 def test_order_and_filters(store):
     assert found(store, "river") == "ba"  # the title counts most
     assert found(store, "town OR class OR tweet", Order.NEWEST) == "abcd"
@@ -141,8 +146,9 @@ def test_mistakes_are_named(store, monkeypatch, typed, sentence):
         found(store, **typed)
 
 
-def test_the_index_follows_edits_rollbacks_and_outcomes(tmp_path):
-    with open_for_writing(tmp_path) as store:
+@pytest.mark.databases
+def test_the_index_follows_edits_rollbacks_and_outcomes(user):
+    with open_for_writing(user.place) as store:
         with store.transaction():
             add(store, "a", "first 北京")
             add(store, "a", "second café")
@@ -153,15 +159,78 @@ def test_the_index_follows_edits_rollbacks_and_outcomes(tmp_path):
         with store.transaction():
             page = add(store, "a", "third")
         for outcome, paths in ((Outcome.COPY, ""), (Outcome.PAGE, ""), (Outcome.REMOVED, "a")):
-            store.pages.update(page.id, outcome=outcome)
+            with store.transaction():
+                store.pages.update(page.id, outcome=outcome)
             assert found(store, "third") == paths
-    with closing(sqlite3.connect(tmp_path / DATABASE_NAME)) as database:
-        database.execute("CREATE VIRTUAL TABLE words USING fts5vocab(search, row)")
-        assert database.execute("SELECT term FROM words").fetchall() == [("third",)]
+    if user.place == user.crawl_dir:
+        user.sql("CREATE VIRTUAL TABLE words USING fts5vocab(search, row)")
+        assert user.sql("SELECT term FROM words") == [("third",)]
+    else:
+        assert user.sql("SELECT unnest(tsvector_to_array(lexemes)) FROM search") == [("third",)]
+
+
+@pytest.mark.databases
+def test_no_article_or_word_is_too_long(user):
+    long_word, many = "x" * 3000, " ".join(f"{number:030}" for number in range(40_000))
+    with open_for_writing(user.place) as store:
+        with store.transaction():
+            add(store, "a", "again and " * 20_000 + "again at last")
+            add(store, "b", f"{many} at the very end\0now", authors=[f"{long_word}b Lee"])
+            add(store, "c", f"{long_word}c {'é' * 50_000} end")
+        for query, paths in [
+            *[('"and again at last"', "a"), ('"last at"', ""), ('"very end now"', "b"), ("ver*", "b"), ("zebra", "")],
+            *[("end -now", "c"), ("-now", "ac"), ("end -last", "bc"), (f"{39_999:030}", "b"), ("at -last -very", "")],
+            *[(long_word, ""), (f"{long_word}*", "bc"), (f"{long_word}c", "c"), (f"end -{long_word}c", "b")],
+            *[("x" * 40, ""), ("eee*", "c"), ("京" * 4000, "")],
+        ]:
+            assert "".join(sorted(found(store, query))) == paths, query[:50]
+        assert [found(store, author=name) for name in ("lee", "very", f"{long_word}b", long_word)] == ["b", "", "b", ""]
+
+
+@pytest.mark.databases
+def test_dates_sort_by_their_moment(user):
+    dates = ["0001-01-01T00:00:00+14:00", "2024-04-01T01:00:00+09:00", "2024-03-31T20:00:00", "2024-04-01"]
+    with open_for_writing(user.place) as store:
+        with store.transaction():
+            for number, date in reversed(list(enumerate([*dates, "2020-01-01T00:00:00+23:00"]))):
+                add(store, str(number), "news", published=date)
+        assert found(store, "news", Order.OLDEST) == "01234"  # no zone has the last one's offset
+
+
+def test_both_databases_match_the_same_articles(postgres, tmp_path):
+    chance = random.Random(1)
+    words = ["a", "ab", "AB_c", "é", "北", "北京", "京北京", "🙂", "1", "o'b", "\\", "y" * 40, "y" * 41]
+
+    def some(most):
+        return chance.choice([" ", ", ", ""]).join(chance.choices(words, k=chance.randint(1, most)))
+
+    def query(depth):
+        if depth and chance.random() < 0.7:
+            part = f"({chance.choice([' ', ' OR ']).join(query(depth - 1) for _ in range(2))})"
+        else:
+            part = f'"{some(2)}"{chance.choice(["", "*"])}'
+        return chance.choice(["", "", "-"]) + part
+
+    def matches(store, **typed):
+        with suppress(InputError):
+            return store.search.pages(select(**typed), Order.NEWEST, 100, 0)
+
+    articles = [(str(number), some(8), some(2), [some(2), some(2)], some(2)) for number in range(40)]
+    with postgres.database() as url, open_for_writing(DatabaseUrl(url)) as shared, open_for_writing(tmp_path) as own:
+        for store in (shared, own):
+            with store.transaction():
+                for path, text, title, authors, comment in articles:
+                    add(store, path, text, title, authors=authors, comment=comment)
+        sizes = set()
+        for typed in [*({"query": query(3)} for _ in range(300)), *({"author": some(2)} for _ in range(50))]:
+            expected = matches(own, **typed)
+            assert matches(shared, **typed) == expected, typed
+            sizes.add(len(expected or ()))
+        assert len(sizes) > 30
 
 
 def test_the_commands(user):
-    with open_for_writing(user.crawl_dir) as store:
+    with open_for_writing(user.place) as store:
         fill(store)
     shown = user.run("search", "flood*", "-town")
     assert "…" in shown and "here. **Floods** in C++ class. End.\n" in shown and "Found 1 article." in shown
@@ -172,8 +241,9 @@ def test_the_commands(user):
     assert "no field 'body'" in user.run("export", "part.csv", "--fields", "body", code=2)
 
 
-def test_a_quick_search_says_where_it_stopped_counting(tmp_path):
-    with open_for_writing(tmp_path) as store:
+@pytest.mark.databases
+def test_a_quick_search_says_where_it_stopped_counting(user):
+    with open_for_writing(user.place) as store:
         with store.transaction():
             for day in range(1, 21):
                 text = "common rare" if day % 10 == 0 else "common"

@@ -11,15 +11,15 @@ import requests
 from playwright.sync_api import expect
 
 from article_crawl.demo import Reply
-from article_crawl.store import open_for_writing
+from article_crawl.store import has_crawl, open_for_writing
 from tests.support.sites import HTML, article, page, paths, redirect, routes, stories, text
-from tests.support.user import User, wait_until
+from tests.support.user import wait_until
 from tests.support.web import serving
 
 
 @pytest.fixture(scope="module")
-def owner(tmp_path_factory):
-    with User(tmp_path_factory.mktemp("checker")) as user:
+def owner(new_user, tmp_path_factory):
+    with new_user(tmp_path_factory.mktemp("checker")) as user:
         yield user
 
 
@@ -94,7 +94,7 @@ def test_each_kind_of_line_gets_its_row_and_the_collection_is_left_alone(web, ow
     }
     server = serve(routes(table))
     listed = [server.url[7:] + path for path in ("/story", "/moved", "/undated", "/photo", "/loop", "/lost", "/closed")]
-    had_collection = owner.crawl_dir.exists()
+    had_collection = (owner.crawl_dir.exists(), has_crawl(owner.place))
     rows, totals = web.check([*listed, "# a comment", "gone.test/a", "=1+1"])
     assert [(row["published"], row["modified"], row["status"], row["method"]) for row in rows[:3]] == [
         *[(day(1), "2025-07-01", 200, "meta")] * 2,
@@ -112,7 +112,7 @@ def test_each_kind_of_line_gets_its_row_and_the_collection_is_left_alone(web, ow
     assert paths(server).count("/robots.txt") == 1
     assert (totals["urls"], totals["dated"], totals["failed"]) == (9, 2, 6)
     assert totals["parse_seconds"] == pytest.approx(sum(row["parse_seconds"] or 0 for row in rows))
-    assert owner.crawl_dir.exists() == had_collection
+    assert (owner.crawl_dir.exists(), has_crawl(owner.place)) == had_collection
 
 
 def test_articles_are_added_when_that_is_asked_for(web, owner, serve):
@@ -121,9 +121,10 @@ def test_articles_are_added_when_that_is_asked_for(web, owner, serve):
         checks = together.map(lambda path: web.check([server.url + path, server.url], add=1), ("/1", "/2"))
     assert [totals["added"] for _, totals in checks] == ["Added 1 new article to the collection."] * 2
     assert owner.article_urls() == [server.url + "/1", server.url + "/2"]
-    with open_for_writing(owner.crawl_dir):
-        refused = requests.post(web.url, {"urls": server.url + "/3", "add": 1})
-    assert (refused.status_code, "Another crawler is using" in refused.text) == (409, True)
+    with open_for_writing(owner.place):
+        answer = requests.post(web.url, {"urls": server.url + "/3", "add": 1})
+    expected = (409, True) if owner.place == owner.crawl_dir else (200, False)  # PostgreSQL takes many writers
+    assert (answer.status_code, "Another crawler is using" in answer.text) == expected
 
 
 def test_leaving_cancels_the_work_and_frees_its_place(web):
