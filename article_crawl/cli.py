@@ -1,11 +1,69 @@
 """`article-crawl` is `scrapy` with this project's settings, from any folder."""
 
+import difflib
 import os
+import re
 import sys
+
+from article_crawl import __version__
+
+# Written out, as asking the commands would import Scrapy and list its tools for writing spiders too.
+HELP = """\
+Usage: article-crawl COMMAND [OPTIONS]
+
+A polite, crash-proof news crawler. It collects every article once, with its date, byline and text.
+
+Collect
+  demo        Crawl a small generated site, with no network
+  crawl       Crawl sites, a URL list or a search archive, or keep the collection fresh:
+                article-crawl crawl site -a url=https://example.com/
+                article-crawl crawl urls -a file=list.csv -a term=REGEX
+                article-crawl crawl search_archive -a url=URL
+                article-crawl crawl recrawl
+  ingest      Add WARC files and tweet exports
+
+Use the collection
+  export      Write it as JSON Lines, CSV, Excel, Parquet or a sitemap
+  search      Search the articles
+  citations   Find the articles that cite the sources in a table
+  history     Show an article's versions, or the latest edits
+  rank        List the top pages of the link graph
+  serve       Open a web page to browse it and to check dates
+
+Check and maintain
+  status      Count the URLs by site and outcome
+  coverage    Show articles per month, gaps, and why a crawl stopped
+  explain     Say how a URL was found, and what became of it
+  extract     Show what is extracted from a page, with the evidence
+  reextract   Extract the stored pages again
+  simulate    Try a revisit policy and budget on a trace of changes
+  migrate     Copy the crawl to PostgreSQL
+
+The collection is in ./crawl-data; -s CRAWL_DIR=FOLDER chooses another.
+`article-crawl COMMAND --help` lists a command's options, and `article-crawl --version` gives the version."""
+COMMANDS = re.findall(r"^  (\w+) ", HELP, re.MULTILINE)
 
 
 def main() -> None:
+    words = sys.argv[1:]
+    if words in ([], ["-h"], ["--help"], ["help"]):
+        print(HELP)
+    elif words == ["--version"]:
+        print(f"article_crawl {__version__}")
+    else:
+        _run(words)
+
+
+def _run(words: list[str]) -> None:
     os.environ["SCRAPY_SETTINGS_MODULE"] = "article_crawl.settings"
+    import pkgutil
+
+    from scrapy import commands
     from scrapy.cmdline import execute
 
-    execute(["article-crawl", *sys.argv[1:]])
+    if words[0] not in [*COMMANDS, *(module.name for module in pkgutil.iter_modules(commands.__path__))]:
+        close = difflib.get_close_matches(words[0], COMMANDS, 1)
+        advice = f"did you mean {close[0]}?" if close else "it comes first, and article-crawl --help lists them."
+        print(f"Error: There is no command {words[0].partition('=')[0]!r}; {advice}", file=sys.stderr)
+        sys.exit(2)
+    execute(["article-crawl", *words])

@@ -8,7 +8,7 @@ import pytest
 from scrapy.utils.misc import walk_modules_iter
 from scrapy.utils.spider import iter_spider_classes
 
-from article_crawl import commands, settings
+from article_crawl import cli, commands, settings
 from article_crawl.records import RECORD_KEYS, Outcome
 from article_crawl.spiders.base import TERM_ARGUMENTS
 
@@ -36,5 +36,6 @@ def test_every_name_is_documented(names):
 def test_every_command_and_flag_is_documented():
     for command in pkgutil.iter_modules(commands.__path__):
         assert f"scrapy {command.name}" in MANUAL
+        assert command.name in cli.COMMANDS
         source = (Path(commands.__path__[0]) / f"{command.name}.py").read_text()
         assert [flag for flag in re.findall(r'add_argument\(\s*"(--[\w-]+)', source) if flag not in MANUAL] == []

@@ -17,7 +17,7 @@ from article_crawl.download.failures import problem_of
 from article_crawl.download.side import download_now
 from article_crawl.frontier.backend import PAGES_PER_WORKER
 from article_crawl.frontier.contents import ROBOTS_BYTES
-from article_crawl.frontier.messages import http_error
+from article_crawl.frontier.messages import http_error, onward_trust
 from article_crawl.policy import politeness
 from article_crawl.policy.traps import MOST_REDIRECTS
 from article_crawl.records import REDIRECT_STATUSES, Outcome
@@ -116,7 +116,7 @@ def _target(response: Response) -> str | None:
 
 
 def _onward_trust(request: Request) -> str:
-    return "private" if request.meta["trust"] != "public" and request.meta.get("address_is_private") else "public"
+    return onward_trust(request.meta["trust"], request.meta.get("address_is_private"))
 
 
 def _header(response: Response, name: bytes) -> str | None:

@@ -3,8 +3,10 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scrapy.commands import ScrapyCommand
@@ -25,6 +27,11 @@ class PlainErrors:
     settings: Any
     requires_project = True
     requires_crawler_process = False
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)  # type: ignore[misc]
+        if parser.usage and Path(sys.argv[0]).name != "scrapy":
+            parser.usage = parser.usage.replace("scrapy", "article-crawl", 1)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         try:
@@ -78,3 +85,18 @@ def only_argument(args: list[str], what: str) -> str:
     if len(args) != 1:
         raise InputError(f"Name one {what}; see --help.")
     return args[0]
+
+
+def progress_lines(seconds: float, noun: str) -> Callable[[int], None]:
+    """Give it the count as often as you like. It prints one every so many seconds, or never if that is 0."""
+    from article_crawl.reports.wording import counted
+
+    shown_at = time.monotonic()
+
+    def note(done: int) -> None:
+        nonlocal shown_at
+        if 0 < seconds < time.monotonic() - shown_at:
+            shown_at = time.monotonic()
+            print(f"{time.strftime('%H:%M:%S')}  {counted(done, noun)} done", file=sys.stderr)
+
+    return note

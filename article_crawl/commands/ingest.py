@@ -1,16 +1,10 @@
 import argparse
 import asyncio
-import sys
-import time
-from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, show
+from article_crawl.commands import PlainErrors, config_of, progress_lines, show
 from article_crawl.errors import InputError
-
-if TYPE_CHECKING:
-    from article_crawl.ingest.tally import Tally
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -30,16 +24,8 @@ class Command(PlainErrors, ScrapyCommand):
             raise InputError("Name the WARC files, tweet files or folders to ingest; see --help.")
         config = config_of(self)
         inputs, others = find_inputs(args)
-        shown_at = time.monotonic()
-
-        def on_progress(tally: "Tally") -> None:
-            nonlocal shown_at
-            if 0 < config.progress_interval < time.monotonic() - shown_at:
-                shown_at = time.monotonic()
-                print(f"{time.strftime('%H:%M:%S')}  {counted(tally.done, 'record')} done", file=sys.stderr)
-
         with open_for_writing(config.database) as store:
-            ingestion = Ingestion(store, config, on_progress)
+            ingestion = Ingestion(store, config, progress_lines(config.progress_interval, "record"))
             asyncio.run(ingestion.run(inputs))
         show(ingestion.tally.lines(len(inputs)))
         if others:

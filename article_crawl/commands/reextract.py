@@ -1,16 +1,10 @@
 import argparse
 import asyncio
-import sys
-import time
-from typing import TYPE_CHECKING
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, show
+from article_crawl.commands import PlainErrors, config_of, progress_lines, show
 from article_crawl.errors import InputError
-
-if TYPE_CHECKING:
-    from article_crawl.frontier.reextraction import Tally
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -26,17 +20,9 @@ class Command(PlainErrors, ScrapyCommand):
             raise InputError("reextract takes no arguments; name the crawl with -s CRAWL_DIR=FOLDER.")
         config = config_of(self)
         require_crawl(config.database)
-        shown_at = time.monotonic()
-
-        def on_progress(tally: "Tally") -> None:
-            nonlocal shown_at
-            if 0 < config.progress_interval < time.monotonic() - shown_at:
-                shown_at = time.monotonic()
-                print(f"{time.strftime('%H:%M:%S')}  {counted(tally.counts.total(), 'page')} done", file=sys.stderr)
-
         with open_for_writing(config.database) as store:
             reextraction = Reextraction(store, config)
-            asyncio.run(reextraction.run(on_progress))
+            asyncio.run(reextraction.run(progress_lines(config.progress_interval, "page")))
         tally = reextraction.tally
         counts = tally.counts
         done = counted(counts["changed"] + counts["same"], "remaining page" if tally.is_resumed else "page")

@@ -12,6 +12,7 @@ from scrapy.http import Response
 from scrapy.settings import Settings
 
 from article_crawl.download.failures import problem_of
+from article_crawl.frontier.messages import Trust, onward_trust
 from article_crawl.policy.traps import MOST_REDIRECTS
 from article_crawl.records import REDIRECT_STATUSES, Outcome, Problem
 from article_crawl.urls import normalize
@@ -19,7 +20,7 @@ from article_crawl.urls import normalize
 
 async def download(engine: ExecutionEngine, url: str) -> Response | Problem:
     """For a URL that a user typed. Follows redirects, which from a public address may not lead to a private one."""
-    trust = "typed"
+    trust: Trust = "typed"
     for _ in range(MOST_REDIRECTS + 1):
         request = Request(url, meta={"trust": trust})
         try:
@@ -31,9 +32,7 @@ async def download(engine: ExecutionEngine, url: str) -> Response | Problem:
             return response
         if not (target := normalize(location.decode(errors="replace"), url)):
             return Problem(Outcome.HTTP_ERROR, "a redirect to something that is no http(s) URL")
-        url = target
-        if trust != "public":
-            trust = "private" if request.meta.get("address_is_private") else "public"
+        url, trust = target, onward_trust(trust, request.meta.get("address_is_private"))
     return Problem(Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects in a row")
 
 

@@ -106,8 +106,7 @@ class Fetch:
     @property
     def onward_trust(self) -> Trust:
         """For the requests that this page makes."""
-        is_private = self.lease.trust == "private" or (self.lease.trust == "typed" and self.address_is_private)
-        return "private" if is_private else "public"
+        return onward_trust(self.lease.trust, self.address_is_private)
 
     @property
     def body_hash(self) -> int:
@@ -123,6 +122,11 @@ class Fetch:
 
     def header(self, name: bytes) -> str | None:
         return header_in(self.headers, name)
+
+
+def onward_trust(trust: Trust, address_is_private: bool | None) -> Trust:
+    """For what an answer leads to. Only one from a private address may lead to another."""
+    return "private" if trust != "public" and address_is_private else "public"
 
 
 def header_in(headers: Sequence[tuple[bytes, bytes]], name: bytes) -> str | None:

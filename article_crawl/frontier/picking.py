@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from article_crawl.frontier.admission import Admission, Source
 from article_crawl.frontier.territory import Territory
 from article_crawl.policy import priority
-from article_crawl.policy.scope import Scope
 from article_crawl.records import PICKED, Outcome, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.jobs import Job
 from article_crawl.store.pages import Page
 from article_crawl.store.sites import Site
-from article_crawl.urls import site_name, split_url
+from article_crawl.urls import split_url
 
 
 class Picking:
@@ -63,7 +62,7 @@ class Picking:
         if site and is_undecided and origin and origin.is_private and not self._store.hosts.get(host).is_typed:
             self._store.sites.decide_privacy(site.id, True)
         if site is None:
-            site = self._store.sites.save(site_name(host_name), Scope(is_picked_only=True))
+            site = self._territory.add_picked_site(host_name)
             if origin and origin.is_private is not None:
                 self._store.sites.decide_privacy(site.id, origin.is_private)
         self._store.sites.join_run(site.id, is_rereading=False)

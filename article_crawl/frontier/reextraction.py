@@ -47,7 +47,7 @@ class Reextraction:
         self._pool = WorkerPool(config.workers, config.extraction_timeout, config.extraction_memory, [reading.__name__])
         self.tally = Tally()
 
-    async def run(self, on_progress: Callable[[Tally], None]) -> None:
+    async def run(self, on_progress: Callable[[int], None]) -> None:
         repair(self._config.warc_dir)
         store = self._store
         # Work that was cut short is only worth resuming with the same extractor.
@@ -76,7 +76,7 @@ class Reextraction:
                         if document:
                             store.versions.restate(page.id, version, document)
                     store.notes.set(cursor, [extractor, after])
-                on_progress(self.tally)
+                on_progress(self.tally.counts.total())
             with store.transaction():
                 store.notes.set(cursor, None)
                 store.plans.outdate()  # some pages may have become articles

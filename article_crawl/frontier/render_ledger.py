@@ -4,8 +4,9 @@ from article_crawl.chromium import NOT_FOUND, find_chromium
 from article_crawl.config import Config
 from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.messages import Fetch
-from article_crawl.policy import priority, shapes
+from article_crawl.policy import priority
 from article_crawl.policy.rendering import KIND_PATIENCE, SITE_PATIENCE, WHOLE_SITE, Trials, is_worth_rendering
+from article_crawl.policy.shapes import directory_above
 from article_crawl.records import Outcome
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
@@ -39,7 +40,7 @@ class RenderLedger:
         store.trials.save(page.site, kind, before.after(has_gained))
         if has_gained and (before.misses > KIND_PATIENCE or of_site.misses > SITE_PATIENCE):
             for skipped in map(store.pages.get, store.fetches.skipped_shells(page.site)):
-                if _directory(skipped.url) == _directory(page.url) and skipped.id != page.id:
+                if directory_above(skipped.path) == directory_above(page.path) and skipped.id != page.id:
                     self._fetch_again(skipped, fetch.finished_at)
 
     def pick_up(self, now: float) -> None:
@@ -63,8 +64,4 @@ class RenderLedger:
 
 
 def _kind(fetch: Fetch) -> str:
-    return f"{_directory(fetch.lease.url)} {fetch.shell}"
-
-
-def _directory(url: str) -> str:
-    return shapes.directory(split_url(url)[2].partition("?")[0].rstrip("/"))
+    return f"{directory_above(split_url(fetch.lease.url)[2])} {fetch.shell}"

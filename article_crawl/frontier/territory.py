@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from article_crawl.policy.scope import enclosing_names
+from article_crawl.policy.scope import Scope, enclosing_names
 from article_crawl.store import Store
 from article_crawl.store.hosts import Host
 from article_crawl.store.sites import Site
@@ -21,6 +21,10 @@ class Territory:
         if is_typed or not host.is_typed:
             self._store.hosts.update(host.id, site=site.id, is_typed=is_typed)
             self._store.database.outdate_caches()
+
+    def add_picked_site(self, host_name: str) -> Site:
+        """A site for single pages of a host that belongs to none. It is not crawled."""
+        return self._store.sites.save(site_name(host_name), Scope(is_picked_only=True))
 
     def hosts_of(self, site: Site) -> list[Host]:
         hosts = self._store.hosts

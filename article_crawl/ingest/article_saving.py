@@ -15,11 +15,10 @@ from article_crawl.frontier.reextraction import archived_download, download_of
 from article_crawl.ingest.places import Places
 from article_crawl.ingest.tally import Tally
 from article_crawl.overrides_file import Overrides
-from article_crawl.policy.similarity import is_same_story
+from article_crawl.policy.similarity import is_notice, is_same_story
 from article_crawl.reading import Reading
 from article_crawl.records import PICKED, Change, Document, Link, Outcome, Rendering, Role, Route
 from article_crawl.store import Store
-from article_crawl.store.documents import Stored
 from article_crawl.store.ingested import NO_EXTRACTOR
 from article_crawl.store.pages import Page
 from article_crawl.urls import path_hash, split_url
@@ -125,7 +124,7 @@ class ArticleSaving:
         stored = self._store.documents.get(page.id)
         if stored is None or not stored.is_article:
             return Change.NEW
-        if _is_notice(document, stored):
+        if is_notice(document, stored):
             return Change.UNREADABLE
         if document.content == stored.content:
             return Change.SAME
@@ -209,9 +208,3 @@ class ArticleSaving:
 
 def _size(capture: Capture) -> int:
     return len(capture.body) + len(capture.rendered or b"")
-
-
-def _is_notice(document: Document, stored: Stored) -> bool:
-    """A bot check or a maintenance page may read like an article, but has no byline, no date and little of this one."""
-    is_credited = document.has_authors or document.date_method not in ("", "url", "listing")
-    return not is_credited and document.title != stored.title and not is_same_story(document, stored)

@@ -23,7 +23,7 @@ NO_LIMIT = 2**40
 
 
 class Ingestion:
-    def __init__(self, store: Store, config: Config, on_progress: Callable[[Tally], None]) -> None:
+    def __init__(self, store: Store, config: Config, on_progress: Callable[[int], None]) -> None:
         self._config = config
         self._on_progress = on_progress
         self._limit = config.largest_response or NO_LIMIT
@@ -73,5 +73,5 @@ class Ingestion:
             await self._advance()
 
     async def _advance(self) -> None:
-        self._on_progress(self.tally)
+        self._on_progress(self.tally.done)
         await asyncio.sleep(0)  # or Ctrl-C would wait for the end of the file

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from article_crawl.frontier.admission import Admission, Find, Source
 from article_crawl.frontier.territory import Territory
-from article_crawl.policy.scope import Scope
 from article_crawl.records import Hint, Link, Outcome, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.pages import NewPage, Page
@@ -23,8 +22,7 @@ class Places:
         pages = self._store.pages
         is_secure, host_name, path = split_url(url)
         host, site = self._territory.place(host_name)
-        if site is None:
-            site = self._store.sites.save(site_name(host_name), Scope(is_picked_only=True))
+        site = site or self._territory.add_picked_site(host_name)
         page = pages.at(url)
         if page is None:
             found = (Route.INGEST, Route.INGEST, None, 0, Hint(0), int(now), None, None)

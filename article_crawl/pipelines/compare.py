@@ -3,9 +3,8 @@
 from collections.abc import Awaitable, Callable
 
 from article_crawl.frontier.messages import Fetch
-from article_crawl.policy.similarity import overlap, sketch
-from article_crawl.records import Change, Document
-from article_crawl.store.documents import Stored
+from article_crawl.policy.similarity import is_notice
+from article_crawl.records import Change
 
 
 async def compare(fetch: Fetch, reread: Callable[[], Awaitable[int | None]]) -> Change:
@@ -18,7 +17,7 @@ async def compare(fetch: Fetch, reread: Callable[[], Awaitable[int | None]]) -> 
         return Change.SAME
     if (stored := previous.article) is None:
         return Change.RESTATED
-    if document is None or not document.is_article or _is_notice(document, stored):
+    if document is None or not document.is_article or is_notice(document, stored):
         return Change.UNREADABLE
     if document.content == stored.content:
         return Change.RESTATED
@@ -27,13 +26,3 @@ async def compare(fetch: Fetch, reread: Callable[[], Awaitable[int | None]]) -> 
     if document.extractor != stored.extractor and await reread() in (None, document.content):
         return Change.UPGRADED
     return Change.EDITED
-
-
-def _is_notice(document: Document, stored: Stored) -> bool:
-    """A bot check or a maintenance page that says 200 may read like an article, but has little of this one."""
-
-    def is_credited(page: Document | Stored) -> bool:
-        return bool(page.has_authors) or page.date_method not in ("", "url", "listing")
-
-    is_other = document.title != stored.title and overlap(document.sketch, sketch(stored.text)) < 0.5
-    return is_credited(stored) and not is_credited(document) and is_other

@@ -35,6 +35,11 @@ def directory(path: str) -> str:
     return shape[: shape.find("/", 1) + 1][:LONGEST_DIRECTORY] or "/"
 
 
+def directory_above(path: str) -> str:
+    """As `directory`, for a page whose own name may end in a slash or a query."""
+    return directory(path.partition("?")[0].rstrip("/"))
+
+
 def count_query_keys(path: str) -> int:
     return path.count("&") + 1 if "?" in path else 0
 

@@ -23,6 +23,10 @@ class Story(Protocol):
     def published(self) -> str | None: ...
     @property
     def text(self) -> str: ...
+    @property
+    def has_authors(self) -> int: ...
+    @property
+    def date_method(self) -> str: ...
 
 
 def fingerprint(*parts: str | None) -> int:
@@ -48,6 +52,16 @@ def is_same_story(one: Story, other: Story) -> bool:
     if same_day and one.title and other.title and (one.title in other.title or other.title in one.title):
         return True
     return one.text == other.text or overlap(sketch(one.text), sketch(other.text)) >= 0.5
+
+
+def is_notice(answer: Story, stored: Story) -> bool:
+    """A bot check or a maintenance page that says 200 may read like an article, but has little of this one."""
+
+    def is_credited(page: Story) -> bool:
+        return bool(page.has_authors) or page.date_method not in ("", "url", "listing")
+
+    is_suspect = is_credited(stored) and not is_credited(answer) and answer.title != stored.title
+    return is_suspect and overlap(sketch(answer.text), sketch(stored.text)) < 0.5
 
 
 def is_near_copy(text: str, other: str) -> bool:

@@ -11,8 +11,9 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 
-from article_crawl.download.browser import INSTALL_ADVICE, Browser, NoBrowser, RenderFailure, Served, Tab
+from article_crawl.download.browser import INSTALL_ADVICE, Browser, NoBrowser, RenderFailure, Tab
 from article_crawl.download.errands import Errands, OnHold
+from article_crawl.frontier.messages import header_in
 from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.policy.scope import is_same_publisher
 from article_crawl.records import Problem
@@ -173,7 +174,7 @@ class Walker:
         if isinstance(fetched, Problem):
             return fetched
         served, trust = fetched
-        page = ResultPage(served.body, served.url, _content_type(served))
+        page = ResultPage(served.body, served.url, header_in(served.headers, b"content-type"))
         if self._choose_profile(page):
             return _Again.FROM_CURSOR
         selector = self._selector or page.detect_results()
@@ -295,10 +296,6 @@ class Walker:
     def _state(self) -> dict[str, Any]:
         summary = [f"Search {self.url}", *(f"  {line}" for line in describe(self.cursor))]  # for `scrapy status`
         return asdict(self.cursor) | {"summary": summary}
-
-
-def _content_type(served: Served) -> str | None:
-    return next((value.decode("latin-1") for name, value in served.headers if name.lower() == b"content-type"), None)
 
 
 def _in_words(problem: Problem) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from article_crawl.policy import shapes
+from article_crawl.policy.shapes import directory_above
 from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import RECORD_KEYS, Document, Hint, Outcome, Record, Route, iso_time
 from article_crawl.store.database import Database, Row, assignments, placeholders
@@ -59,7 +59,7 @@ class Documents:
             "heading": fingerprint(document.title, document.published),
             "content": document.content,
             "extractor": document.extractor,
-            "directory": _directory(page) if is_expected else None,
+            "directory": directory_above(page.path) if is_expected else None,
             "date_method": document.date_method,
             "has_authors": document.has_authors,
             "has_text": document.is_article and bool(document.text),
@@ -89,7 +89,7 @@ class Documents:
 
     def count_in_yields(self, page: Page, is_counted: bool) -> None:
         """Duplicates are not counted."""
-        self._update(page.id, {"directory": _directory(page) if is_counted else None})
+        self._update(page.id, {"directory": directory_above(page.path) if is_counted else None})
 
     def _update(self, page: int, values: dict[str, Any]) -> bool:
         if self._database.row("SELECT 1 FROM documents WHERE page = ?", page) is None:
@@ -139,10 +139,6 @@ class Documents:
         wanted = (Outcome.ARTICLE, Outcome.REMOVED, Outcome.PAGE if all_pages else Outcome.ARTICLE)
         query = f"{RECORDS} WHERE outcome IN (?, ?, ?) AND changed_at >= ? ORDER BY d.page"
         return map(record_of, self._database.stream(query, *wanted, changed_since))
-
-
-def _directory(page: Page) -> str:
-    return shapes.directory(page.path.partition("?")[0].rstrip("/"))
 
 
 def record_of(row: Row) -> Record:

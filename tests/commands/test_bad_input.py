@@ -98,3 +98,24 @@ def test_a_full_disk_stops_the_crawl_and_it_resumes_whole(user, serve, largest_f
     user.crawl(server.url)
     assert len(user.articles()) == 60
     user.assert_every_url_is_accounted_for()
+
+
+def test_help_names_the_program_as_it_was_called_and_a_mistyped_command_gets_advice(user):
+    assert "article-crawl crawl site" in user.run("--help")
+    assert "article-crawl export articles.jsonl" in user.run("export", "--help")
+    assert "did you mean status?" in user.run("stats", code=2)
+
+
+@pytest.mark.parametrize(
+    ("url", "code", "message"),
+    [
+        ("mysql://me:never-in-a-log@localhost/news", 2, "must look like postgresql://"),
+        ("postgresql://me:x@never-in-a-log@localhost/news", 2, "as %40"),
+        ("postgresql://me:never-in-a-log/x@localhost/news", 2, "as %40"),
+        ("postgresql://me:never-in-a-log%zz@localhost/news", 2, "as %40"),
+        ("postgresql://localhost/news?password=never-in-a-log&colour=red", 2, "does not know"),
+        ("postgresql://me:never-in-a-log@%2Fno%2Fsuch%2Ffolder/news", 1, "Cannot connect to postgresql://me@"),
+    ],
+)
+def test_a_bad_database_url_is_explained_without_its_password(user, url, code, message):
+    assert message in user.run("status", settings={"CRAWL_DATABASE_URL": url}, code=code)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.1
 QUIET_SECONDS = 0.3
 BUSY_SECONDS = 5  # a ticker, or a request that is held open, is waited for this long
+_SNAPSHOT = files(__package__).joinpath("snapshot.js").read_text("utf-8")
 _STATE = "[document.readyState, document.body?.textContent.length, document.getElementsByTagName('*').length]"
 
 
@@ -82,7 +83,7 @@ class Tab:
 
     async def html(self, largest: int) -> bytes:
         """In UTF-8. 0 is no limit."""
-        html = await self.evaluate(files(__package__).joinpath("snapshot.js").read_text("utf-8"), largest)
+        html = await self.evaluate(_SNAPSHOT, largest)
         if not isinstance(html, str):
             raise RenderFailure(f"it grew to more than {largest:,} characters")
         return html.encode(errors="replace")
