@@ -72,7 +72,6 @@ def causes(site):
     return [stop["cause"] for stop in site["stopped"]]
 
 
-@pytest.mark.databases
 def test_the_report_says_what_was_found_and_why_no_more(user, serve):
     table = {}
     server, limited = serve(routes(table)), serve(routes({"/": page("/a", "/b"), "/a": article(0)}))

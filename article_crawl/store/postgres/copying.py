@@ -53,7 +53,7 @@ def _require_empty(target: Postgres) -> None:
 def _copy_table(source: Database, target: Postgres, table: str) -> int:
     columns = [name for (name,) in source.rows("SELECT name FROM pragma_table_info(?)", table)]
     query = "SELECT attname::text, atttypid::regtype::text FROM pg_attribute WHERE attrelid = ?::regclass"
-    types = dict(target.rows(query, table))
+    types: dict[str, str] = dict(target.rows(query, table))
     if foreign := set(columns) - set(types):
         raise InputError(f"{source} has the column {table}.{min(foreign)}, which is no part of a crawl; remove it.")
     converters = [_CONVERTERS[types[column]] for column in columns]
