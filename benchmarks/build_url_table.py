@@ -7,14 +7,13 @@ Stored URLs depend on the table they were written with, so never overwrite one t
 
 import argparse
 import gzip
-import time
 import zlib
 from collections import Counter, defaultdict
 from itertools import pairwise
 from pathlib import Path
 from string import ascii_letters, digits
 
-from article_crawl.url_codec import SubstringTable, decode_path, encode_path
+from article_crawl.url_codec import SubstringTable, encode_path
 from article_crawl.urls import hostname, normalize, site_name, split_url
 
 ALPHABET = list(ascii_letters + digits + "-._~/?&=%+,:;@!()")
@@ -26,13 +25,20 @@ ADDED_PER_ROUND = 6
 
 
 def read_sites(url_list: Path) -> dict[str, list[str]]:
-    """Return the paths of each site."""
+    """Return the normalized URLs of each site, in the order of the sites' names."""
     sites = defaultdict(list)
     with (gzip.open if url_list.suffix == ".gz" else open)(url_list, "rt", encoding="utf-8") as lines:
         for url in filter(None, map(normalize, lines)):
-            _, host, path = split_url(url)
-            sites[site_name(hostname(host))].append(path)
-    return sites
+            sites[site_name(hostname(split_url(url)[1]))].append(url)
+    return dict(sorted(sites.items()))
+
+
+def is_held_out(site: str) -> bool:
+    return zlib.crc32(site.encode()) % 5 == 0
+
+
+def paths_of(urls: list[str]) -> list[str]:
+    return [split_url(url)[2] for url in urls]
 
 
 def train(sites: list[list[str]]) -> list[str]:
@@ -69,18 +75,6 @@ def report(label: str, sites: list[list[str]], table: SubstringTable) -> None:
     print(f"{label}: {len(sites)} sites, {len(paths)} paths, {raw:.1f} bytes raw, {coded:.1f} coded")
 
 
-def report_shipped_table(paths: list[str]) -> None:
-    start = time.process_time()
-    stored = [encode_path(path) for path in paths]
-    middle = time.process_time()
-    restored = [decode_path(path) for path in stored]
-    end = time.process_time()
-    if restored != paths:
-        raise SystemExit("A path did not survive the round trip.")
-    scale = 1e6 / len(paths)
-    print(f"shipped table: {(middle - start) * scale:.1f} µs to encode, {(end - middle) * scale:.1f} µs to decode")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("urls", type=Path, help="one URL a line")
@@ -89,8 +83,8 @@ def main() -> None:
 
     training: list[list[str]] = []
     held_out: list[list[str]] = []
-    for site, paths in sorted(read_sites(arguments.urls).items()):
-        (held_out if zlib.crc32(site.encode()) % 5 == 0 else training).append(paths)
+    for site, urls in read_sites(arguments.urls).items():
+        (held_out if is_held_out(site) else training).append(paths_of(urls))
     if len(training) < MIN_SITES or not held_out:
         parser.error(f"the list has too few sites: {MIN_SITES} are needed for training, and more to hold out")
     substrings = train(training)
@@ -99,7 +93,6 @@ def main() -> None:
     table = SubstringTable(substrings)
     report("training", training, table)
     report("held out", held_out, table)
-    report_shipped_table([path for site in held_out for path in site])
 
 
 if __name__ == "__main__":

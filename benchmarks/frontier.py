@@ -1,0 +1,234 @@
+"""Measures the frontier on SQLite beside Scrapy's JOBDIR scheduler: python -m benchmarks.frontier --shared PATH
+
+The paths are those of PATH/urls.txt.gz that look like articles, each made unique by a number. 90% of the URLs are on a
+server on loopback, and the rest on hosts that are never contacted. Each step has a process of its own.
+"""
+
+import argparse
+import gzip
+import logging
+import os
+import re
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from queue import Empty, Queue
+from random import Random
+from typing import NamedTuple, TypeVar
+
+import frontera
+from scrapy import Request, Spider
+from scrapy.core.scheduler import Scheduler
+from scrapy.settings import Settings
+from scrapy.utils.test import get_crawler
+
+from article_crawl import demo
+from article_crawl.frontier.messages import MESSAGE, Fetch, Mode, Seed
+from article_crawl.frontier.scheduler import open_frontier
+from article_crawl.policy import shapes
+from article_crawl.policy.scope import Scope
+from article_crawl.records import Hint, Outcome, Role
+from article_crawl.urls import normalize, split_url
+
+SIZES = (500_000, 1_000_000, 5_000_000)  # the rival runs at the middle one
+QUICK_SIZES = (10_000, 20_000, 100_000)
+LINKS_PER_PAGE = 100  # all of them new
+SMALL_HOSTS = [f"https://news{number}.example" for number in range(100)]
+ROUNDS = 3
+LEASES, QUICK_LEASES = 2000, 200  # in a round
+RESUME_PATIENCE = 60
+_PLACE_FOR_NUMBER = re.compile(r"(/[^?]*?)((?:/|\.\w{3,5})?(?:\?.*)?)")
+T = TypeVar("T")
+
+
+class Workload(NamedTuple):
+    large_host: str
+    paths: list[tuple[str, str]]  # what comes before and after the number
+
+    def pages(self, size: int) -> Iterator[tuple[str, list[str]]]:
+        """Front pages, each with its links."""
+        dice = Random(1)
+        for page, first in enumerate(range(0, size, LINKS_PER_PAGE)):
+            host = self.large_host if page % 10 else SMALL_HOSTS[page // 10 % len(SMALL_HOSTS)]
+            chosen = enumerate(dice.choices(self.paths, k=LINKS_PER_PAGE), 1_000_000 + first)
+            yield f"{host}/", [f"{host}{start}-{number}{end}" for number, (start, end) in chosen]
+
+
+class Filling(NamedTuple):
+    waiting: int
+    cpu: float
+    disk_bytes: int
+    megabytes: float
+
+    @property
+    def rate(self) -> float:
+        return self.waiting / self.cpu
+
+
+def article_paths(url_list: Path) -> list[tuple[str, str]]:
+    with gzip.open(url_list, "rt", encoding="utf-8") as lines:
+        paths = {split_url(url)[2] for url in filter(None, map(normalize, lines))}
+    wanted = [path for path in sorted(paths) if not Scope().refusal(path, path, 1)]
+    articles = [path for path in wanted if Hint.ARTICLE in shapes.hints_for(path, "", False, "/")]
+    return [_PLACE_FOR_NUMBER.fullmatch(path).groups() for path in articles]
+
+
+def frontier_in(folder: Path, hosts: Sequence[str]) -> frontera.FrontierManager:
+    settings = Settings({"CRAWL_DIR": folder, "DOWNLOAD_DELAY": 0}, priority="cmdline")
+    settings.setmodule("article_crawl.settings")
+    return open_frontier(settings, [Seed(f"{host}/", Scope()) for host in hosts], Mode.COLLECT)
+
+
+def fill_frontier(folder: Path, workload: Workload, size: int) -> Filling:
+    frontier = frontier_in(folder, [workload.large_host, *SMALL_HOSTS])
+    tallies = frontier.backend.store.tallies
+    starting_points = tallies.of_run()[Outcome.WAITING]
+
+    def enqueue(page: str, urls: list[str]) -> None:
+        frontier.links_extracted(frontera.Request(page), [frontera.Request(url) for url in urls])
+
+    cpu = sum(cpu_of(enqueue, page, urls) for page, urls in workload.pages(size))
+    waiting = tallies.of_run()[Outcome.WAITING] - starting_points
+    cpu += cpu_of(frontier.stop)
+    return Filling(waiting, cpu, disk_bytes(folder), peak_megabytes())
+
+
+def fill_jobdir(folder: Path, workload: Workload, size: int) -> Filling:
+    """With one disk queue for all hosts, as the default of one for each needs a running downloader."""
+    logging.disable(logging.INFO)
+    settings = {"JOBDIR": str(folder), "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue"}
+    crawler = get_crawler(Spider, settings | {"TWISTED_REACTOR_ENABLED": False})
+    scheduler = Scheduler.from_crawler(crawler)
+    scheduler.open(Spider.from_crawler(crawler, "rival"))
+
+    def enqueue(urls: list[str]) -> None:
+        for url in urls:
+            scheduler.enqueue_request(Request(url))
+
+    cpu = sum(cpu_of(enqueue, urls) for _, urls in workload.pages(size))
+    waiting = crawler.stats.get_value("scheduler/enqueued/disk")
+    cpu += cpu_of(scheduler.close, "shutdown")
+    return Filling(waiting, cpu, disk_bytes(folder), peak_megabytes())
+
+
+def lease_cost(folder: Path, hosts: Sequence[str], count: int) -> tuple[float, float]:
+    """CPU seconds a lease, and peak memory. Each lease is settled, unfetched, as a 404, which is not counted."""
+    frontier = frontier_in(folder, hosts)
+    cpu, leased = 0.0, 0
+    while leased < count:
+        started = time.process_time()
+        leases = [request.meta[MESSAGE] for request in frontier.get_next_requests()]
+        if pages := sum(lease.role is Role.PAGE for lease in leases):
+            cpu += time.process_time() - started
+            leased += pages
+        elif frontier.finished:
+            raise RuntimeError(f"The queue ran dry after {leased} leases.")
+        for lease in leases:
+            request = frontera.Request(lease.url, meta={MESSAGE: Fetch(lease, time.time(), status=404)})
+            frontier.page_crawled(frontera.Response(lease.url, 404, request=request))
+    frontier.stop()
+    return cpu / leased, peak_megabytes()
+
+
+def resume(folder: Path, url: str, arrivals: Queue[float]) -> tuple[float, float]:
+    """Seconds from starting `crawl site` to its first request, and the peak memory of its largest process."""
+    command = [sys.executable, "-m", "article_crawl", "crawl", "site", "-a", f"url={url}", "-s", f"CRAWL_DIR={folder}"]
+    time.sleep(1)  # the host's delay runs on from the last crawl
+    while not arrivals.empty():
+        arrivals.get()
+    with tempfile.TemporaryFile("w+") as log:
+        started = time.perf_counter()
+        crawl = subprocess.Popen(command, cwd=folder, env=os.environ | {"no_proxy": "*"}, stdout=log, stderr=log)
+        try:
+            arrived = arrivals.get(timeout=RESUME_PATIENCE)
+        except Empty:
+            log.seek(0)
+            sys.exit(f"The crawl made no request in {RESUME_PATIENCE} s.\n{log.read()}")
+        finally:
+            crawl.terminate()
+        _, status, usage = os.wait4(crawl.pid, 0)
+        crawl.returncode = os.waitstatus_to_exitcode(status)
+    return arrived - started, usage.ru_maxrss * 1024 / 1e6
+
+
+def cpu_of(work: Callable[..., object], *arguments: object) -> float:
+    started = time.process_time()
+    work(*arguments)
+    return time.process_time() - started
+
+
+def disk_bytes(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+
+
+def in_own_process(work: Callable[..., T], *arguments: object) -> T:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def report_filling(scratch: Path, workload: Workload, sizes: Sequence[int]) -> None:
+    def measure(name: str, fill: Callable[..., Filling], folder: Path, size: int) -> Filling:
+        result = in_own_process(fill, folder, workload, size)
+        figures = f"{result.rate:>19,.0f}{result.disk_bytes / result.waiting:>13.1f}{result.megabytes:>9.0f}"
+        print(f"{name:<15}{result.waiting:>13,}{figures}", flush=True)
+        return result
+
+    print(f"{'':<15}{'Waiting URLs':>13}{'URLs a CPU-second':>19}{'Bytes a URL':>13}{'Peak MB':>9}")
+    rival = measure("Scrapy JOBDIR", fill_jobdir, scratch / "jobdir", sizes[1])
+    ours = {size: measure("article_crawl", fill_frontier, scratch / str(size), size) for size in sizes}
+    print(f"Enqueue rate at {sizes[1]:,}: {ours[sizes[1]].rate / rival.rate:.2f} times that of JOBDIR")
+
+
+def report_leasing(scratch: Path, name: str, hosts: Sequence[str], sizes: Sequence[int], count: int) -> None:
+    """The sizes take turns, so that other work on the machine weighs on both."""
+    rounds = [[in_own_process(lease_cost, scratch / str(size), hosts, count) for size in sizes] for _ in range(ROUNDS)]
+    small, large = (statistics.median(cpu for cpu, _ in results) for results in zip(*rounds, strict=True))
+    peak = max(megabytes for results in rounds for _, megabytes in results)
+    print(
+        f"A lease, {name}: {small * 1e6:.0f} µs of CPU at {sizes[0]:,} and {large * 1e6:.0f} µs at {sizes[1]:,},"
+        f" or {large / small:.2f} times as much; peak {peak:.0f} MB",
+        flush=True,
+    )
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--shared", type=Path, required=True, metavar="PATH", help="the folder of urls.txt.gz")
+    parser.add_argument("--quick", action="store_true", help=f"at most {QUICK_SIZES[-1]:,} URLs")
+    options = parser.parse_args(argv)
+    if not (url_list := options.shared / "urls.txt.gz").is_file():
+        parser.error(f"{url_list} is missing")
+    sizes, leases = (QUICK_SIZES, QUICK_LEASES) if options.quick else (SIZES, LEASES)
+    arrivals: Queue[float] = Queue()
+
+    def answer(request: demo.Request) -> demo.Reply:
+        arrivals.put(time.perf_counter())
+        return demo.Reply(status=404)
+
+    with demo.Server(answer) as server, tempfile.TemporaryDirectory() as name:
+        scratch, workload = Path(name), Workload(server.url, article_paths(url_list))
+        lengths = [len(split_url(url)[2]) for _, urls in workload.pages(sizes[0]) for url in urls]
+        print(f"Paths of {statistics.mean(lengths):.0f} characters on average, from {len(workload.paths):,} real ones")
+        report_filling(scratch, workload, sizes)
+        report_leasing(scratch, "large host alone", [server.url], sizes[::2], leases)
+        report_leasing(scratch, "all hosts in turn", [server.url, *SMALL_HOSTS], sizes[::2], leases)
+        for size in sizes[::2]:
+            times, peaks = zip(*(resume(scratch / str(size), server.url, arrivals) for _ in range(ROUNDS)), strict=True)
+            spread = f"{statistics.median(times):.2f} s ({min(times):.2f} to {max(times):.2f})"
+            print(f"Resuming at {size:,}: {spread} to the first request; peak {max(peaks):.0f} MB", flush=True)
+    print(f"Load average {os.getloadavg()[0]:.1f}")
+
+
+if __name__ == "__main__":
+    main()
