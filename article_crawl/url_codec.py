@@ -5,10 +5,11 @@ a new table needs a new first byte.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
-from itertools import groupby
 from urllib.parse import quote_from_bytes
+
+from ahocorasick_rs import AhoCorasick, MatchKind
 
 from article_crawl.errors import StorageError
 
@@ -21,15 +22,16 @@ _ASCII = bytes(range(128))
 
 
 class SubstringTable:
-    """Codes text as the positions of up to 256 substrings, taking the longest match at each step."""
+    """Codes ASCII text as the positions of up to 256 substrings, taking the longest match at each step."""
 
     def __init__(self, substrings: Sequence[str]) -> None:
         self._substrings = tuple(substrings)
         self._codes = {substring: code for code, substring in enumerate(substrings)}
-        self._pattern = re.compile(f"{_longest_match_pattern(substrings)}|.", re.DOTALL)
+        pieces = list({*substrings, *_ASCII.decode()})  # the matcher would pass over a character that it lacks
+        self._matcher = AhoCorasick(pieces, MatchKind.LeftmostLongest, store_patterns=True)
 
     def split(self, text: str) -> list[str]:
-        return self._pattern.findall(text)
+        return self._matcher.find_matches_as_strings(text)
 
     def encode(self, text: str) -> bytes | None:
         """Return None if `text` has a character that the table lacks."""
@@ -40,17 +42,6 @@ class SubstringTable:
 
     def decode(self, codes: bytes) -> str:
         return "".join([self._substrings[code] for code in codes])
-
-
-def _longest_match_pattern(substrings: Iterable[str]) -> str:
-    """Nest the alternatives as a trie, which `re` matches much faster than a flat list."""
-    branches = []
-    for first, group in groupby(sorted(substrings), key=lambda substring: substring[0]):
-        tails = [substring[1:] for substring in group]
-        longer = [tail for tail in tails if tail]
-        or_stop = "|" if len(longer) < len(tails) else ""
-        branches.append(re.escape(first) + (f"(?:{_longest_match_pattern(longer)}{or_stop})" if longer else ""))
-    return "|".join(branches)
 
 
 _TABLE = SubstringTable(files("article_crawl").joinpath("url_table_1.txt").read_text("ascii").split())
