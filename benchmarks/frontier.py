@@ -17,7 +17,9 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from itertools import islice
+from multiprocessing import Pipe, get_context
+from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import Empty, Queue
 from random import Random
@@ -40,6 +42,7 @@ from article_crawl.urls import normalize, split_url
 SIZES = (500_000, 1_000_000, 5_000_000)  # the rival runs at the middle one
 QUICK_SIZES = (10_000, 20_000, 100_000)
 LINKS_PER_PAGE = 100  # all of them new
+PAGES_PER_TURN = 50
 SMALL_HOSTS = [f"https://news{number}.example" for number in range(100)]
 ROUNDS = 3
 LEASES, QUICK_LEASES = 2000, 200  # in a round
@@ -48,12 +51,31 @@ _PLACE_FOR_NUMBER = re.compile(r"(/[^?]*?)((?:/|\.\w{3,5})?(?:\?.*)?)")
 T = TypeVar("T")
 
 
+class Turns(NamedTuple):
+    """Lets two processes work by turns, so that other work on the machine weighs on both alike."""
+
+    other: Connection
+    goes_first: bool
+
+    def over(self, items: Iterator[T]) -> Iterator[T]:
+        while turn := list(islice(items, PAGES_PER_TURN)):
+            if not self.goes_first:
+                self.other.recv()
+            yield from turn
+            self.other.send(None)
+            if self.goes_first:
+                self.other.recv()
+
+
 class Workload(NamedTuple):
     large_host: str
     paths: list[tuple[str, str]]  # what comes before and after the number
 
-    def pages(self, size: int) -> Iterator[tuple[str, list[str]]]:
+    def pages(self, size: int, turns: Turns | None = None) -> Iterator[tuple[str, list[str]]]:
         """Front pages, each with its links."""
+        return turns.over(self._pages(size)) if turns else self._pages(size)
+
+    def _pages(self, size: int) -> Iterator[tuple[str, list[str]]]:
         dice = Random(1)
         for page, first in enumerate(range(0, size, LINKS_PER_PAGE)):
             host = self.large_host if page % 10 else SMALL_HOSTS[page // 10 % len(SMALL_HOSTS)]
@@ -86,7 +108,7 @@ def frontier_in(folder: Path, hosts: Sequence[str]) -> frontera.FrontierManager:
     return open_frontier(settings, [Seed(f"{host}/", Scope()) for host in hosts], Mode.COLLECT)
 
 
-def fill_frontier(folder: Path, workload: Workload, size: int) -> Filling:
+def fill_frontier(folder: Path, workload: Workload, size: int, turns: Turns | None = None) -> Filling:
     frontier = frontier_in(folder, [workload.large_host, *SMALL_HOSTS])
     tallies = frontier.backend.store.tallies
     starting_points = tallies.of_run()[Outcome.WAITING]
@@ -94,13 +116,13 @@ def fill_frontier(folder: Path, workload: Workload, size: int) -> Filling:
     def enqueue(page: str, urls: list[str]) -> None:
         frontier.links_extracted(frontera.Request(page), [frontera.Request(url) for url in urls])
 
-    cpu = sum(cpu_of(enqueue, page, urls) for page, urls in workload.pages(size))
+    cpu = sum(cpu_of(enqueue, page, urls) for page, urls in workload.pages(size, turns))
     waiting = tallies.of_run()[Outcome.WAITING] - starting_points
     cpu += cpu_of(frontier.stop)
     return Filling(waiting, cpu, disk_bytes(folder), peak_megabytes())
 
 
-def fill_jobdir(folder: Path, workload: Workload, size: int) -> Filling:
+def fill_jobdir(folder: Path, workload: Workload, size: int, turns: Turns | None = None) -> Filling:
     """With one disk queue for all hosts, as the default of one for each needs a running downloader."""
     logging.disable(logging.INFO)
     settings = {"JOBDIR": str(folder), "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue"}
@@ -112,7 +134,7 @@ def fill_jobdir(folder: Path, workload: Workload, size: int) -> Filling:
         for url in urls:
             scheduler.enqueue_request(Request(url))
 
-    cpu = sum(cpu_of(enqueue, urls) for _, urls in workload.pages(size))
+    cpu = sum(cpu_of(enqueue, urls) for _, urls in workload.pages(size, turns))
     waiting = crawler.stats.get_value("scheduler/enqueued/disk")
     cpu += cpu_of(scheduler.close, "shutdown")
     return Filling(waiting, cpu, disk_bytes(folder), peak_megabytes())
@@ -177,17 +199,35 @@ def in_own_process(work: Callable[..., T], *arguments: object) -> T:
         return pool.submit(work, *arguments).result()
 
 
+def fill_by_turns(scratch: Path, workload: Workload, size: int) -> tuple[Filling, Filling]:
+    """Ours, and the rival's."""
+    one, other = Pipe()
+    with get_context("spawn").Pool(2) as pool:
+        jobs = [
+            pool.apply_async(fill_frontier, (scratch / str(size), workload, size, Turns(one, goes_first=True))),
+            pool.apply_async(fill_jobdir, (scratch / "jobdir", workload, size, Turns(other, goes_first=False))),
+        ]
+        while not any(job.ready() for job in jobs):
+            jobs[0].wait(1)
+        next(job for job in jobs if job.ready()).get()  # if it failed, the other would wait for ever
+        return jobs[0].get(), jobs[1].get()
+
+
 def report_filling(scratch: Path, workload: Workload, sizes: Sequence[int]) -> None:
-    def measure(name: str, fill: Callable[..., Filling], folder: Path, size: int) -> Filling:
-        result = in_own_process(fill, folder, workload, size)
+    def show(name: str, result: Filling) -> None:
         figures = f"{result.rate:>19,.0f}{result.disk_bytes / result.waiting:>13.1f}{result.megabytes:>9.0f}"
         print(f"{name:<15}{result.waiting:>13,}{figures}", flush=True)
-        return result
 
+    small, middle, large = sizes
     print(f"{'':<15}{'Waiting URLs':>13}{'URLs a CPU-second':>19}{'Bytes a URL':>13}{'Peak MB':>9}")
-    rival = measure("Scrapy JOBDIR", fill_jobdir, scratch / "jobdir", sizes[1])
-    ours = {size: measure("article_crawl", fill_frontier, scratch / str(size), size) for size in sizes}
-    print(f"Enqueue rate at {sizes[1]:,}: {ours[sizes[1]].rate / rival.rate:.2f} times that of JOBDIR")
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        largest = pool.submit(fill_frontier, scratch / str(large), workload, large)  # it takes as long as all the rest
+        ours, rival = fill_by_turns(scratch, workload, middle)
+        show("Scrapy JOBDIR", rival)
+        show("article_crawl", ours)
+        show("article_crawl", in_own_process(fill_frontier, scratch / str(small), workload, small))
+        show("article_crawl", largest.result())
+    print(f"Enqueue rate at {middle:,}: {ours.rate / rival.rate:.2f} times that of JOBDIR")
 
 
 def report_leasing(scratch: Path, name: str, hosts: Sequence[str], sizes: Sequence[int], count: int) -> None:

@@ -118,14 +118,22 @@ def decision_cost(workload: Workload) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compare the revisit policies")
     parser.add_argument("--trace", help="the Open Terms Archive trace; without it, only the built-in workloads run")
-    parser.add_argument("--plot", type=Path)
     parser.add_argument("--seed", type=int, default=1)
+    extent = parser.add_mutually_exclusive_group()
+    extent.add_argument("--plot", type=Path)
+    extent.add_argument("--quick", action="store_true", help="one run of each policy, with the rivals not tuned")
     options = parser.parse_args()
     image_format = plot_format(options.plot) if options.plot else None
     workloads = {}
     if options.trace:
         workloads["real"] = replace(load_workload(options.trace, "2024-01-01", "2026-01-01"), budget=56)
     workloads |= {name: load_workload(name, seed=options.seed) for name in ("steady", "news")}
+    if options.quick:
+        for name, workload in workloads.items():
+            print(name)
+            for policy in ("adaptive", "uniform", *RIVALS):
+                report(policy, simulate(workload, policy, workload.budget))
+        return
     panels = {}
     for name, workload in workloads.items():
         print(name, flush=True)
