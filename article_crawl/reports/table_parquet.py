@@ -9,8 +9,12 @@ import pyarrow.parquet as pq
 
 from article_crawl.reports.cells import joined
 
-GROUP_ROWS = 20_000
-GROUP_CHARACTERS = 8_000_000
+# The writer keeps 40 kB about each row group until the end, so groups are large, and gathered in Arrow's compact form.
+GROUP_BYTES = 48_000_000
+SAMPLE_CHARACTERS = 8_000_000  # the first batch, which decides the types of unknown columns
+BATCH_CHARACTERS = 1_000_000
+BATCH_ROWS = 20_000
+_ROWS_AT_A_TIME = 64  # a page can end only after so many, and Arrow's 1,024 articles would make it huge
 _ITEM_CHARACTERS = 200  # a guess at a name or a link
 _TEXT, _NUMBER = pa.string(), pa.int64()
 _NAMES, _TIME = pa.list_(_TEXT), pa.timestamp("ms", "UTC")
@@ -28,37 +32,43 @@ _VALUE_TYPES = {bool: pa.bool_(), int: _NUMBER, float: pa.float64(), list: _NAME
 
 
 def write_parquet(file: BinaryIO, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> int:
-    groups = _groups(columns, rows)
-    first = next(groups)
+    batches = _batches(columns, rows)
+    first = next(batches)
     schema = pa.schema([(name, _type_of(name, values)) for name, values in zip(columns, first, strict=True)])
     # The writer holds each group's lowest and highest values until the end, so long texts must go without.
     ranged = [field.name for field in schema if field.type != _TEXT or field.name in ("site", "published", "modified")]
-    count = 0
-    with pq.ParquetWriter(file, schema, compression="zstd", write_statistics=ranged) as writer:
-        for group in chain([first], groups):
-            table = pa.table(list(map(_array, group, schema.types)), schema=schema)
-            group.clear()
-            writer.write_table(table)
-            count += table.num_rows
+    options = {"compression": "zstd", "write_statistics": ranged, "write_batch_size": _ROWS_AT_A_TIME}
+    group: list[pa.RecordBatch] = []
+    count = size = 0
+    with pq.ParquetWriter(file, schema, **options) as writer:
+        for batch in chain([first], batches):
+            if size >= GROUP_BYTES:
+                writer.write_table(pa.Table.from_batches(group))
+                group, size = [], 0
+            group.append(pa.record_batch(list(map(_array, batch, schema.types)), schema=schema))
+            batch.clear()
+            count += group[-1].num_rows
+            size += group[-1].nbytes
+        writer.write_table(pa.Table.from_batches(group))
     return count
 
 
-def _groups(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[list[list[Any]]]:
+def _batches(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[list[list[Any]]]:
     """Each is a list of columns. There is at least one."""
-    group: list[list[Any]] = [[] for _ in columns]
-    count = size = 0
+    batch: list[list[Any]] = [[] for _ in columns]
+    count, room = 0, SAMPLE_CHARACTERS
     for row in rows:
-        if count == GROUP_ROWS or size >= GROUP_CHARACTERS:
-            yield group
-            group, count, size = [[] for _ in columns], 0, 0
+        if count == BATCH_ROWS or room <= 0:
+            yield batch
+            batch, count, room = [[] for _ in columns], 0, BATCH_CHARACTERS
         count += 1
-        for name, values in zip(columns, group, strict=True):
+        for name, values in zip(columns, batch, strict=True):
             values.append(value := row[name])
             if type(value) is str:
-                size += len(value)
+                room -= len(value)
             elif type(value) is list:
-                size += len(value) * _ITEM_CHARACTERS
-    yield group
+                room -= len(value) * _ITEM_CHARACTERS
+    yield batch
 
 
 def _type_of(name: str, values: list[Any]) -> pa.DataType:

@@ -45,7 +45,8 @@ def test_csv_cells_are_cut_alike_in_exports_and_feeds(tmp_path, caplog):
 
 
 def test_parquet_has_types_even_where_the_first_group_has_no_values(tmp_path, monkeypatch):
-    monkeypatch.setattr(table_parquet, "GROUP_CHARACTERS", 100)
+    monkeypatch.setattr(table_parquet, "SAMPLE_CHARACTERS", 100)
+    monkeypatch.setattr(table_parquet, "GROUP_BYTES", 100)
     full = {"text": "b", "links": [{"url": "u", "text": "t"}], "word_count": 3, "removed_at": "2024-03-01T00:00:00Z"}
     first = dict.fromkeys(full) | {"text": "a" * 100}
     write_table(tmp_path / "t.parquet", list(full), [first, full])
@@ -54,6 +55,16 @@ def test_parquet_has_types_even_where_the_first_group_has_no_values(tmp_path, mo
     assert file.read().to_pylist() == [first, full | {"removed_at": datetime(2024, 3, 1, tzinfo=UTC)}]
     assert write_table(tmp_path / "none.parquet", list(full), []).count == 0
     assert pq.read_schema(tmp_path / "none.parquet") == file.schema_arrow
+
+
+def test_parquet_gathers_batches_into_row_groups(tmp_path, monkeypatch):
+    monkeypatch.setattr(table_parquet, "BATCH_ROWS", 2)
+    monkeypatch.setattr(table_parquet, "GROUP_BYTES", 5000)
+    rows = [{"text": f"{number:1000}"} for number in range(13)]
+    assert write_table(tmp_path / "t.parquet", ["text"], rows).count == 13
+    file = pq.ParquetFile(tmp_path / "t.parquet")
+    assert [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)] == [6, 6, 1]
+    assert file.read().to_pylist() == rows
 
 
 @pytest.mark.parametrize(("library", "extra"), [("pyarrow", "parquet"), ("xlsxwriter", "xlsx")])
