@@ -26,6 +26,7 @@ from random import Random
 from typing import NamedTuple, TypeVar
 
 import frontera
+import psutil
 from scrapy import Request, Spider
 from scrapy.core.scheduler import Scheduler
 from scrapy.settings import Settings
@@ -159,8 +160,8 @@ def lease_cost(folder: Path, hosts: Sequence[str], count: int) -> tuple[float, f
     return cpu / leased, peak_megabytes()
 
 
-def resume(folder: Path, url: str, arrivals: Queue[float]) -> tuple[float, float]:
-    """Seconds from starting `crawl site` to its first request, and the peak memory of its largest process."""
+def resume(folder: Path, url: str, arrivals: Queue[float]) -> tuple[float, float, float]:
+    """Seconds and CPU seconds from starting `crawl site` to its first request, and its largest process's peak MB."""
     command = [sys.executable, "-m", "article_crawl", "crawl", "site", "-a", f"url={url}", "-s", f"CRAWL_DIR={folder}"]
     time.sleep(1)  # the host's delay runs on from the last crawl
     while not arrivals.empty():
@@ -170,6 +171,7 @@ def resume(folder: Path, url: str, arrivals: Queue[float]) -> tuple[float, float
         crawl = subprocess.Popen(command, cwd=folder, env=os.environ | {"no_proxy": "*"}, stdout=log, stderr=log)
         try:
             arrived = arrivals.get(timeout=RESUME_PATIENCE)
+            cpu = sum(psutil.Process(crawl.pid).cpu_times()[:2])
         except Empty:
             log.seek(0)
             sys.exit(f"The crawl made no request in {RESUME_PATIENCE} s.\n{log.read()}")
@@ -177,7 +179,7 @@ def resume(folder: Path, url: str, arrivals: Queue[float]) -> tuple[float, float
             crawl.terminate()
         _, status, usage = os.wait4(crawl.pid, 0)
         crawl.returncode = os.waitstatus_to_exitcode(status)
-    return arrived - started, usage.ru_maxrss * 1024 / 1e6
+    return arrived - started, cpu, usage.ru_maxrss * 1024 / 1e6
 
 
 def cpu_of(work: Callable[..., object], *arguments: object) -> float:
@@ -242,6 +244,15 @@ def report_leasing(scratch: Path, name: str, hosts: Sequence[str], sizes: Sequen
     )
 
 
+def report_resuming(scratch: Path, size: int, url: str, arrivals: Queue[float]) -> None:
+    times, cpu, peaks = zip(*(resume(scratch / str(size), url, arrivals) for _ in range(ROUNDS)), strict=True)
+    print(
+        f"Resuming at {size:,}: {statistics.median(times):.2f} s to the first request"
+        f" ({min(times):.2f} to {max(times):.2f}), {statistics.median(cpu):.2f} s of CPU; peak {max(peaks):.0f} MB",
+        flush=True,
+    )
+
+
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--shared", type=Path, required=True, metavar="PATH", help="the folder of urls.txt.gz")
@@ -264,9 +275,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         report_leasing(scratch, "large host alone", [server.url], sizes[::2], leases)
         report_leasing(scratch, "all hosts in turn", [server.url, *SMALL_HOSTS], sizes[::2], leases)
         for size in sizes[::2]:
-            times, peaks = zip(*(resume(scratch / str(size), server.url, arrivals) for _ in range(ROUNDS)), strict=True)
-            spread = f"{statistics.median(times):.2f} s ({min(times):.2f} to {max(times):.2f})"
-            print(f"Resuming at {size:,}: {spread} to the first request; peak {max(peaks):.0f} MB", flush=True)
+            report_resuming(scratch, size, server.url, arrivals)
     print(f"Load average {os.getloadavg()[0]:.1f}")
 
 
