@@ -1,6 +1,7 @@
 """URL identity: one spelling for each page, and the parts that it is stored by."""
 
 import re
+from functools import lru_cache
 from hashlib import blake2b
 from string import ascii_letters, digits
 
@@ -14,6 +15,8 @@ _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
 _HOST_NAME = r"(?:[a-z0-9_-]{1,63}\.){0,30}[a-z0-9_-]{1,63}"  # far more labels would not fit in an index
 # Most links leave the URL parser with nothing to tidy.
 _is_tidy = re.compile(rf"https?://{_HOST_NAME}(?::\d+)?/[A-Za-z0-9_.~/,:+=@-]*").fullmatch
+# Most absolute ones need not even go in.
+_as_plain = re.compile(r"(https?://[a-z0-9.:-]{1,100}/)[A-Za-z0-9_.~/,:+=@-]*").fullmatch
 _AUTHORITY = re.compile(rf"(?:[^@]*@)?({_HOST_NAME}|\[[0-9a-f:]+\])\.?(:\d+)?")
 # An escape, or a character that RFC 3986 forbids but browsers send bare.
 _ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})|[%\[\]\\^`{|}]")
@@ -47,6 +50,17 @@ _MISTYPED_START = re.compile(r"https?(?:/|;)|[/\\.~](?!/\w)|\./|[^/?#]*[@\s]", r
 
 def normalize(url: str, base: str | None = None) -> str | None:
     """Return the absolute ASCII spelling of `url` that identifies its page, or None if it is no valid http(s) URL."""
+    if (plain := _as_plain(url)) and "/." not in url and _is_normal_origin(plain[1]):
+        return url
+    return _parse_and_tidy(url, base)
+
+
+@lru_cache(maxsize=1024)
+def _is_normal_origin(origin: str) -> bool:
+    return _parse_and_tidy(origin, None) == origin
+
+
+def _parse_and_tidy(url: str, base: str | None) -> str | None:
     try:
         parsed: str = ada_url.join_url(base or url, url)
     except ValueError:

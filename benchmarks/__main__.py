@@ -27,6 +27,7 @@ BENCHMARKS = {
     "whole_crawl": Benchmark(
         "a crawl of real pages, beside a plain Scrapy spider", _SHARED, _QUICK, "corpus/labels.jsonl", ("trafilatura",)
     ),
+    "workers": Benchmark("one and two workers on PostgreSQL", quick=_QUICK, libraries=("psycopg",)),
     "soak": Benchmark("memory during a long crawl", quick=_QUICK),
     "frontier": Benchmark("millions of waiting URLs, beside Scrapy's JOBDIR", _SHARED, _QUICK, "urls.txt.gz"),
     "url_codec": Benchmark("the size of a stored URL, beside smaz", _SHARED, _QUICK, "urls.txt.gz", ("smaz",)),

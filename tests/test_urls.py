@@ -93,3 +93,13 @@ def test_path_hash_ignores_only_the_order_of_distinct_keys():
 
 def test_path_hash_never_changes():
     assert path_hash("/") == -4667936858883809904
+
+
+@given(
+    st.sampled_from(
+        ["example.com", "a.b:80", "a.b:443", "a.b:08", "1.2.3", "0x1.2.3.4", "a.b.", "xn--a", "a..b", ":1"]
+    ),
+    st.text("a./:@~-", max_size=8),
+)
+def test_the_shortcut_for_plain_urls_agrees_with_the_parser(host, path):
+    assert normalize(f"http://{host}/{path}") == normalize(f"HTTP://{host}/{path}")

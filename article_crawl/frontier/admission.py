@@ -203,7 +203,7 @@ class Admission:
         self._store.pages.insert(rows)
         if lane is not None:
             queued_keys = [row.hash for row in rows if row.lane is not None]
-            admitted.pages += [seen.id for seen in self._store.pages.seen(host, queued_keys).values()]
+            admitted.pages += self._store.pages.ids(host, queued_keys)
 
     def _meet_again(self, page: Page, find: Find, site: Site | None, source: Source, now: float) -> None:
         is_new_route = source.route not in page.routes

@@ -7,7 +7,7 @@ from article_crawl.records import Hint
 
 LONGEST_DIRECTORY = 200  # characters; it goes into keys, which a database limits
 _DIGITS = re.compile(r"\d+")
-_YEAR = r"(?<!\d)((?:18|19|20)\d\d)"
+_YEAR = r"((?:18|19|20)\d\d)(?<!\d{5})"  # looking back only after the digits lets `re` skip ahead to them
 _MONTH = r"(1[0-2]|0?[1-9])"
 _DAY = r"(3[01]|[12]\d|0?[1-9])"
 _DATE = re.compile(rf"{_YEAR}[-/_]{_MONTH}(?:[-/_]{_DAY})?(?!\d)")
@@ -15,6 +15,7 @@ _CALENDAR_DATE = rf"{_YEAR}(?:[-/_]{_MONTH}(?:[-/_]{_DAY})?|(?:0[1-9]|1[0-2])(?:
 _CALENDAR = re.compile(
     rf"[/=]{_CALENDAR_DATE}/?(?:index)?(?:\.[a-z]+)?(?:[?&]|$)|[?&](?:year|month|day|week|date)=\d", re.IGNORECASE
 )
+_LONGEST_CALENDAR_END = len("/2024/03/01/index.shtml") + 3
 _CALENDAR_YEAR = re.compile(_YEAR)
 _LISTING = re.compile(r"/(?:tags?|categor(?:y|ies)|topics?|authors?|search|page/\d+)(?:[/?]|$)|[?&](?:paged?|s|q)=")
 _ARTICLE_ID = re.compile(r"[?&](?:p|id|aid|sid|(?:article|story|news|post|item)_?(?:id)?)=\d", re.IGNORECASE)
@@ -51,7 +52,8 @@ def page_number(path: str) -> int:
 
 def is_calendar(path: str) -> bool:
     """Whether the path names a day or month and nothing within it."""
-    return _CALENDAR.search(path) is not None and not _ARTICLE_ID.search(path)
+    start = 0 if "?" in path or "&" in path else max(len(path) - _LONGEST_CALENDAR_END, 0)
+    return _CALENDAR.search(path, start) is not None and not _ARTICLE_ID.search(path)
 
 
 def is_future(path: str, now: float) -> bool:
@@ -68,19 +70,22 @@ def date_in(path: str) -> float | None:
 
 
 def hints_for(path: str, anchor: str, is_next: bool, parent_path: str) -> Hint:
-    hints = Hint(0)
-    calendar = is_calendar(path)
-    if not calendar and _looks_like_article(path, anchor):
-        hints |= Hint.ARTICLE
-    if calendar or is_next or _DIGITS.sub("0", path) == _DIGITS.sub("0", parent_path):
-        hints |= Hint.NEXT_PAGE
-    return hints
+    if is_calendar(path):
+        return Hint.NEXT_PAGE
+    is_article = _looks_like_article(path, anchor)
+    if is_next or _differ_only_in_numbers(path, parent_path):
+        return Hint.ARTICLE | Hint.NEXT_PAGE if is_article else Hint.NEXT_PAGE
+    return Hint.ARTICLE if is_article else Hint(0)
+
+
+def _differ_only_in_numbers(one: str, other: str) -> bool:
+    return one.count("-") == other.count("-") and _DIGITS.sub("0", one) == _DIGITS.sub("0", other)
 
 
 def _looks_like_article(path: str, anchor: str) -> bool:
     if _LISTING.search(path):
         return False
-    if _ARTICLE_ID.search(path) or anchor.count(" ") + 1 >= HEADLINE_WORDS:
+    if ("=" in path and _ARTICLE_ID.search(path)) or anchor.count(" ") + 1 >= HEADLINE_WORDS:
         return True
     if len(anchor) >= HEADLINE_IDEOGRAPHS and anchor[len(anchor) // 2] >= "\u0e00":  # scripts without spaces
         return True

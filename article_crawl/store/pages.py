@@ -1,5 +1,6 @@
 """Every URL that was seen, how it was found and what became of it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -113,10 +114,17 @@ class Pages:
                 found[key] = Seen(*row)
         return found
 
+    def ids(self, host: int, hashes: Sequence[int]) -> Iterator[int]:
+        """Cheaper than `seen`, as the index alone answers it."""
+        for start in range(0, len(hashes), BATCH):
+            batch = hashes[start : start + BATCH]
+            query = f"SELECT id FROM pages WHERE host = ? AND hash IN ({placeholders(len(batch))})"
+            yield from (page for (page,) in self._database.rows(query, host, *batch))
+
     def insert(self, pages: Sequence[NewPage]) -> None:
-        self._database.insert(_NEW, [(*page[:3], encode_path(page.path), *page[4:]) for page in pages])
-        for page in pages:
-            self._tallies.add(page.site, page.outcome, 1)
+        self._database.insert(_NEW, list(map(_row, pages)))
+        for (site, outcome), count in Counter((page.site, page.outcome) for page in pages).items():
+            self._tallies.add(site, outcome, count)
 
     def update(self, page: int, **values: Any) -> None:
         if "outcome" in values or "site" in values:
@@ -193,6 +201,13 @@ class Pages:
             *(Outcome.ARTICLE, Outcome.PAGE, Outcome.COPY, Outcome.EXTRACTION_FAILED, Role.SEED, Route.INGEST),
         ):
             yield join_url(is_secure, host, decode_path(path))
+
+
+def _row(page: NewPage) -> Row:
+    """With plain numbers, as the driver looks for an adapter for each enum and bool."""
+    host, key, is_secure, path, site, role, outcome, first_route, routes, parent, depth, hints, *rest = page
+    identified = (host, key, +is_secure, encode_path(path), site, +role, +outcome)
+    return (*identified, +first_route, +routes, parent, depth, +hints, *rest)
 
 
 def _page(row: Row) -> Page:
