@@ -157,6 +157,9 @@ class CrawlBackend(Backend):
     def get_next_requests(self, max_n_requests: int, **kwargs: Any) -> list[Request]:
         if self.room() <= 0 or self.next_due is None or self.next_due > self.now():
             return []
+        if self.mode is Mode.FOREVER and self.now() > self._failures_retried_at + RETRY_ROUND_SECONDS:
+            self._failures_retried_at = self.now()
+            self.transact(self._seeding.retry_failed)
         leases = self.transact(lambda now: self._lease(min(max_n_requests, self.room()), now), NO_SITE)
         if not leases and self.next_due is not None:
             self.next_due = max(self.next_due, self.now() + self.crew.rest_after_nothing)
@@ -234,9 +237,6 @@ class CrawlBackend(Backend):
 
     def _lease(self, wanted: int, now: float) -> list[Lease]:
         self._revisits.queue_due(now)
-        if self.mode is Mode.FOREVER and now > self._failures_retried_at + RETRY_ROUND_SECONDS:
-            self._failures_retried_at = now
-            self._seeding.retry_failed(now)
         return self._leasing.lease(wanted, now)
 
     def _settle(self, fetch: Fetch) -> None:

@@ -48,13 +48,19 @@ class UrlList:
             store.jobs.clear(job.id)
             store.queue.hand_over_job(now)
         store.jobs.save_state(job.id, {"question": question, "summary": [f"List {name}: unfinished"]})
-        self.ask_again(now)
-
-    def ask_again(self, now: float) -> None:
-        """Another run may have fetched a page, with no eye for the term."""
-        for page in self._unanswered():
+        for page in self._unanswered():  # another run may have fetched it, with no eye for the term
             self._want(page, now)
         self._picking.resume_lanes(now)
+
+    def reclaim(self, now: float) -> bool:
+        """Asks again for the pages that other commands have taken meanwhile. False if there are none."""
+        queue, has_any = self._store.queue, False
+        for page in self._unanswered():
+            is_elsewhere = page.priority is None or (page.priority >= 0 and queue.job_of(page.lane) != self._job)
+            if page.outcome is not Outcome.CRASHED and (is_elsewhere or queue.is_leased(page.id)):
+                self._want(page, now)
+                has_any = True
+        return has_any
 
     def add(self, urls: Iterable[str], now: float) -> None:
         for url in urls:

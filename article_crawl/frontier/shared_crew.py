@@ -10,6 +10,7 @@ from article_crawl.frontier.crew import Crew
 from article_crawl.frontier.leasing import Leasing
 from article_crawl.frontier.pacing import Pacing
 from article_crawl.store import Store
+from article_crawl.store.database import Row
 from article_crawl.store.postgres.database import Postgres
 from article_crawl.store.postgres.queue import SharedQueue
 from article_crawl.store.postgres.workers import Lead, Workers
@@ -36,15 +37,15 @@ class SharedCrew(Crew):
         self._term = config.lease_seconds
         self.pulse = config.lease_seconds / 4
         self._commits: int | None = None
-        self._sites: list[int] = []  # of the run, when last looked at
+        self._checked_in = 0  # the worker that began the transaction
+        self._sites: list[Row] = []  # of the run, when last looked at
         self._reaps_at = self._sites_read_at = 0.0
         self._held: set[int] = set()
         self._state = {"worker": 0, "expires": 0.0, "lead": Lead.WAITING}
         self._database.undo_too(self._held, self._state)
         self._database.after_rollback.append(self._restore_worker)
         self._database.connection.set("article_crawl.run", run)
-        self._database.connection.patience = OUTAGE_SECONDS
-        self._database.set_longest_stall(min(config.lease_seconds, LONGEST_STALL))
+        self._database.become_worker(min(config.lease_seconds, LONGEST_STALL), OUTAGE_SECONDS)
         self._database.was_committed = self._was_committed
 
     def join(self, now: float) -> None:
@@ -57,7 +58,7 @@ class SharedCrew(Crew):
         self._state["worker"] = self._queue.worker = 0
 
     def check_in(self, now: float) -> None:
-        self._commits = None
+        self._commits, self._checked_in = None, self._queue.worker
         if not self._queue.worker:
             return
         if now > self._state["expires"] - self._term / 2:  # what held this worker up may have held up all
@@ -80,7 +81,7 @@ class SharedCrew(Crew):
             self._state["job"] = self._queue.job
             self._commits = self._workers.renew(self._queue.worker, self._state["expires"], self._queue.job)
         if now > self._sites_read_at + self._term / 4 or not self._sites:
-            self._sites_read_at, self._sites = now, self._store.sites.ids_of_run()
+            self._sites_read_at, self._sites = now, self._workers.run_sites()
         has_work = bool(wanted) or (due is not None and due <= horizon) or self._queue.has_work_before(horizon)
         return now + POLL_SECONDS if due is None else min(due, now + POLL_SECONDS), has_work
 
@@ -141,4 +142,6 @@ class SharedCrew(Crew):
         self._workers.remove(worker)
 
     def _was_committed(self) -> bool:
+        if not self._queue.worker:  # it was leaving
+            return self._workers.commits(self._checked_in) is None
         return self._commits is not None and self._workers.commits(self._queue.worker) == self._commits

@@ -10,6 +10,7 @@ from scrapy import Request
 
 from article_crawl.errors import InputError
 from article_crawl.frontier.backend import CrawlBackend
+from article_crawl.frontier.lists import UrlList
 from article_crawl.frontier.messages import Lease
 from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.reports.summary import Report
@@ -61,11 +62,9 @@ class UrlsSpider(LeasingSpider):
                 backend.transact(partial(backend.url_list.add, batch))
                 scheduler.wake_engine()
                 await asyncio.sleep(time.monotonic() - began)  # half of the time is for the downloads
-        for step in (backend.url_list.ask_again, backend.url_list.give_up_rest):
-            while not backend.finished():
-                await asyncio.sleep(POLL_SECONDS)
-            backend.transact(step)
+        while not backend.finished() or not backend.transact(partial(_end_list, backend.url_list)):
             scheduler.wake_engine()
+            await asyncio.sleep(POLL_SECONDS)
         self._totals = write_results(self._entries, backend.url_list.answer, self._output)
         summary = [f"List {self._path}: {self._outcome(self._totals)}"]
         backend.transact(lambda _: backend.url_list.finish(summary))
@@ -83,3 +82,10 @@ class UrlsSpider(LeasingSpider):
     def _outcome(self, totals: Totals) -> str:
         found = f", {totals.found:,} with the term" if self.wanted_term else ""
         return f"{counted(totals.rows, 'row')}{found}, {totals.failed:,} could not be read"
+
+
+def _end_list(url_list: UrlList, now: float) -> bool:
+    if url_list.reclaim(now):
+        return False
+    url_list.give_up_rest(now)
+    return True

@@ -126,3 +126,8 @@ def listed(ids: Iterable[int]) -> str:
 
 def assignments(columns: Iterable[str]) -> str:
     return ", ".join(f"{column} = ?" for column in columns)
+
+
+def of_page(column: str) -> str:
+    """For frequent statements. PostgreSQL may plan a join while `pages` is small, and go on reading all of it."""
+    return f"(SELECT {column} FROM pages WHERE pages.id = page)"

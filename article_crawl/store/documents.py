@@ -9,7 +9,7 @@ import orjson
 from article_crawl.policy.shapes import directory_above
 from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import RECORD_KEYS, Document, Hint, Outcome, Record, Route, iso_time
-from article_crawl.store.database import Database, Row, assignments, placeholders
+from article_crawl.store.database import Database, Row, assignments, of_page, placeholders
 from article_crawl.store.pages import Page
 from article_crawl.store.search_index import Searchable, SearchIndex
 from article_crawl.store.yields import Yields
@@ -117,8 +117,8 @@ class Documents:
     def twin_article(self, page: int, site: int, stored: Stored | Document) -> int | None:
         """Another article with the same title, text and date. A notice that is reprinted later is not the same."""
         twin: int | None = self._database.value(
-            "SELECT page FROM documents d CROSS JOIN pages p ON p.id = d.page WHERE fingerprint = ? AND d.site = ?"
-            " AND page != ? AND outcome = ? AND coalesce(substr(published, 1, 10) = substr(?, 1, 10), TRUE) LIMIT 1",
+            f"SELECT page FROM documents WHERE fingerprint = ? AND site = ? AND page != ? AND {of_page('outcome')} = ?"
+            " AND coalesce(substr(published, 1, 10) = substr(?, 1, 10), TRUE) LIMIT 1",
             *(stored.fingerprint, site, page, Outcome.ARTICLE, stored.published),
         )
         return twin
@@ -126,9 +126,9 @@ class Documents:
     def namesakes(self, page: int) -> list[tuple[int, str]]:
         """The latest few of the site's other articles with the same title and date, and their texts."""
         return self._database.rows(
-            "SELECT d.page, d.text FROM documents own CROSS JOIN documents d USING (heading, site)"
-            " CROSS JOIN pages p ON p.id = d.page WHERE own.page = ? AND d.page != own.page AND outcome = ?"
-            " ORDER BY d.page DESC LIMIT 5",
+            "SELECT page, text FROM documents WHERE heading = (SELECT heading FROM documents WHERE page = ?1)"
+            f" AND site = (SELECT site FROM documents WHERE page = ?1) AND page != ?1 AND {of_page('outcome')} = ?2"
+            " ORDER BY page DESC LIMIT 5",
             *(page, Outcome.ARTICLE),
         )
 

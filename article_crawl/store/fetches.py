@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from article_crawl.records import Outcome, Rendering
-from article_crawl.store.database import Database, placeholders
+from article_crawl.store.database import Database, of_page, placeholders
 
 
 class LastFetch(NamedTuple):
@@ -31,6 +31,7 @@ class LastFetch(NamedTuple):
 
 
 _COLUMNS = ", ".join(LastFetch._fields)
+_OF_RUN = f"{of_page('site')} IN (SELECT site FROM run_sites)"
 
 
 class Fetches:
@@ -49,22 +50,16 @@ class Fetches:
 
     def take_due_retries(self, now: float) -> list[int]:
         """Of this run's sites."""
-        rows = self._database.rows(
-            "SELECT page FROM fetches CROSS JOIN pages ON id = page"
-            " WHERE retry_at <= ? AND site IN (SELECT site FROM run_sites) ORDER BY retry_at"
-            + " FOR UPDATE OF fetches SKIP LOCKED"
-            * self._database.is_shared,
-            now,
-        )
-        for (page,) in rows:
+        locking = " FOR UPDATE SKIP LOCKED" * self._database.is_shared
+        query = f"SELECT page FROM fetches WHERE retry_at <= ? AND {_OF_RUN} ORDER BY retry_at{locking}"
+        pages = [page for (page,) in self._database.rows(query, now)]
+        for page in pages:
             self.save(page, retry_at=None)
-        return [page for (page,) in rows]
+        return pages
 
     def next_retry(self) -> float | None:
-        retry_at: float | None = self._database.value(
-            "SELECT retry_at FROM fetches CROSS JOIN pages ON id = page"
-            " WHERE retry_at IS NOT NULL AND site IN (SELECT site FROM run_sites) ORDER BY retry_at LIMIT 1"
-        )
+        query = f"SELECT retry_at FROM fetches WHERE retry_at IS NOT NULL AND {_OF_RUN} ORDER BY retry_at LIMIT 1"
+        retry_at: float | None = self._database.value(query)
         return retry_at
 
     def failed_for_now(self, most_attempts: int) -> list[int]:
@@ -79,7 +74,7 @@ class Fetches:
 
     def pointing_at(self, target: int, outcome: Outcome) -> list[int]:
         rows = self._database.rows(
-            "SELECT page FROM fetches CROSS JOIN pages ON id = page WHERE target = ? AND outcome = ? ORDER BY page",
+            f"SELECT page FROM fetches WHERE target = ? AND {of_page('outcome')} = ? ORDER BY page + 0",
             *(target, outcome),
         )
         return [page for (page,) in rows]

@@ -102,24 +102,22 @@ class Pages:
         return _page(row) if row else None
 
     def seen(self, host: int, hashes: Sequence[int]) -> dict[int, Seen]:
-        found = {}
-        for start in range(0, len(hashes), BATCH):
-            batch = hashes[start : start + BATCH]
-            for key, *row in self._database.rows(
-                "SELECT hash, id, outcome, routes, depth, listed_at IS NOT NULL, lastmod FROM pages"
-                f" WHERE host = ? AND hash IN ({placeholders(len(batch))})",
-                host,
-                *batch,
-            ):
-                found[key] = Seen(*row)
-        return found
+        columns = "hash, id, outcome, routes, depth, listed_at IS NOT NULL, lastmod"
+        return {key: Seen(*row) for key, *row in self._look_up(columns, host, hashes)}
 
-    def ids(self, host: int, hashes: Sequence[int]) -> Iterator[int]:
+    def ids(self, host: int, hashes: Sequence[int]) -> list[int]:
         """Cheaper than `seen`, as the index alone answers it."""
+        return [page for (page,) in self._look_up("id", host, hashes)]
+
+    def _look_up(self, columns: str, host: int, hashes: Sequence[int]) -> Iterator[Row]:
+        select = f"SELECT {columns} FROM pages WHERE host = ?1 AND hash"
+        if self._database.is_shared:  # with IN, PostgreSQL would read all of a host that it has no statistics of
+            query = f"SELECT p.* FROM unnest(?2::bigint[]) wanted, LATERAL ({select} = wanted LIMIT 1) p"
+            yield from self._database.rows(query, host, list(hashes))
+            return
         for start in range(0, len(hashes), BATCH):
             batch = hashes[start : start + BATCH]
-            query = f"SELECT id FROM pages WHERE host = ? AND hash IN ({placeholders(len(batch))})"
-            yield from (page for (page,) in self._database.rows(query, host, *batch))
+            yield from self._database.rows(f"{select} IN ({placeholders(len(batch))})", host, *batch)
 
     def insert(self, pages: Sequence[NewPage]) -> None:
         self._database.insert(_NEW, list(map(_row, pages)))

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from article_crawl.records import Role
-from article_crawl.store.database import Database
+from article_crawl.store.database import Database, of_page
 
 OUT = -1  # the priority of a page that is leased, or resting before a retry
-HAS_PAGES = "EXISTS (SELECT 1 FROM pages WHERE lane = lanes.id AND priority >= 0)"
+HAS_PAGES = "(SELECT 1 FROM pages WHERE lane = lanes.id AND priority >= 0 ORDER BY priority LIMIT 1) IS NOT NULL"
 
 
 class Lane(NamedTuple):
@@ -129,6 +129,12 @@ class Queue:
         row = self._database.row("DELETE FROM leases WHERE id = ? RETURNING page, priority, leased_at", lease)
         return LeaseRow(*row) if row else None
 
+    def is_leased(self, page: int) -> bool:
+        return self._database.row("SELECT 1 FROM leases WHERE page = ?", page) is not None
+
+    def job_of(self, lane: int | None) -> int:
+        return int(self._database.value("SELECT job FROM lanes WHERE id = ?", lane) or 0)
+
     def give_back(self, page: int, priority: int, now: float) -> None:
         """Into the lane that it was leased from."""
         lane = self._database.value("UPDATE pages SET priority = ? WHERE id = ? RETURNING lane", priority, page)
@@ -136,7 +142,7 @@ class Queue:
 
     def count_leased(self, site: int) -> int:
         """Not its sitemaps, feeds and robots.txt files."""
-        query = "SELECT count(*) FROM leases CROSS JOIN pages p ON p.id = page WHERE site = ? AND role <= ?"
+        query = f"SELECT count(*) FROM leases WHERE {of_page('site = ? AND role <= ?')}"
         return int(self._database.value(query, site, Role.SEED))
 
     def end_all_leases(self) -> list[LeaseRow]:

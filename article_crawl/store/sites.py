@@ -66,9 +66,6 @@ class Sites:
     def of_run(self) -> list[Site]:
         return [_site(row) for row in self._database.rows(f"{_SELECT} JOIN run_sites ON site = id ORDER BY id")]
 
-    def ids_of_run(self) -> list[int]:
-        return [site for (site,) in self._database.rows("SELECT site FROM run_sites")]
-
     def finish_run(self) -> None:
         self._database.run("UPDATE sites SET is_finished = 1 WHERE id IN (SELECT site FROM run_sites)")
 

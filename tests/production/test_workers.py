@@ -9,9 +9,11 @@ from contextlib import ExitStack
 import pytest
 
 from article_crawl.demo import NewsSite
+from article_crawl.errors import StorageError
+from article_crawl.store import open_for_writing
 from tests.crawls.test_kills import collection, kill
 from tests.support.archives import Archive, days_of
-from tests.support.sites import article, gaps, page, paths, routes
+from tests.support.sites import article, gaps, page, paths, routes, sitemap
 from tests.support.user import User, site_command, wait_until
 
 pytestmark = pytest.mark.databases("postgresql")
@@ -161,3 +163,45 @@ def test_one_worker_walks_a_search_and_another_goes_on_if_it_dies(user, hire, se
         assert "40 announced, 40 found" in finish(worker)
     assert user.article_urls() == sorted(server.url + path for path in archive.paths())
     assert sum(path.endswith("offset=30") for path in paths(server)) == 1
+
+
+def test_a_list_beside_a_crawl_of_its_host_gets_its_turn_and_a_true_answer(user, hire, serve):
+    released = threading.Event()
+    table = {f"/{number}": article(number, extra="<p>Needle</p>") for number in range(30)}
+    app = routes({"/": page(*table), **table})
+    server = serve(lambda request: (request.path != "/0" or released.wait(60)) and app(request))
+    crawl = hire("crawl", *site_command(server.url), DOWNLOAD_DELAY=0.3)
+    wait_until(lambda: "/0" in paths(server))
+    urls = list_file(user, [f"{server.url}/0", f"{server.url}/29"])
+    asker = hire("list", "crawl", "urls", "-a", f"file={urls}", "-a", "term=Needle")
+    wait_until(lambda: len(user.sql("SELECT page FROM picks")) == 2, pause=0.02)
+    released.set()
+    assert "2 rows, 2 with the term" in finish(asker)
+    assert askers(server)["crawl"] < 30
+    assert crawl.poll() is None
+
+
+def test_the_rows_read_for_a_page_do_not_grow_with_the_queue(user, serve):
+    server = serve(None)
+    waiting = [f"{server.url}/{number}" for number in range(5000)]
+    table = {"/": page(), "/robots.txt": page(), "/sitemap.xml": sitemap(waiting)}
+    server.app = routes(table, lambda request: article(int(request.path[1:]) % 600))
+    assert "4,961 waiting" in user.crawl(server.url, max_pages=40)
+    wait_until(lambda: len(user.sql("SELECT pid FROM pg_stat_activity WHERE datname = current_database()")) == 1)
+    [(read,)] = user.sql(
+        "SELECT sum(idx_tup_read) + max(seq_tup_read) FROM pg_stat_user_indexes i JOIN pg_stat_user_tables"
+        " USING (relid) WHERE i.relname = 'pages'"
+    )
+    assert len(waiting) < read < 4 * len(waiting)
+
+
+def test_a_worker_paused_within_a_long_statement_does_not_hold_up_the_others(user):
+    with open_for_writing(user.place) as paused, open_for_writing(user.place) as other:
+        for store in (paused, other):
+            store.database.become_worker(longest_stall=0.3, longest_outage=0)
+        with pytest.raises(StorageError), paused.transaction():
+            paused.notes.set("by", "the paused one")
+            paused.database.connection._connection.pgconn.send_query(b"SELECT repeat('x', 5000000)")
+            with other.transaction():
+                assert other.notes.get("by") is None
+            paused.database.connection._connection.pgconn.get_result()

@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 ROWS_AT_A_TIME = 200
 _LONGEST_PREPARED = 2000  # characters; longer statements list their values, and seldom come again
 # Without these, a server that has vanished is waited for for hours. The URL may set them otherwise.
-_USUAL = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 4}
+_USUAL = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5, "tcp_user_timeout": 40_000}
 _USUAL_SETTINGS = {"jit": "off", "tcp_keepalives_idle": "20", "tcp_keepalives_interval": "5", "timezone": "UTC"}
 
 
@@ -38,6 +38,8 @@ class Connection:
             self._connect()
         except psycopg.OperationalError as error:
             raise StorageError(f"Cannot connect to {url}: {cause_of(error)}.") from None
+        except UnicodeError:
+            raise InputError(f"The URL of {url} has a % escape that is not UTF-8.") from None
         except psycopg.ProgrammingError:  # its message quotes the URL
             raise InputError(f"The URL of {url} has a parameter that PostgreSQL does not know.") from None
         if (encoding := self._connection.info.parameter_status("server_encoding")) != "UTF8":

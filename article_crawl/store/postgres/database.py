@@ -4,6 +4,7 @@ Most run side by side, each on a snapshot of its own. One that meets another's c
 """
 
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -19,8 +20,14 @@ from article_crawl.store.postgres.connection import Connection, cause_of
 
 MOST_VALUES = 10_000  # in one statement
 MOST_LOSSES = 10  # of the connection, in one transaction
-_LOCKS = 0x61726372  # the first key of our advisory locks; the second is a site, or 0 for the whole crawl
-_CONFLICTS = (errors.SerializationFailure, errors.DeadlockDetected, errors.UniqueViolation)
+_WORKER = "article_crawl worker"
+# The server's own limit holds only between statements, and a process may be paused while it sends or takes a long one.
+_END_STALLED = f"""
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user
+    AND application_name = '{_WORKER}' AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')
+    AND query_start < clock_timestamp() - make_interval(secs => ?)
+"""
+_CONFLICTS = (errors.SerializationFailure, errors.DeadlockDetected, errors.UniqueViolation, errors.LockNotAvailable)
 _MENDABLE = (psycopg.OperationalError, errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction)
 _TIME = "extract(epoch FROM clock_timestamp())::float8"
 _READING = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
@@ -48,9 +55,15 @@ class Postgres(Database):
         self._is_inside = self._is_alone = False
         self._streaming: Connection | None = None
         self._open_streams = 0
-        self.set_longest_stall(60)
+        self._longest_stall = 60.0  # of a transaction whose process is paused, as it may hold up all others
         asked_at = time.time()
-        self._clock.note(self.value(f"SELECT {_TIME}"), asked_at)
+        with self.explained_errors():
+            told, schema = self.rows(f"SELECT {_TIME}, current_schema()")[0]
+        self._clock.note(told, asked_at)
+        if schema is None:
+            self.close()
+            raise StorageError(f"{url} has no schema of the name in its search_path; make it with CREATE SCHEMA.")
+        self._key = zlib.crc32(schema.encode()) >> 1  # of our advisory locks; their second is a site, or 0 for all
 
     def __str__(self) -> str:
         return str(self.place)
@@ -59,9 +72,10 @@ class Postgres(Database):
         # Tables start empty and grow fast, so a plan made from their statistics would soon read them whole.
         self.connection.set("enable_seqscan", "off")
 
-    def set_longest_stall(self, seconds: float) -> None:
-        """After this long, the server ends a transaction whose process is paused, as it may hold up all others."""
-        self._longest_stall = f"SET LOCAL idle_in_transaction_session_timeout = {seconds * 1000:.0f}"
+    def become_worker(self, longest_stall: float, longest_outage: float) -> None:
+        self._longest_stall, self.connection.patience = longest_stall, longest_outage
+        self.connection.set("application_name", _WORKER)
+        self.connection.set("lock_timeout", f"{longest_stall * 1000:.0f}")
 
     def run(self, sql: str, *values: Any) -> int:
         return self._execute(sql, values).rowcount
@@ -169,16 +183,23 @@ class Postgres(Database):
         return self.connection.execute(sql, values)
 
     def _begin(self, script: str) -> psycopg.RawCursor[Row]:
-        try:
-            cursor = self.connection.execute_script(script)
-        except psycopg.Error:
-            if not self.connection.is_lost:
-                self.connection.close()  # it may hold a lock that outlasts a rollback
-                raise
-            self.connection.come_back()
-            cursor = self.connection.execute_script(script)
-        self._is_inside = True
-        return cursor
+        losses = 0
+        while True:
+            try:
+                cursor = self.connection.execute_script(script)
+            except psycopg.Error as error:
+                if self.connection.is_lost and losses < MOST_LOSSES:
+                    losses += 1
+                    self.connection.come_back()
+                    continue
+                self.connection.roll_back()
+                self.run("SELECT pg_advisory_unlock_all()")  # a session's locks outlast a rollback
+                if not isinstance(error, errors.LockNotAvailable):
+                    raise
+                self.run(_END_STALLED, self._longest_stall)
+            else:
+                self._is_inside = True
+                return cursor
 
     @contextmanager
     def _transaction(self, site: int | None) -> Iterator[None]:
@@ -197,16 +218,17 @@ class Postgres(Database):
 
     def _begin_writing(self, site: int | None) -> None:
         if site is None:
-            locking = f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({_LOCKS}, 0)"
+            locking = f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({self._key}, 0)"
         else:
             # The snapshot must be taken after the wait, so the session takes the locks and hands them over.
-            locks = f"SELECT pg_advisory_{{0}}lock_shared({_LOCKS}, 0)"
-            locks += f", pg_advisory_{{0}}lock({_LOCKS}, {site:d})" if site else ""
+            locks = f"SELECT pg_advisory_{{0}}lock_shared({self._key}, 0)"
+            locks += f", pg_advisory_{{0}}lock({self._key}, {site:d})" if site else ""
             locking = f"BEGIN; {locks.format('')}; COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ;"
             locking += f" {locks.format('xact_')}; SELECT pg_advisory_unlock_all()"
         age = "NULL" if self._cache_age is None else "(SELECT age FROM caches)"
+        limit = f"SET LOCAL idle_in_transaction_session_timeout = {self._longest_stall * 1000:.0f}"
         asked_at = time.time()
-        told, age = self._begin(f"{locking}; {self._longest_stall}; SELECT {_TIME}, {age}").set_result(-1).fetchall()[0]
+        told, age = self._begin(f"{locking}; {limit}; SELECT {_TIME}, {age}").set_result(-1).fetchall()[0]
         self._clock.note(told, asked_at)
         self._is_alone = site is None
         if age != self._cache_age:

@@ -1,5 +1,14 @@
 -- What format 1 has on PostgreSQL beyond ../schema.sql. None of it is part of the collection.
 
+-- SQLite's indexes end in the row's id by themselves.
+DROP INDEX pages_in_queue, documents_by_heading;
+CREATE INDEX pages_in_queue ON pages (lane, priority, id) WHERE priority >= 0;
+CREATE INDEX documents_by_heading ON documents (heading, site, page);
+
+-- A search's URL may be longer than a B-tree can index.
+ALTER TABLE jobs DROP CONSTRAINT jobs_name_key;
+CREATE UNIQUE INDEX jobs_by_name ON jobs (md5(name));
+
 CREATE TABLE caches (age BIGINT NOT NULL);
 INSERT INTO caches VALUES (0);
 

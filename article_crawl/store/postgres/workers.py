@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from article_crawl.store.database import Database
+from article_crawl.store.database import Database, Row
 
 
 class Lead(IntEnum):
@@ -27,14 +27,16 @@ class Workers:
     def join(self, name: str, run: str, expires: float) -> int:
         """A run that has no workers left begins anew."""
         self._database.run("DELETE FROM runs WHERE run NOT IN (SELECT run FROM workers)")
+        return self.come_back(name, run, expires, [])
+
+    def come_back(self, name: str, run: str, expires: float, run_sites: list[Row]) -> int:
+        """For a worker that was taken for dead. Its run may have ended meanwhile."""
+        self._database.insert("run_sites", run_sites, "ON CONFLICT DO NOTHING")
         query = "INSERT INTO workers (name, run, expires) VALUES (?, ?, ?) RETURNING id"
         return int(self._database.value(query, name, run, expires))
 
-    def come_back(self, name: str, run: str, expires: float, sites: list[int]) -> int:
-        """For a worker that was taken for dead. Its run may have ended meanwhile."""
-        worker = self.join(name, run, expires)
-        self._database.insert("run_sites", [(site, 0) for site in sites], "ON CONFLICT DO NOTHING")
-        return worker
+    def run_sites(self) -> list[Row]:
+        return self._database.rows("SELECT * FROM run_sites")
 
     def renew(self, worker: int, expires: float, job: int) -> int | None:
         """How many transactions it will have committed with this one, or None if it has been taken for dead."""
