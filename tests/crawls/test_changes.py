@@ -160,6 +160,7 @@ def test_a_wordy_maintenance_page_is_no_edit(user, serve):
     assert user.articles() == before
 
 
+@pytest.mark.databases
 def test_a_moved_article_keeps_its_history_even_if_it_moves_back(user, serve):
     server = serve(routes({"/": page("/a"), "/a": article(1)}))
     user.crawl(server.url)

@@ -28,6 +28,7 @@ def test_a_canonical_link_wins_in_any_order(user, serve, order):
     assert user.outcome(server.url + "/print") == "alias"
 
 
+@pytest.mark.databases
 def test_wrong_canonical_links_lose_nothing(user, serve):
     targets = ["/", "/", "/section", "/dead", "/no", "/5/", "/0", "https://elsewhere.example/x", "/9", "/8"]
     table = {f"/{number}": article(number, canonical=target) for number, target in enumerate(targets)}
@@ -55,6 +56,7 @@ def test_a_missing_sitemap_that_redirects_to_a_page_does_not_hide_that_page(user
     assert collected(user, serve(routes({**table, "/a": article(1)}))) == ["/a"]
 
 
+@pytest.mark.databases
 def test_copies_that_differ_by_a_counter_are_one_article(user, serve):
     table = {path: article(1, extra=f"<p>Read {len(path)} times.</p>") for path in ("/print/a", "/a?reply=12", "/a")}
     assert collected(user, serve(routes({"/": page(*table), **table}))) == ["/a"]

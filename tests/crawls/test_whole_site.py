@@ -7,19 +7,19 @@ import pytest
 from article_crawl.demo import NewsSite, Route, Server
 from article_crawl.records import RECORD_KEYS
 from tests.support.sites import NOT_FOUND, article, gaps, page, paths, routes, sitemap
-from tests.support.user import User
 
 DELAY = 0.03
 
 
 @pytest.fixture(scope="module")
-def crawled(tmp_path_factory):
+def crawled(new_user, tmp_path_factory):
     site = NewsSite(crawl_delay=DELAY)
-    with Server(site) as server, User(tmp_path_factory.mktemp("whole")) as user:
+    with Server(site) as server, new_user(tmp_path_factory.mktemp("whole")) as user:
         output = user.crawl(server.url, "-O", "run.jsonl", "-O", "run.csv")
         yield site, server, user, output
 
 
+@pytest.mark.databases
 def test_every_article_is_exported_exactly_once(crawled):
     site, server, user, _ = crawled
     user.run("export", "all.jsonl")
@@ -30,6 +30,7 @@ def test_every_article_is_exported_exactly_once(crawled):
         )
 
 
+@pytest.mark.databases
 def test_records_hold_the_stories(crawled):
     site, server, user, _ = crawled
     records = {record["url"]: record for record in user.read_lines("run.jsonl")}
@@ -47,6 +48,7 @@ def test_records_hold_the_stories(crawled):
             )
 
 
+@pytest.mark.databases
 def test_the_server_sees_a_polite_visitor(crawled):
     _, server, _, _ = crawled
     assert paths(server)[0] == "/robots.txt"
@@ -56,6 +58,7 @@ def test_the_server_sees_a_polite_visitor(crawled):
     assert all(entry.headers["User-Agent"].startswith("article_crawl/") for entry in server.log)
 
 
+@pytest.mark.databases
 def test_every_url_is_accounted_for(crawled):
     _, server, user, output = crawled
     user.assert_every_url_is_accounted_for()
@@ -64,6 +67,7 @@ def test_every_url_is_accounted_for(crawled):
     assert f"{server.url}/competitions: HTTP 404" in output
 
 
+@pytest.mark.databases
 def test_the_sitemap_lists_every_live_page(crawled):
     site, server, user, _ = crawled
     user.run("export", "sitemap.txt")
@@ -98,6 +102,7 @@ def test_status_counts_by_site_and_outcome(crawled):
     assert report["total"]["outcomes"]["not_found"] == 1
 
 
+@pytest.mark.databases
 def test_explain_says_how_a_url_was_found_and_what_became_of_it(crawled):
     site, server, user, _ = crawled
     story = next(story for story in site.stories if story.routes == (Route.GZIP_SITEMAP,))

@@ -13,14 +13,16 @@ from tests.support.sites import article, page, routes
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
-def test_a_script_crawls_twice_and_reads_the_collection(tmp_path, serve):
+@pytest.mark.databases
+def test_a_script_crawls_twice_and_reads_the_collection(user, tmp_path, serve):
     table = {
         "/": page("/1", "/2", "/lost"),
         "/1": article(1),
         "/2": article(2, extra="<p>A zeppelin was seen too.</p>"),
     }
     server = serve(routes(table))
-    options = {"crawl_dir": tmp_path / "news", "quiet": True}
+    url = getattr(user.place, "secret", None)
+    options = {"crawl_dir": tmp_path / "news", "database_url": url, "quiet": True}
     result = article_crawl.crawl(server.url, settings={"DOWNLOAD_DELAY": 0}, subdomains=True, depth=3, **options)
     assert (result.is_finished, result.new_articles, result.failed, result.requests) == (True, 2, 1, 6)
 
@@ -29,7 +31,7 @@ def test_a_script_crawls_twice_and_reads_the_collection(tmp_path, serve):
     result = article_crawl.crawl(spider="recrawl", settings={"DOWNLOAD_DELAY": 0, "RECRAWL_RULES": rules}, **options)
     assert (result.new_articles, result.edited_articles, result.articles) == (0, 1, 2)
 
-    with article_crawl.open_collection(tmp_path / "news") as collection:
+    with article_crawl.open_collection(tmp_path / "news", database_url=url) as collection:
         assert len(collection) == 2
         assert [record["url"] for record in collection] == [server.url + "/1", server.url + "/2"]
         (hit,) = collection.search("zeppelin", site=server.url, since=date(2000, 1, 1), until=2100)
