@@ -8,6 +8,7 @@ from hashlib import blake2b
 import regex
 
 from article_crawl.policy.furniture import UNSPACED, without_furniture
+from article_crawl.policy.similarity import single_spaced
 
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\x00-\x08\x0e-\x1b\x7f]+")
 # A space counts only where it parts two words or numbers: "a part" is not "apart".
@@ -29,7 +30,7 @@ def steady_fingerprint(title: str | None, authors: Sequence[str], text: str) -> 
 
 def _lines(text: str) -> list[str]:
     visible = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    return [" ".join(words) for line in visible.splitlines() if (words := line.split())]
+    return [line for line in map(single_spaced, visible.splitlines()) if line]
 
 
 def _joined(phrases: list[str]) -> str:

@@ -37,7 +37,8 @@ _TERM = re.compile(
     rf"|{'|'.join(_JOINED_WORDS)}|[^\W\d_{_JOINED}]+|[^\W_]|[\"“”„«»「」%$€£¥]"
 )
 _SEPARATOR = re.compile(r"[|｜•]| · ")
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?]) |(?<=[.!?][\"”’]) |(?<=[。！？])")
+# It begins with a set of marks, which the engine can skip to. Look-behinds would be tried at every letter.
+_SENTENCE_END = re.compile(r"[.!?。！？](?:(?<=[。！？])|[\"”’]?( ))")
 _SENTENCE_ENDS = tuple('.!?…。！？"”')
 _ABBREVIATED_END = re.compile(r"\b(?:[ap]\.m|min|г)\.$")
 _TOKEN = re.compile(r"(?<![^\s:=#(\[])[A-Za-z0-9][A-Za-z0-9_+/.-]{15,}=*[)\]]?$")
@@ -65,14 +66,16 @@ def _judge_line(line: str) -> list[tuple[str, _Verdict]]:
     verdict = _judge(line)
     if verdict is not _Verdict.STORY:
         return [(line, _Verdict.FURNITURE if verdict is _Verdict.COUNTER else verdict)]
-    judged = [phrase for cell in _SEPARATOR.split(line) for phrase in _judge_sentences(cell.strip())]
+    has_cells = "|" in line or "｜" in line or "•" in line or "·" in line  # much quicker than the pattern
+    cells = _SEPARATOR.split(line) if has_cells else [line]
+    judged = [phrase for cell in cells for phrase in _judge_sentences(cell.strip())]
     # Beside other words, a bare time says when something happens.
     return [(phrase, _Verdict.STORY if verdict is _Verdict.BARE_TIME else verdict) for phrase, verdict in judged]
 
 
 def _judge_sentences(text: str) -> list[tuple[str, _Verdict]]:
     """Furniture may be run on to either end of a paragraph."""
-    sentences = _SENTENCE_BREAK.split(text)
+    sentences = _sentences(text)
     judged = []
     if len(sentences) > 1 and _judge(sentences[0]) is _Verdict.FURNITURE:
         judged.append((sentences.pop(0), _Verdict.FURNITURE))
@@ -84,10 +87,20 @@ def _judge_sentences(text: str) -> list[tuple[str, _Verdict]]:
     return [*judged, (" ".join(sentences), _Verdict.STORY)]
 
 
+def _sentences(text: str) -> list[str]:
+    sentences, start = [], 0
+    for found in _SENTENCE_END.finditer(text):
+        end = found.end()
+        sentences.append(text[start : end - 1 if found[1] else end])
+        start = end
+    return [*sentences, text[start:]]
+
+
 def _judge(phrase: str) -> _Verdict:
     if _is_labelled_token(phrase):
         return _Verdict.FURNITURE
-    terms = _terms(phrase) if len(phrase) <= LONGEST_PHRASE else []
+    if len(phrase) > LONGEST_PHRASE or not (terms := _terms(phrase)):
+        return _Verdict.STORY
     kinds = set(terms)
     is_relative = {"ago", "unit"} <= kinds
     if phrase.endswith(_SENTENCE_ENDS) and not _ABBREVIATED_END.search(phrase):

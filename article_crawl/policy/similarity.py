@@ -1,7 +1,6 @@
 """Compact stand-ins for a page's text, to tell whether two pages say the same."""
 
 import hashlib
-import heapq
 import re
 import zlib
 from collections.abc import Collection, Iterator
@@ -25,16 +24,21 @@ class Story(Protocol):
     def text(self) -> str: ...
 
 
+def single_spaced(text: str) -> str:
+    is_tidy = "  " not in text and text.isprintable()  # every other kind of space is unprintable
+    return text.strip() if is_tidy else " ".join(text.split())
+
+
 def fingerprint(*parts: str | None) -> int:
     """A signed 64-bit hash that ignores white space."""
-    content = "\n".join(" ".join((part or "").split()) for part in parts)
+    content = "\n".join([single_spaced((part or "").replace("\n", " ")) for part in parts])
     return int.from_bytes(hashlib.blake2b(content.encode(errors="replace"), digest_size=8).digest(), signed=True)
 
 
 def sketch(text: str) -> tuple[int, ...]:
     """The lowest hashes of the text's three-word phrases. Similar texts share most of them."""
-    words = _WORD.findall(text[:SKETCHED_CHARACTERS].lower())
-    return tuple(heapq.nsmallest(SKETCH_SIZE, {zlib.crc32(phrase.encode()) for phrase in _phrases(words)}))
+    phrases = _phrases(_words(text[:SKETCHED_CHARACTERS].lower()))
+    return tuple(sorted(set(map(zlib.crc32, map(str.encode, phrases))))[:SKETCH_SIZE])
 
 
 def overlap(sample: Collection[int], other: Collection[int]) -> float:
@@ -54,6 +58,17 @@ def is_near_copy(text: str, other: str) -> bool:
     """Whether two texts differ by little more than a counter or a line of furniture."""
     phrases, others = (set(_phrases(_WORD_OR_NUMBER.findall(each[:COMPARED_CHARACTERS]))) for each in (text, other))
     return len(phrases & others) > NEAR_COPY * len(phrases | others)
+
+
+def _words(text: str) -> list[str]:
+    """What `_WORD` finds. Most words stand between spaces, and need no pattern."""
+    words = []
+    for piece in text.split():
+        if piece.isascii() and piece.isalpha():
+            words.append(piece)
+        else:
+            words += _WORD.findall(piece)
+    return words
 
 
 def _phrases(words: list[str]) -> Iterator[str]:
