@@ -2,9 +2,11 @@
 
 import inspect
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from functools import cache
+from itertools import starmap
+from typing import Any
 
 import orjson
 
@@ -49,6 +51,15 @@ class Reading:
     @property
     def is_shell(self) -> bool:
         return self.shell is not None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Links leave a worker as plain rows, since pickling hundreds of dataclasses is slow."""
+        rest = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "links"}
+        return _unpickled, ([(link.url, link.text, link.is_next) for link in self.links], rest)
+
+
+def _unpickled(links: list[tuple[str, str, bool]], rest: dict[str, Any]) -> Reading:
+    return Reading(links=tuple(starmap(Link, links)), **rest)
 
 
 def read_html(download: Download) -> Reading:

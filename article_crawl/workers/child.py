@@ -2,6 +2,7 @@
 
 import ctypes
 import fcntl
+import gc
 import importlib
 import os
 import pickle
@@ -72,6 +73,7 @@ def _call(function: Callable[..., Any], args: Sequence[Any]) -> Any:
 def _set_up(preload: Sequence[str], memory_limit: int) -> None:
     for module in preload:
         importlib.import_module(module)
+    gc.freeze()  # modules stay, so the collector need not look at them again
     # The parent also watches memory, but only the kernel can stop one sudden allocation.
     if sys.platform == "linux":
         ceiling = psutil.Process().memory_info().data + memory_limit

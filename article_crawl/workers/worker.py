@@ -1,5 +1,6 @@
 """One worker process, as its parent sees it. Every call blocks."""
 
+import fcntl
 import os
 import pickle
 import selectors
@@ -18,6 +19,7 @@ from article_crawl.workers.child import LENGTH_BYTES, OUT_OF_MEMORY, Answer
 
 _WATCH_INTERVAL = 0.05
 _START_DEADLINE = 60
+_PIPE_BYTES = 2**20
 _BOOTSTRAP = "import sys; sys.path[:] = sys.argv[2:]; from article_crawl.workers.child import main; main(sys.argv[1])"
 
 
@@ -68,9 +70,11 @@ class Worker:
         with ExitStack() as ours, ExitStack() as theirs:
             task_source, task_sink = os.pipe()
             theirs.callback(os.close, task_source)
+            _widen(task_sink)
             self._tasks = ours.enter_context(os.fdopen(task_sink, "wb"))
             answer_source, answer_sink = os.pipe()
             theirs.callback(os.close, answer_sink)
+            _widen(answer_sink)
             self._answers = ours.enter_context(os.fdopen(answer_source, "rb"))
             lifeline, lifeline_holder = os.pipe()
             theirs.callback(os.close, lifeline)
@@ -143,6 +147,13 @@ class _Frames(list[memoryview]):
 
     def write(self, frame: bytes) -> None:
         self.append(memoryview(frame).cast("B"))
+
+
+def _widen(pipe: int) -> None:
+    """A page that fits into the pipe crosses it without the two processes waking each other for every piece."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # the user's pipes have used up their allowance
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 def _is_asleep(process: psutil.Process, computed: float) -> bool:
