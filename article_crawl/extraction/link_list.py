@@ -12,9 +12,8 @@ _MAX_BASE_LENGTH = 2048  # every relative link repeats it
 
 Attributes = Mapping[str, str | None]
 
-_PLAIN_URL = re.compile(
-    r"(https?://(?:(?!xn--)[a-z0-9][a-z0-9-]{0,62}\.){1,5}[a-z]{2,20})(?=/)(?:/[\w-][\w.,-]*+)*+/?", re.A
-)
+_PLAIN_PATH = re.compile(r"(?=/)(?:/[\w-][\w.,-]*+)*+/?", re.A)
+_PLAIN_URL = re.compile(r"https?://(?:(?!xn--)[a-z0-9][a-z0-9-]{0,62}\.){1,5}[a-z]{2,20}" + _PLAIN_PATH.pattern, re.A)
 _REFRESH = re.compile(r"""\s*[\d.]++[\s;,]++(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 
 
@@ -29,14 +28,15 @@ class Base:
     def __init__(self, href: str | None, page_url: str) -> None:
         """`href` is that of the page's <base>."""
         self._url = (href and len(href) <= _MAX_BASE_LENGTH and normalize(href, page_url)) or page_url
-        plain = _PLAIN_URL.fullmatch(self._url)
-        self._origin = plain[1] if plain else ""
+        self._origin = (normalize("/", self._url) or "").removesuffix("/")
 
     def resolve(self, href: str) -> str | None:
         if not self._origin:
             return normalize(href, self._url)
-        url = self._origin + href if href.startswith("/") else href
-        return url if _PLAIN_URL.fullmatch(url) else normalize(href, self._url)
+        path = href.removeprefix(self._origin)
+        if _PLAIN_PATH.fullmatch(path):
+            return self._origin + path
+        return href if _PLAIN_URL.fullmatch(href) else normalize(href, self._url)
 
 
 class LinkList:
