@@ -8,6 +8,7 @@ from article_crawl.extraction.document import Document
 from article_crawl.extraction.tree.roles import Role
 
 STORY_SIZE = 600  # of main text: a page that has this much is not waiting for its story
+SHORT_STORY = 250
 LIST_LINKS = 12
 NEXT_TO_NOTHING = 100
 FEW_LINKS = 3
@@ -21,6 +22,8 @@ _MOUNT_NAME = re.compile(
     r"|feed|list|view|(?:article|story|post|entry)[-_]{0,2}(?:body|content|text|root|container))(?:\s|$)",
     re.I,
 )
+_HOOKS = frozenset({"id", "role", "itemprop", "ng-view"})
+_BODY_NAME = re.compile(r"(?:article|story|post|entry)[-_]{0,2}(?:body|content|text|root|container)", re.I)
 _APP_NAME = re.compile(r"_*(?:root|app|next|nuxt|gatsby)")
 _TEMPLATES = "[v-cloak], [v-for], [ng-bind], [ng-bind-html], [ng-repeat], [x-for]"
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}")
@@ -46,20 +49,32 @@ def _is_shell(document: Document, text: str) -> bool:
     if len(text) >= STORY_SIZE or document.tree.css_first(_SCRIPTS) is None:
         return False
     blocks = document.outline.blocks
-    if any(_PLACEHOLDER.search(block.text) for block in blocks[:MOST_CANDIDATES]) or document.tree.css_first(
-        _TEMPLATES
-    ):
-        return True
     content = [block for block in blocks if document.roles[block.element] is Role.CONTENT]
-    links = sum(len(block.anchors) for block in content)
-    if links >= LIST_LINKS or sum(block.size for block in content) >= 2 * STORY_SIZE:
+    links, size = sum(len(block.anchors) for block in content), sum(block.size for block in content)
+    # Beside a short story, a template or a nameless box is most often a widget's, so it takes a plainer sign.
+    has_story = len(text) >= SHORT_STORY
+    if any(_PLACEHOLDER.search(block.text) for block in (content if has_story else blocks)[:MOST_CANDIDATES]):
+        return True
+    if not has_story and document.tree.css_first(_TEMPLATES):
+        return True
+    if links >= LIST_LINKS or size >= 2 * STORY_SIZE:
         return False
-    if not links and sum(block.size for block in content) < NEXT_TO_NOTHING:
+    if not links and size < NEXT_TO_NOTHING:
         # A bare page whose links are all in its menu is still a page.
         is_blank = all(block is document.headline or _LOADING.fullmatch(block.text) for block in content)
         if is_blank or len(document.tree.css("a[href]")) < FEW_LINKS:
             return True
-    return bool(_empty_mounts(document)) or _has_empty_component(document)
+    mounts = _empty_mounts(document)
+    return (any(map(_is_singled_out, mounts)) if has_story else bool(mounts)) or _has_empty_component(document)
+
+
+def _is_singled_out(mount: LexborNode) -> bool:
+    """Whether a script could tell this box from the layout's other wrappers and cards."""
+    attributes = mount.attributes
+    if mount.tag in ("main", "app-root") or not _HOOKS.isdisjoint(attributes):
+        return True
+    has_data = any(name.startswith("data-") for name in attributes)
+    return has_data or bool(_BODY_NAME.search(attributes.get("class") or ""))
 
 
 def _empty_mounts(document: Document) -> list[LexborNode]:

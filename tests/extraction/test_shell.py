@@ -6,6 +6,7 @@ from tests.support.sites import anchors, article
 APP = '<script src="/app.4f2.js"></script>'
 MENU = f"<nav>{anchors([f'/section/{number}' for number in range(30)])}</nav>"
 FOOTER = f"<footer><p>{'All rights are reserved by the publisher. ' * 3}</p></footer>"
+BRIEF = f"<h1>Road closed</h1><p>{'The road by the mill is closed until Friday, the council said. ' * 5}</p>"
 
 
 def shell_of(body):
@@ -24,6 +25,9 @@ def shell_of(body):
         f'<h1>Latest</h1><ul id="stories"></ul><a href="/about">About</a>{APP}',
         f'{MENU}<div id="root"><img src="/spin.gif">One moment, fetching the story…</div>{FOOTER}{APP}',
         f"{MENU}<div><h1>{{{{ story.title }}}}</h1><p>{{{{ story.text }}}}</p></div>{FOOTER}{APP}",
+        f'<article>{BRIEF}<div class="article-body"></div></article>{APP}',
+        f'<article>{BRIEF}</article><div id="content"></div>{APP}',
+        f"<article>{BRIEF}<p>{{{{ story.rest }}}}</p></article>{APP}",
         '<script>location.href = "/elsewhere"</script>',
         '<script type="module">document.body.textContent = "News"</script>',
     ],
@@ -41,6 +45,8 @@ def test_shells(body):
         f'<h1>Index</h1><ul>{anchors([f"/{number}" for number in range(20)])}</ul><div id="app"></div>{APP}',
         f"<article><h1>Road closed</h1><p>{'The road is closed until Friday for repairs. ' * 3}</p></article>{APP}",
         f'{MENU}<main><img src="/cartoon.png"><p>The cartoon of the week, drawn in ink.</p></main>{APP}',
+        f'<article>{BRIEF}</article><div class="content"></div><article class="card"></article>{APP}',
+        f"<article>{BRIEF}</article><footer><p v-cloak>Edition: {{{{ country }}}}</p></footer>{APP}",
         article(1, extra=f'<div id="app"></div>{APP}').body.decode(),
     ],
 )
