@@ -10,7 +10,6 @@ from scrapy.crawler import Crawler
 
 from article_crawl.config import Config
 from article_crawl.download.browser import Browser, BrowserLost, NoBrowser, RenderFailure, Served, Tab
-from article_crawl.download.browser.tab import POLL_SECONDS
 from article_crawl.download.errands import answer_of
 from article_crawl.frontier.messages import Fetch, Trial
 from article_crawl.frontier.scheduler import Postponed, scheduler_of
@@ -21,6 +20,7 @@ from article_crawl.reading import Reading
 from article_crawl.records import Outcome, Rendering
 
 TIMER_SECONDS = 3  # how long a page that is still empty gets for timers that no request announces
+IDLE_POLL_SECONDS = 0.3  # each look at a page wakes four processes
 
 Reader = Callable[[bytes], Awaitable[Reading]]  # of a rendered page
 
@@ -116,7 +116,7 @@ class Renderer:
 
 async def _changes(tab: Tab, state: object, timers_until: float, until: float) -> bool:
     while (now := time.monotonic()) < until and (now < timers_until or tab.is_loading) and not tab.leaves_for:
-        await asyncio.sleep(POLL_SECONDS)
+        await asyncio.sleep(IDLE_POLL_SECONDS)
         if await tab.state() != state:
             return True
     return False

@@ -113,9 +113,12 @@ class Browser:
 
     async def _keep_watch(self) -> None:
         limit = self._config.browser_memory
+        measured_at = 0.0
         while self._sessions:
+            # Finding a browser's processes means reading the whole process table, and one without tabs does not grow.
+            may_have_grown, measured_at = self._used_at >= measured_at, time.monotonic()
             for session in self._sessions:
-                used = session.family.memory()
+                used = session.family.memory() if session.tabs or may_have_grown else 0
                 is_idle = not session.tabs and time.monotonic() > self._used_at + IDLE_SECONDS
                 if used > limit:
                     session.give_up(f"the browser took more than BROWSER_MEMORY_MB ({limit // MEGABYTE:,})")
