@@ -1,9 +1,10 @@
-"""Serves the corpus as one site, with every link pointing inward."""
+"""Serves the corpus as sites, with every link pointing inward."""
 
 import gzip
 import json
 import re
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from article_crawl.demo import Reply, Request
@@ -22,21 +23,25 @@ _TARGET = re.compile(rb"""(?<=[\s"'])(href|src|content)\s*=\s*("[^"]*"|'[^']*'|[
 _IS_NO_PAGE = re.compile(rb"\s*(?:#|mailto:|javascript:|tel:|data:|$)", re.IGNORECASE)
 _NAMES_ITSELF = re.compile(rb"canonical|og:url", re.IGNORECASE)
 _IS_FEED = re.compile(rb"application/(?:rss|atom|rdf|feed|json|xml)|text/xml", re.IGNORECASE)
+_IS_NEIGHBOUR = re.compile(rb"""rel\s*=\s*["']?(?:next|prev)""", re.IGNORECASE)
 _IS_REFRESH = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+
+
+def page_files(corpus: Path) -> list[Path]:
+    rows = map(json.loads, (corpus / "labels.jsonl").read_text(encoding="utf-8").splitlines())
+    return sorted({corpus / row["file"] for row in rows})
 
 
 class CorpusSite:
     """A link's old address picks its new target, so a page keeps its markup and about as many distinct links."""
 
-    def __init__(self, corpus: Path, origin: str, limit: int | None = None) -> None:
-        rows = map(json.loads, (corpus / "labels.jsonl").read_text(encoding="utf-8").splitlines())
-        files = sorted({row["file"] for row in rows})[:limit]
+    def __init__(self, files: Sequence[Path], origin: str) -> None:
         self._origin = origin.encode()
         self.paths = [f"/story/saved-news-page-{number}" for number in range(len(files))]
         index = "".join(f'<li><a href="{path}">The story at {path}</a></li>' for path in self.paths)
         self._pages = {"/": gzip.compress(f"<!doctype html><title>Corpus</title><ul>{index}</ul>".encode())}
         for path, file in zip(self.paths, files, strict=True):
-            page = self._pointed_inward(gzip.decompress((corpus / file).read_bytes()), path.encode())
+            page = self._pointed_inward(gzip.decompress(file.read_bytes()), path.encode())
             self._pages[path] = gzip.compress(page, 1)
 
     def __call__(self, request: Request) -> Reply:
@@ -63,9 +68,9 @@ class CorpusSite:
             return b"600" if _IS_REFRESH.search(tag[0]) else None
         if _IS_NO_PAGE.match(old):
             return None
-        if name in (b"script", b"img"):
-            return _MISSING_FILE
         if name == b"link" and _IS_FEED.search(tag[0]):
             return FEED.encode()
+        if name in (b"script", b"img") or (name == b"link" and not _IS_NEIGHBOUR.search(tag[0])):
+            return _MISSING_FILE
         path = self.paths[zlib.crc32(old) % len(self.paths)].encode()
         return self._origin + path if b"//" in old else path

@@ -9,9 +9,9 @@ from scrapy.linkextractors import LinkExtractor
 class PlainSpider(Spider):
     name = "plain"
 
-    def __init__(self, url, **arguments):
-        super().__init__(start_urls=[url], **arguments)
-        self.links = LinkExtractor(allow=f"^{url}")
+    def __init__(self, urls, **arguments):
+        super().__init__(start_urls=urls.split(), **arguments)
+        self.links = LinkExtractor(allow=[f"^{url}" for url in self.start_urls])
 
     def parse(self, response):
         if not isinstance(response, HtmlResponse):

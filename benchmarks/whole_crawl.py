@@ -6,14 +6,16 @@ import json
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from article_crawl.demo import Reply, Server
 from article_crawl.store import open_for_reading
 from benchmarks import processes
-from benchmarks.corpus_site import CorpusSite
+from benchmarks.corpus_site import CorpusSite, page_files
 
+SITES = 4
 QUICK_PAGES = 100
 
 
@@ -21,7 +23,7 @@ QUICK_PAGES = 100
 class Result:
     name: str
     cost: processes.Cost
-    read: set[str]  # the paths of the corpus pages that were both fetched and extracted
+    read: set[str]  # the URLs of the corpus pages that were both fetched and extracted
     requests: int
 
     @property
@@ -29,29 +31,32 @@ class Result:
         return len(self.read) / self.cost.cpu_seconds
 
 
-def crawl_with_ours(server: Server, site: CorpusSite, folder: Path, settings: Sequence[str]) -> Result:
-    server.log.clear()
-    command = [*processes.site_crawl(f"url={server.url}/", settings=settings), "-O", "articles.jsonl"]
-    cost = processes.run(command, folder)
+def crawl_with_ours(servers: list[Server], wanted: set[str], folder: Path, settings: Sequence[str]) -> Result:
+    folder.mkdir()
+    (folder / "sites.txt").write_text("".join(f"{server.url}/\n" for server in servers))
+    cost = processes.run([*processes.site_crawl("scope=sites.txt", settings=settings), "-O", "articles.jsonl"], folder)
     with open_for_reading(folder / "crawl-data") as store:
-        pages = {path: store.pages.at(server.url + path) for path in site.paths}
-    read = {path for path, page in pages.items() if page and page.outcome.has_document}
-    return Result(" ".join(("article_crawl", *settings)), cost, read & _fetched(server), len(server.log))
+        read = {url for url in wanted if (page := store.pages.at(url)) and page.outcome.has_document}
+    return _result(" ".join(("article_crawl", *settings)), cost, read, servers)
 
 
-def crawl_with_rival(server: Server, site: CorpusSite, folder: Path) -> Result:
-    server.log.clear()
+def crawl_with_rival(servers: list[Server], wanted: set[str], folder: Path) -> Result:
     spider = Path(__file__).resolve().with_name("plain_spider.py")
-    command = [sys.executable, "-m", "scrapy", "runspider", str(spider), "-a", f"url={server.url}/"]
+    urls = " ".join(f"{server.url}/" for server in servers)
+    command = [sys.executable, "-m", "scrapy", "runspider", str(spider), "-a", f"urls={urls}"]
     quiet = ["-L", "WARNING", "-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0"]
     cost = processes.run([*command, *quiet, "-O", "articles.jsonl"], folder)
     items = map(json.loads, (folder / "articles.jsonl").read_bytes().splitlines())
-    read = {item["url"].removeprefix(server.url) for item in items} & set(site.paths)
-    return Result("Scrapy, LinkExtractor, trafilatura", cost, read & _fetched(server), len(server.log))
+    return _result("Scrapy, LinkExtractor, trafilatura", cost, {item["url"] for item in items} & wanted, servers)
 
 
-def _fetched(server: Server) -> set[str]:
-    return {entry.path for entry in server.log if entry.status == 200}
+def _result(name: str, cost: processes.Cost, read: set[str], servers: list[Server]) -> Result:
+    """Empties the servers' logs for the next crawl."""
+    fetched = {server.url + entry.path for server in servers for entry in server.log if entry.status == 200}
+    requests = sum(len(server.log) for server in servers)
+    for server in servers:
+        server.log.clear()
+    return Result(name, cost, read & fetched, requests)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -64,18 +69,23 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"{corpus} has no labels.jsonl")
     if importlib.util.find_spec("trafilatura") is None:
         parser.error("the rival needs trafilatura: pip install -e '.[bench]'")
-    with tempfile.TemporaryDirectory() as scratch, Server(lambda _: Reply(503)) as server:
-        site = server.app = CorpusSite(corpus, server.url, QUICK_PAGES if options.quick else None)
+    files = page_files(corpus)[: QUICK_PAGES if options.quick else None]
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        servers = [stack.enter_context(Server(lambda _: Reply(503))) for _ in range(SITES)]
+        wanted: set[str] = set()
+        for number, server in enumerate(servers):
+            site = server.app = CorpusSite(files[number::SITES], server.url)
+            wanted.update(server.url + path for path in site.paths)
         results = [
-            crawl_with_rival(server, site, Path(scratch, "rival")),
-            crawl_with_ours(server, site, Path(scratch, "default"), ()),
-            crawl_with_ours(server, site, Path(scratch, "unrendered"), ("RENDER=never",)),
+            crawl_with_rival(servers, wanted, Path(scratch, "rival")),
+            crawl_with_ours(servers, wanted, Path(scratch, "default"), ()),
+            crawl_with_ours(servers, wanted, Path(scratch, "unrendered"), ("RENDER=never",)),
         ]
-    print(f"Whole crawl of {len(site.paths):,} saved pages")
+    print(f"Whole crawl of {len(wanted):,} saved pages on {SITES} sites")
     _print_table(results)
-    short = [result for result in results if result.read != set(site.paths)]
+    short = [result for result in results if result.read != wanted]
     for result in short:
-        missed = sorted(set(site.paths) - result.read)
+        missed = sorted(wanted - result.read)
         print(f"{result.name} missed {len(missed)}: {', '.join(missed[:5])}")
     if not short:
         print("Each crawler fetched and read every page.")
