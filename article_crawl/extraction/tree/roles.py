@@ -7,6 +7,8 @@ from itertools import accumulate, pairwise
 
 from article_crawl.extraction.tree.outline import Block, Element, Outline
 
+_CACHED_NAMES = 8192  # many sites give each post a class of its own, so these caches always fill
+
 
 class Role(IntEnum):
     """Ordered by distance from the story's text."""
@@ -58,7 +60,7 @@ def _without_description(name: str) -> str:
     return name[: max(description.start() - 2, 0)] if description else name
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=_CACHED_NAMES)
 def _read_name(name: str) -> tuple[str, Role | None]:
     """The words of one class or id, and the role they suggest, if any."""
     words = " ".join(_NAME_WORD.findall(_without_description(name))).lower()
@@ -74,13 +76,13 @@ def _read_name(name: str) -> tuple[str, Role | None]:
     return words, role
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=_CACHED_NAMES)
 def name_words(names: str) -> str:
     """Turn `storyMeta post__date` into `story meta post date`."""
     return " ".join([words for name in names.split() if (words := _read_name(name)[0])])
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=_CACHED_NAMES)
 def _role_of_names(names: str) -> Role:
     furthest = _CONTENT
     for _, role in map(_read_name, names.split()):
