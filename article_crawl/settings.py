@@ -71,10 +71,12 @@ ITEM_PIPELINES_BASE = {
 DOWNLOADER_MIDDLEWARES_BASE = _scrapy.DOWNLOADER_MIDDLEWARES_BASE | {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "article_crawl.download.limits.DownloadLimits": 580,
+    "article_crawl.download.gunzip.QuickGunzip": 595,  # sees a response before Scrapy's own decompression does
     "article_crawl.download.cookies.RedirectCookies": 700,
     "article_crawl.download.guard.AddressGuard": 760,  # after the proxy middleware
     "article_crawl.download.stale.StaleLeases": 990,
 }
+SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}  # Scrapy's own act on a spider's requests, and ours yield only items
 DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
 # The last two open ports. They are left out, not just switched off, or each start would still import them.
 _UNWANTED = ("LogStats", "RemoteControl", "TelnetConsole")

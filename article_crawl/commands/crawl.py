@@ -74,6 +74,8 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         known = process.spider_loader.list()
         crawler = self._create_crawler(spider if spider in known else _own_spider(spider, known))
         crawler.signals.connect(self._on_end, crawl_ended)
+        # Scrapy builds several debug records for each page, and filters them only in its handler.
+        logging.getLogger("scrapy.core").setLevel(settings["LOG_LEVEL"])
         task = process.crawl(crawler, **arguments)
         process.start()
         if task.done():

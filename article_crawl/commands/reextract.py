@@ -40,5 +40,5 @@ class Command(PlainErrors, ScrapyCommand):
         if counts["failed"]:
             show([f"Left as they were, after an error: {counted(counts['failed'], 'page')}."])
             show(f"  {problem}" for problem in tally.problems)
-        if counts["failed"] or (counts["unarchived"] and counts["unarchived"] == counts.total()):
+        if counts["failed"] or 0 < counts["unarchived"] + counts["elsewhere"] == counts.total():
             self.exitcode = 1

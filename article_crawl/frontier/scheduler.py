@@ -75,6 +75,7 @@ class FrontierScheduler(BaseScheduler):
         self._frontier = self._spider.frontier
         self.backend: CrawlBackend = self._frontier.backend
         self._requests: deque[Request] = deque()
+        self._wake_call = Request("data:,", meta={_WAKE: True})
         self._alarm: asyncio.TimerHandle | None = None
         self._tasks: set[asyncio.Future[None]] = set()
         self._pulse: asyncio.Future[None] | None = None
@@ -224,7 +225,7 @@ class FrontierScheduler(BaseScheduler):
     def wake_engine(self) -> None:
         """An engine that was given nothing sleeps for 5 s, unless a request arrives."""
         if self._crawler.engine.scheduler is self:
-            self._crawler.engine.crawl(Request("data:,", meta={_WAKE: True}))
+            self._crawler.engine.crawl(self._wake_call)
 
     def _on_spider_error(self, failure: Failure, response: Any) -> None:
         if (request := getattr(response, "request", None)) and "lease" in request.meta:

@@ -44,6 +44,7 @@ class Sqlite(Database):
             self.run("PRAGMA synchronous = NORMAL")  # a power cut may undo the last commits, but never half of one
             self.run("PRAGMA temp_store = MEMORY")  # RETURNING opens a temporary table
             self.run("PRAGMA cache_size = -32000")
+            self.run("PRAGMA wal_autocheckpoint = 3500")  # just within the limit below; fewer copies of hot pages
             self.run("PRAGMA journal_size_limit = 16000000")
 
     def run(self, sql: str, *values: Any) -> int:

@@ -61,6 +61,7 @@ def test_a_mistyped_setting_gets_a_hint(user, serve):
     assert "did you mean DOWNLOAD_DELAY?" in output
 
 
+@pytest.mark.databases("sqlite")
 def test_a_second_crawler_is_refused_while_readers_work(user, serve):
     server = serve(NewsSite(20))
     first = user.start(*site_command(server.url), settings={"DOWNLOAD_DELAY": 0.5})

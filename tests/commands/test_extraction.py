@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import shutil
 
 import pytest
@@ -83,7 +84,7 @@ def test_reextract_applies_new_overrides_and_is_no_visit(user, serve):
     user.assert_every_url_is_accounted_for()
 
     shutil.rmtree(user.crawl_dir / "warc")
-    assert "after an error: 3 pages" in user.run("reextract", code=1)
+    assert re.search("Left as they were.*: 3 pages", user.run("reextract", code=1))
     assert {record["url"]: record for record in user.articles()} == after
 
 
@@ -92,8 +93,7 @@ def test_reextract_resumes_after_a_kill(user, serve):
     user.crawl(serve(routes({"/": page(*table), **table})).url)
     (user.folder / "overrides.ini").write_text("[127.0.0.1]\ntitle = b")
     process = user.start("reextract", settings={"EXTRACTION_WORKERS": 1})
-    with user.store() as store:
-        wait_until(lambda: store.notes.get("reextract"))
+    wait_until(lambda: user.sql("SELECT 1 FROM notes WHERE name LIKE 'reextract%'"), pause=0.01)
     process.kill()
     process.wait()
     assert "remaining pages" in user.run("reextract")

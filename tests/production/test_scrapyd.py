@@ -88,7 +88,7 @@ def test_deploy_crawl_recrawl_and_cancel(user, serve, checkout, daemon):
     (checkout / "recrawl_rules.tsv").write_text(f".*{story.path}\t0.001\n")
     daemon.deploy()
     log = daemon.log_at_end(daemon.schedule("site", url=server.url))
-    assert f"Crawling into {user.crawl_dir}" in log
+    assert f"Crawling into {user.place}" in log
     assert user.article_urls() == sorted(server.url + each.path for each in site.stories)
 
     site.edit(story.path, title="The council thinks again about the harbour wall")

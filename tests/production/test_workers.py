@@ -100,7 +100,7 @@ def test_a_killed_worker_a_paused_one_and_a_restart_change_nothing(user, hire, s
 
     output = user.run("reextract", settings={"CRAWL_DIR": "steady/crawl-data"})
     assert "; 0 came out differently" in output
-    assert "lacks" in user.run("reextract")
+    assert "lacks" in user.run("reextract", code=1)
 
 
 def test_workers_whose_clocks_disagree_take_turns_at_a_host_and_keep_its_delay(user, hire, serve):
