@@ -14,7 +14,7 @@ from article_crawl.discovery import Listing, ListingRefused, read_listing
 from article_crawl.extraction import Article, FoundDate, Page, Selectors, read_page, scan_links
 from article_crawl.extraction.stamp import extractor_stamp
 from article_crawl.policy import changes, furniture, furniture_words
-from article_crawl.policy.similarity import fingerprint, sketch
+from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import Document, Link, Outcome, Problem, Record
 from article_crawl.urls import site_name, split_url
 
@@ -142,7 +142,6 @@ def _document_of(article: Article, download: Download) -> Document:
         details=orjson.dumps(details),
         fingerprint=fingerprint(article.title, article.text),
         content=changes.steady_fingerprint(article.title, article.authors, article.text),
-        sketch=sketch(article.text),
     )
 
 

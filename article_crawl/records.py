@@ -215,7 +215,6 @@ class Document:
     details: bytes  # the remaining record keys, as a JSON object
     fingerprint: int  # of the title and text
     content: int  # of the title, byline and text, without clocks and counters
-    sketch: tuple[int, ...]  # a sample of the text's phrases, to estimate overlap
 
 
 def content_of(document: Document) -> Record:

@@ -170,7 +170,6 @@ class Generator:
             details=orjson.dumps(details),
             fingerprint=chance.getrandbits(63),
             content=chance.getrandbits(63),
-            sketch=(),
         )
 
     def _add_site(self, name: str) -> Page:

@@ -1,10 +1,12 @@
 import argparse
 import difflib
+import gc
 import logging
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from scrapy import signals
 from scrapy.commands import BaseRunSpiderCommand
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
@@ -76,6 +78,7 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         crawler.signals.connect(self._on_end, crawl_ended)
         # Scrapy builds several debug records for each page, and filters them only in its handler.
         logging.getLogger("scrapy.core").setLevel(settings["LOG_LEVEL"])
+        crawler.signals.connect(_freeze_modules, signals.engine_started)
         task = process.crawl(crawler, **arguments)
         process.start()
         if task.done():
@@ -85,6 +88,11 @@ class Command(PlainErrors, BaseRunSpiderCommand):
 
     def _on_end(self, summary: "Summary") -> None:
         self._error = summary.error
+
+
+def _freeze_modules() -> None:
+    """They stay, so the garbage collector need not look at them again."""
+    gc.freeze()
 
 
 def _own_spider(path: str, known: list[str]) -> "type[LeasingSpider]":

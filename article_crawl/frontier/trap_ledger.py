@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from article_crawl.frontier.admission import Admitted
 from article_crawl.policy import traps
+from article_crawl.policy.similarity import sketch
 from article_crawl.records import PICKED, Document, Hint, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
@@ -84,7 +85,9 @@ class TrapLedger:
         return Account(family_id, family, drift, used=spent / self._budget if family.reward and not is_exempt else 0)
 
     def _has_new_wording(self, page: Page, parent_path: str, family: int, document: Document) -> bool:
-        seen = self._store.families.phrases(family)
-        latest = tuple(dict.fromkeys(document.sketch + seen))[: traps.REMEMBERED_PHRASES]
+        phrases, seen = sketch(document.text), self._store.families.phrases(family)
+        latest = tuple(dict.fromkeys(phrases + seen))[: traps.REMEMBERED_PHRASES]
         self._store.families.save_phrases(family, latest)
-        return traps.has_new_wording(document, page.path, page.hints, parent_path, seen)
+        return traps.has_new_wording(phrases, seen) and not traps.is_reshuffled(
+            document, page.path, page.hints, parent_path
+        )

@@ -98,7 +98,6 @@ def _document_of(tweet: Tweet) -> Document:
         details=orjson.dumps(details),
         fingerprint=_fingerprint(tweet),
         content=fingerprint(tweet.comment, tweet.text),
-        sketch=(),
     )
 
 

@@ -99,11 +99,14 @@ def is_item(path: str, hints: Hint, parent_path: str, new_links: int) -> bool:
     return not shapes.is_calendar(parent_path) and ("?" not in path or Hint.ARTICLE in hints)
 
 
-def has_new_wording(document: Document, path: str, hints: Hint, parent_path: str, seen: tuple[int, ...]) -> bool:
-    """`seen` holds phrases of the family's latest pages. Sorting and filtering only reshuffle old text."""
-    if _is_variant(path, hints, parent_path) or (shapes.count_query_keys(path) > 1 and not document.is_article):
-        return False
-    return len(document.sketch) >= FEWEST_PHRASES and overlap(document.sketch, seen) < 0.5
+def is_reshuffled(document: Document, path: str, hints: Hint, parent_path: str) -> bool:
+    """Sorting and filtering only put old text in a new order."""
+    return _is_variant(path, hints, parent_path) or (shapes.count_query_keys(path) > 1 and not document.is_article)
+
+
+def has_new_wording(phrases: tuple[int, ...], seen: tuple[int, ...]) -> bool:
+    """Of a page's sketch. `seen` holds phrases of the family's latest pages."""
+    return len(phrases) >= FEWEST_PHRASES and overlap(phrases, seen) < 0.5
 
 
 def _is_variant(path: str, hints: Hint, parent_path: str) -> bool:
