@@ -17,7 +17,7 @@ from article_crawl.ingest.tally import Tally
 from article_crawl.overrides_file import Overrides
 from article_crawl.policy.similarity import is_notice, is_same_story
 from article_crawl.reading import Reading
-from article_crawl.records import PICKED, Change, Document, Link, Outcome, Rendering, Role, Route
+from article_crawl.records import PICKED, Change, Document, Outcome, Rendering, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.ingested import NO_EXTRACTOR
 from article_crawl.store.pages import Page
@@ -189,9 +189,8 @@ class ArticleSaving:
         )
         store.documents.save(page, document, captured_at)
         store.documents.mark_changed(page.id, now, is_revised=ready.change is Change.EDITED)
-        canonical = [Link(document.canonical_url)] if document.canonical_url else []
-        are_links_kept = self._places.note_links(page, [*canonical, *ready.reading.links], now)
-        if are_links_kept and page.outcome is Outcome.WAITING and page.role is Role.PAGE:
+        self._places.note_links(page, ready.reading.links, document.canonical_url, now)
+        if page.outcome is Outcome.WAITING and page.role is Role.PAGE:
             self._unqueue(page)
         fresh = page if page.outcome is Outcome.ARTICLE else page._replace(outcome=Outcome.WAITING)
         is_new = bool(self._duplicates.classify(fresh, now))

@@ -1,4 +1,4 @@
-"""Gives ingested material its site and its row among the URLs, and queues nothing."""
+"""Gives ingested material its site and its row among the URLs."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -37,25 +37,20 @@ class Places:
         assert page is not None
         return page
 
-    def note_links(self, page: Page, links: Sequence[Link], now: float) -> bool:
-        """A later crawl will not fetch this page, so its links within the site are kept for it, as skipped.
+    def note_links(self, page: Page, links: Sequence[Link], canonical_url: str | None, now: float) -> None:
+        """A later crawl will not fetch this page, so its new links within the site are kept for it.
 
-        False if some could not be, because a site that is being crawled would have queued them.
+        A crawled site queues those in its scope. Any other has them as skipped until it is crawled.
         """
-        by_host: dict[str, dict[int, str]] = defaultdict(dict)
         own = site_name(page.host_name)
+        if canonical_url and self._store.sites.get(page.site).scope.is_picked_only:  # or the story would be fetched
+            links = [Link(canonical_url), *links]
+        by_host: dict[str, dict[int, Find]] = defaultdict(dict)
         for link in links:
             _, host_name, path = split_url(link.url)
             if site_name(host_name) == own:
-                by_host[host_name][path_hash(path)] = link.url
-        texts = {link.url: link.text for link in links}
-        are_all_kept = True
-        for host_name, urls in by_host.items():
-            host, site = self._territory.place(host_name)
-            known = self._store.pages.seen(host, list(urls))
-            finds = [Find(url, texts[url]) for key, url in urls.items() if key not in known]
-            if site is None or site.scope.is_picked_only:
-                self._admission.add_pages(finds, Source(page, Route.LINK, page.depth + 1), now)
-            elif finds:
-                are_all_kept = False
-        return are_all_kept
+                by_host[host_name][path_hash(path)] = Find(link.url, link.text)
+        for host_name, finds in by_host.items():
+            known = self._store.pages.seen(self._territory.place(host_name)[0], list(finds))
+            new = (find for key, find in finds.items() if key not in known)
+            self._admission.add_pages(new, Source(page, Route.LINK, page.depth + 1), now)

@@ -102,14 +102,14 @@ def test_what_wget_saved_causes_no_traffic_and_hides_nothing_from_a_crawl(user, 
 
 def test_ingested_pages_meet_a_crawl(user, serve):
     table = {"/": page("/news/a-long-name"), "/news/a-long-name": article(0, "/b", "/c"), "/b": article(1)}
-    server = serve(routes(table | {"/c": article(2, "/d"), "/d": article(3)}))
+    server = serve(routes(table | {"/c": article(2, "/d"), "/d": article(3), "/f": article(5)}))
     user.crawl(server.url, max_pages=2)
     records = [
         response(f"{server.url}/news/a-long-name", edited(0, "An older state.")),
         response(f"{server.url}/a", article(0).body),
         response(f"{server.url}/b", article(1).body),
         response(f"{server.url}/c", article(2, "/d").body),
-        response(f"{server.url}/e", article(4, canonical="/never-seen").body),
+        response(f"{server.url}/e", article(4, "/f", canonical="/never-seen").body),
     ]
     (user.folder / "old.warc").write_bytes(b"".join(records))
     server.log.clear()
@@ -117,8 +117,8 @@ def test_ingested_pages_meet_a_crawl(user, serve):
     assert user.outcome(f"{server.url}/a") == "copy"
     user.run("reextract")
     user.crawl(server.url)
-    assert [path for path in paths(server) if len(path) == 2 or "never" in path] == ["/c", "/d"]
-    assert user.article_urls() == [server.url + path for path in ("/b", "/c", "/d", "/e", "/news/a-long-name")]
+    assert sorted(path for path in paths(server) if len(path) == 2 or "never" in path) == ["/d", "/f"]
+    assert user.article_urls() == [server.url + path for path in ("/b", "/c", "/d", "/e", "/f", "/news/a-long-name")]
     assert {each["version"] for each in user.articles()} == {1}
     user.assert_every_url_is_accounted_for()
 
