@@ -7,9 +7,11 @@ from article_crawl.store import Store
 from article_crawl.store.plans import PLANNER_MEMORY
 
 
-def load_planner(store: Store, config: Config, pages: int, now: float) -> Planner:
-    budget = config.recrawl_budget or default_budget(pages)
-    return Planner(config.recrawl_policy, budget, pages, store.notes.get(PLANNER_MEMORY), now)
+def load_planner(store: Store, config: Config, now: float) -> Planner:
+    """As the last run left it. Its own count of pages is used, as counting the plans reads them all."""
+    memory = store.notes.get(PLANNER_MEMORY)
+    pages = memory["pages"] if memory else store.plans.count()
+    return Planner(config.recrawl_policy, config.recrawl_budget or default_budget(pages), pages, memory, now)
 
 
 def count_due(store: Store, now: float) -> int:

@@ -72,7 +72,7 @@ def _revisit_facts(store: Store, config: Config, page: Page, now: float) -> Iter
         yield "Rule", f"line {rule.line}: {rule.pattern}  {rule.action}"
     if plan is None:
         return
-    planner = load_planner(store, config, store.plans.count(), now)
+    planner = load_planner(store, config, now)
     if not rule:
         yield "Rule", f"none, so the {config.recrawl_policy} policy decides, within {planner.budget:,.0f} fetches a day"
     rate = planner.change_rate(plan, plan.visited_at)

@@ -34,6 +34,13 @@ from article_crawl.store.yields import Yields
 LOCK_NAME = "crawl.lock"
 
 
+class NoCrawl(InputError):
+    def __init__(self, place: Place) -> None:
+        other = "name its folder with -s CRAWL_DIR=FOLDER" if isinstance(place, Path) else "copy one with migrate"
+        super().__init__(f"There is no crawl in {place}; run a crawl first, or {other}.")
+        self.place = place
+
+
 class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -86,8 +93,7 @@ def open_for_writing(place: Place) -> Iterator[Store]:
 @contextmanager
 def open_for_reading(place: Place) -> Iterator[Store]:
     """Works while a crawl is running."""
-    require_crawl(place)
-    with closing(connect(place)) as database:
+    with _existing(place) as database:
         if not migrations.is_current(database):
             migrations.migrate(database)
         with database.explained_errors():
@@ -103,16 +109,27 @@ def copy_to_postgres(folder: Path, url: DatabaseUrl, tell: Callable[[str, int], 
 
 
 def has_crawl(place: Place) -> bool:
-    if isinstance(place, Path):
-        return (place / DATABASE_NAME).is_file()
-    with closing(connect(place)) as database, database.explained_errors():
-        return "format" in database.table_names()
+    try:
+        require_crawl(place)
+    except NoCrawl:
+        return False
+    return True
 
 
 def require_crawl(place: Place) -> None:
-    if not has_crawl(place):
-        other = "name its folder with -s CRAWL_DIR=FOLDER" if isinstance(place, Path) else "copy one with migrate"
-        raise InputError(f"There is no crawl in {place}; run a crawl first, or {other}.")
+    with _existing(place):
+        pass
+
+
+@contextmanager
+def _existing(place: Place) -> Iterator[Database]:
+    if isinstance(place, Path) and not (place / DATABASE_NAME).is_file():  # connecting would create it
+        raise NoCrawl(place)
+    with closing(connect(place)) as database:
+        with database.explained_errors():
+            if database.is_shared and "format" not in database.table_names():
+                raise NoCrawl(place)
+        yield database
 
 
 def _locked(folder: Path) -> AbstractContextManager[object]:

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 from article_crawl.checking import Checker
 from article_crawl.config import Config
 from article_crawl.errors import CrawlError, InputError
+from article_crawl.store import NoCrawl
 from article_crawl.web.checks import Checks
 from article_crawl.web.collection import Collection
 from article_crawl.web.safety import Access, Safety
@@ -51,6 +52,8 @@ async def _static(request: Request) -> Response:
 
 
 async def _error(request: Request, error: Exception) -> Response:
+    if isinstance(error, NoCrawl) and (section := request.url.path[1:]) in ("collection", "search", "edits"):
+        return page("empty.html", section=section, folder=error.place)
     if isinstance(error, HTTPException):
         status = error.status_code
         message = "There is no such page." if error.detail == "Not Found" else error.detail

@@ -23,7 +23,7 @@ from article_crawl.reports.search import quick_search, search
 from article_crawl.reports.selection import Selection, select, selected_records
 from article_crawl.reports.table_files import available_suffixes, write_rows
 from article_crawl.rules_file import DEFAULT_NAME, read_rules
-from article_crawl.store import has_crawl, open_for_reading
+from article_crawl.store import open_for_reading
 from article_crawl.store.search import Order
 from article_crawl.urls import typed_url
 from article_crawl.web.chart import chart_of
@@ -47,16 +47,12 @@ class Collection:
         self._exports = Places(MOST_EXPORTS, "exports")
 
     def overview(self, request: Request) -> Response:
-        if not has_crawl(self._place):
-            return self._empty("collection")
         site = request.query_params.get("site") or None
         with open_for_reading(self._place) as store:
             report = overview(store, time.time(), site)
         return page("overview.html", report=report, chart=chart_of(report["months"]), site=site, folder=self._place)
 
     def search(self, request: Request) -> Response:
-        if not has_crawl(self._place):
-            return self._empty("search")
         asked = request.query_params
         typed = {name: asked.get(name, "").strip() for name in _FILTERS}
         view = {"sort": asked.get("sort") or "relevance", "all": "1" if asked.get("all") else ""}
@@ -121,8 +117,6 @@ class Collection:
         return page("article.html", record=record, facts=facts, first=versions[0], edits=edits[::-1])
 
     def edits(self, request: Request) -> Response:
-        if not has_crawl(self._place):
-            return self._empty("edits")
         with open_for_reading(self._place) as store:
             return page("edits.html", edits=latest_edits(store, EDITS, changes), most=EDITS)
 
@@ -142,9 +136,6 @@ class Collection:
     def metrics(self, request: Request) -> Response:
         with open_for_reading(self._place) as store:
             return Response(metrics(store, time.time()), media_type="text/plain; version=0.0.4")
-
-    def _empty(self, section: str) -> Response:
-        return page("empty.html", section=section, folder=self._place)
 
 
 def _selection(typed: dict[str, str]) -> Selection:
