@@ -115,11 +115,11 @@ class Checker:
         found = content_of(document)
         row.parse_seconds = round(seconds, 4)
         row.published, row.modified = (found[key] and found[key][:10] for key in ("published", "modified"))
-        row.method, row.confidence = found["published_method"], found["published_confidence"]
-        row.evidence, row.modified_evidence = found["published_evidence"], found["modified_evidence"]
+        row.published_method, row.published_confidence = found["published_method"], found["published_confidence"]
+        row.published_evidence, row.modified_evidence = found["published_evidence"], found["modified_evidence"]
         if term:
             body = document.text if term.within == "text" else response.body
             seconds = SHARE_OF_DEADLINE * self._config.extraction_timeout
             if (match := await self._pool.run(find_term, term, body, content_type, seconds)) is None:
                 raise Refusal("the term took too long on this page")
-            row.matches, row.snippet = match["count"], match["snippet"]
+            row.match_count, row.snippet = match["count"], match["snippet"]

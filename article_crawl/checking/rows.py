@@ -13,12 +13,12 @@ class Row:
     parse_seconds: float | None = None
     download_seconds: float | None = None
     status: int | None = None
-    method: str | None = None
-    confidence: float | None = None
-    evidence: str | None = None
+    published_method: str | None = None
+    published_confidence: float | None = None
+    published_evidence: str | None = None
     modified_evidence: str | None = None
     final_url: str | None = None
-    matches: int | None = None
+    match_count: int | None = None
     snippet: str | None = None
 
 

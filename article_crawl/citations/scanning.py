@@ -19,7 +19,7 @@ from article_crawl.store.search_index import Condition
 from article_crawl.store.short_links import ShortLinks
 
 COLUMNS = (
-    *("url", "site", "title", "published", "authors", "source", "source_name", "publisher", "tags"),
+    *("url", "site", "title", "published", "authors", "source", "source_name", "source_publisher", "source_tags"),
     *("kind", "anchor", "link", "short_link", "sentence", "is_self"),
 )
 _MOST_ROWS = 5000  # a batch ends with the article that passes this
@@ -73,7 +73,7 @@ class Scanner:
 
 def _add(batch: Batch, heading: Heading, authors: list[str], citations: list[Citation]) -> None:
     url, site, title, published = heading
-    site = twitter.account_of(url) or site
+    site = twitter.account_of(url) or site  # or all accounts would be one outlet, and one node of the graph
     cited = set()
     for source, kind, anchor, link, short_link, sentence, is_self in citations:
         batch.rows.append(
@@ -85,8 +85,8 @@ def _add(batch: Batch, heading: Heading, authors: list[str], citations: list[Cit
                 "authors": authors,
                 "source": source.written,
                 "source_name": source.name,
-                "publisher": source.publisher,
-                "tags": source.tags,
+                "source_publisher": source.publisher,
+                "source_tags": source.tags,
                 "kind": kind,
                 "anchor": anchor,
                 "link": link,

@@ -24,14 +24,16 @@ class _Figures(Collector):
         yield _gauge("articles", "Articles in the collection.", report["total"]["articles"])
         yield _gauge("sites", "Sites in the collection.", report["site_count"])
         yield _gauge("revisits_due", "Pages whose next visit is due.", report["revisits"]["due"])
-        yield _gauge("paused_hosts", "Hosts on hold.", len({hold["host"] for hold in report["holds"]}))
+        yield _gauge("held_hosts", "Hosts on hold.", len({hold["host"] for hold in report["holds"]}))
         yield _gauge("fetches_per_second", "URLs fetched, over the last 5 minutes.", fetches / RATE_SECONDS)
         yield _gauge("last_fetch_timestamp_seconds", "When the last fetch ended.", last or 0)
         urls = GaugeMetricFamily("article_crawl_urls", "URLs by outcome.", labels=["outcome"])
         for outcome, count in report["total"]["outcomes"].items():
             urls.add_metric([outcome], count)
         by_site = GaugeMetricFamily("article_crawl_site_urls", "URLs by site and outcome.", labels=["site", "outcome"])
-        found = GaugeMetricFamily("article_crawl_found_ratio", "Articles that have a field.", labels=["site", "field"])
+        found = GaugeMetricFamily(
+            "article_crawl_site_found_ratio", "Articles that have a field.", labels=["site", "field"]
+        )
         for site in report["sites"]:
             for outcome, count in site["outcomes"].items():
                 by_site.add_metric([site["site"], outcome], count)

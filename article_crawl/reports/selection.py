@@ -72,7 +72,7 @@ def add_filter_options(parser: argparse.ArgumentParser) -> None:
 
 def add_selection_options(parser: argparse.ArgumentParser) -> None:
     """The filters, a query and a regular expression."""
-    parser.add_argument("--query", metavar="QUERY", help="only the articles that scrapy search finds for it")
+    parser.add_argument("--query", metavar="QUERY", help="only the articles that article-crawl search finds for it")
     add_regex_option(parser)
     add_filter_options(parser)
 

@@ -34,7 +34,7 @@ def report_of(searches: Mapping[str, Cursor]) -> Report:
     for url in sorted(searches, key=lambda url: searches[url].is_complete)[:SHOWN]:
         lines += [f"  Search      {url}", *(_INDENT + line for line in describe(searches[url]))]
     if len(searches) > SHOWN:
-        lines.append(f"{_INDENT}and {len(searches) - SHOWN:,} more searches, which `scrapy status` lists")
+        lines.append(f"{_INDENT}and {len(searches) - SHOWN:,} more searches, which `article-crawl status` lists")
     shortfall = error = None
     if short:
         which = f"{len(short):,} of {len(searches):,} searches" if len(searches) > 1 else "the search"

@@ -32,7 +32,7 @@ MOST_CHECKS = 4
 KEPT_RESULTS = 20
 _IS_FORM = re.compile(rb"(?:urls|term|within|literal|add)=").match
 _ROWS_GO_HERE = "<!-- rows -->"  # no text can forge it, as all text is escaped
-_TERM_COLUMNS = ("matches", "snippet")
+_TERM_COLUMNS = ("match_count", "snippet")
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +129,7 @@ class Checks:
         if not lines:
             raise InputError("Enter at least one URL, such as https://example.com/story.")
         if len(lines) > MOST_URLS:
-            advice = "Split the list, or use scrapy crawl urls."
+            advice = "Split the list, or use article-crawl crawl urls."
             raise HTTPException(413, f"That is {len(lines):,} URLs, and a check takes {MOST_URLS:,}. {advice}")
         term = None
         if form.term.strip():
@@ -157,7 +157,7 @@ async def _read_form(request: Request) -> Form:
         body += chunk
         if len(body) > MOST_BYTES:
             raise HTTPException(
-                413, f"The list has more than {MOST_BYTES:,} bytes. Split it, or use scrapy crawl urls."
+                413, f"The list has more than {MOST_BYTES:,} bytes. Split it, or use article-crawl crawl urls."
             )
     text = decode(bytes(body))
     try:

@@ -83,9 +83,9 @@ def test_a_pause_and_the_end_are_told_and_the_figures_can_be_read(user, serve):
     with serving(user) as web:
         families = text_string_to_metric_families(requests.get(web.url + "metrics").text)
     values = {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
-    assert values[("article_crawl_articles",)] == values[("article_crawl_paused_hosts",)] == 1
+    assert values[("article_crawl_articles",)] == values[("article_crawl_held_hosts",)] == 1
     assert values["article_crawl_urls", "waiting"] == 2
-    assert values["article_crawl_found_ratio", "date", server.url[7:]] == 1
+    assert values["article_crawl_site_found_ratio", "date", server.url[7:]] == 1
 
 
 def test_a_notice_that_cannot_be_sent_fails_nothing_and_shows_no_secret(user, serve):

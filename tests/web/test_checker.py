@@ -65,7 +65,7 @@ def test_a_fast_row_appears_while_a_slow_one_is_loading(web, serve, tab):
         tab.get_by_role("link", name="Download CSV").click()
     table = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
     expected = [("0", day(0), "0"), ("1", day(1), "1"), ("2", "", ""), ("3", "", "")]
-    assert [(row["number"], row["published"], row["matches"]) for row in table] == expected
+    assert [(row["number"], row["published"], row["match_count"]) for row in table] == expected
 
 
 def test_a_stopped_check_says_so_and_keeps_its_rows(web, serve, tab):
@@ -96,7 +96,7 @@ def test_each_kind_of_line_gets_its_row_and_the_collection_is_left_alone(web, ow
     listed = [server.url[7:] + path for path in ("/story", "/moved", "/undated", "/photo", "/loop", "/lost", "/closed")]
     had_collection = (owner.crawl_dir.exists(), has_crawl(owner.place))
     rows, totals = web.check([*listed, "# a comment", "gone.test/a", "=1+1"])
-    assert [(row["published"], row["modified"], row["status"], row["method"]) for row in rows[:3]] == [
+    assert [(row["published"], row["modified"], row["status"], row["published_method"]) for row in rows[:3]] == [
         *[(day(1), "2025-07-01", 200, "meta")] * 2,
         (None, None, 200, None),
     ]
