@@ -48,7 +48,7 @@ def add(store, path, text, title=None, published=None, host="www.a.example", **d
         store.pages.insert([NewPage(*place, Outcome.ARTICLE, Route.LINK, Route.LINK, None, 1, Hint(0), 0, *[None] * 4)])
     details = orjson.dumps({"authors": []} | details)
     page = store.pages.at(url)
-    store.documents.save(page, Document(True, title, published, None, text, "", False, 0, details, 0, 0, ()), 1.0)
+    store.documents.save(page, Document(True, title, published, None, text, "", False, 0, details, 0, 0), 1.0)
     return page
 
 
