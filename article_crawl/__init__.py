@@ -1,4 +1,7 @@
-"""A polite, crash-proof news crawler."""
+"""A polite, crash-proof news crawler.
+
+The public API is `__all__` here and in `article_crawl.extraction`. Everything else is internal.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -8,15 +11,39 @@ from article_crawl.errors import CrawlError, InputError
 if TYPE_CHECKING:
     from article_crawl.api.collection import Collection, open_collection
     from article_crawl.api.running import CrawlResult, crawl
+    from article_crawl.policy.revisit import Policy, Visit
+    from article_crawl.spiders.site import SiteSpider
 
 __version__ = "0.1.0"
-__all__ = ["Collection", "CrawlError", "CrawlResult", "InputError", "crawl", "open_collection"]
+__all__ = [
+    "Collection",
+    "CrawlError",
+    "CrawlResult",
+    "InputError",
+    "Policy",
+    "SiteSpider",
+    "Visit",
+    "crawl",
+    "open_collection",
+]
 
-_HOMES = {"Collection": "collection", "open_collection": "collection", "CrawlResult": "running", "crawl": "running"}
+_HOMES = {
+    "Collection": "api.collection",
+    "open_collection": "api.collection",
+    "CrawlResult": "api.running",
+    "crawl": "api.running",
+    "Policy": "policy.revisit",
+    "Visit": "policy.revisit",
+    "SiteSpider": "spiders.site",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Every command and worker imports this package, so the API loads only when it is used."""
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.api.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -11,7 +11,10 @@ from typing import Any
 import orjson
 
 from article_crawl.discovery import Listing, ListingRefused, read_listing
-from article_crawl.extraction import Article, FoundDate, Page, Selectors, read_page, scan_links
+from article_crawl.extraction import Article, FoundDate, Selectors
+from article_crawl.extraction.link_scan import scan_links
+from article_crawl.extraction.reader import read_page
+from article_crawl.extraction.results import Page
 from article_crawl.extraction.stamp import extractor_stamp
 from article_crawl.policy import changes, furniture, furniture_words
 from article_crawl.policy.similarity import fingerprint

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from scrapy.exceptions import DropItem
 
-from article_crawl.spiders.site import SiteSpider
+from article_crawl import SiteSpider
 
 
 class LongReads:

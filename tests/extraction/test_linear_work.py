@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from article_crawl.extraction import read_page, scan_links
+from article_crawl.extraction.link_scan import scan_links
 from article_crawl.extraction.nesting import MAX_ATTRIBUTES, MAX_DEPTH, MAX_UNCLOSED_FORMATTING, tame
+from article_crawl.extraction.reader import read_page
 
 URL = "https://news.example.com/local/pier"
 SENTENCE = "The harbour board agreed to repair the old ferry pier after a long debate."

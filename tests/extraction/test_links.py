@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from article_crawl.extraction import read_page, scan_links
 from article_crawl.extraction.link_list import Base, normalize_quickly
+from article_crawl.extraction.link_scan import scan_links
+from article_crawl.extraction.reader import read_page
 from article_crawl.records import Link
 from article_crawl.urls import normalize
 

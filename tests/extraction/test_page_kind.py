@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from article_crawl.extraction import extract_article, read_page
+from article_crawl.extraction import extract_article
+from article_crawl.extraction.reader import read_page
 
 SITE = "https://news.example.com"
 PROSE = "The harbour board agreed to repair the old ferry pier after a long debate. Crews said the work was overdue. "

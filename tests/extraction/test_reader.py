@@ -9,7 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from article_crawl.extraction import Article, extract_article, read_page, scan_links
+from article_crawl.extraction import Article, extract_article
+from article_crawl.extraction.link_scan import scan_links
+from article_crawl.extraction.reader import read_page
 from article_crawl.records import Link
 
 URL = "https://news.example.com/local/pier"
@@ -60,7 +62,7 @@ def test_empty_page():
 
 def test_an_english_page_loads_no_heavy_library():
     code = (
-        f"import sys; from article_crawl.extraction import read_page; read_page({PAGE.encode()!r}, {URL!r});"
+        f"import sys; from article_crawl.extraction.reader import read_page; read_page({PAGE.encode()!r}, {URL!r});"
         "print(sorted({'dateparser', 'charset_normalizer', 'lxml'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from article_crawl.extraction import read_page
+from article_crawl.extraction.reader import read_page
 from tests.support.sites import anchors, article
 
 APP = '<script src="/app.4f2.js"></script>'

@@ -128,7 +128,5 @@ def _imported(path: str) -> Policy:
     except Exception as error:  # the user's module may raise anything
         raise InputError(f"The revisit policy {path} cannot be loaded: {error}") from error
     if policy is None or type(policy).next_interval is Policy.next_interval:
-        raise InputError(
-            f"The revisit policy {path} must subclass article_crawl.policy.revisit.Policy and define next_interval."
-        )
+        raise InputError(f"The revisit policy {path} must subclass article_crawl.Policy and define next_interval.")
     return policy

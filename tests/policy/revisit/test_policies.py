@@ -18,7 +18,7 @@ def test_the_published_rules(policy, after_change, after_none):
 
 def test_a_users_class_is_told_of_each_visit_and_obeyed(tmp_path, monkeypatch):
     (tmp_path / "own_policy.py").write_text(
-        "from article_crawl.policy.revisit import Policy\n"
+        "from article_crawl import Policy\n"
         "seen = []\n"
         "class Eager(Policy):\n"
         "    def next_interval(self, visit):\n"
@@ -40,7 +40,7 @@ def test_a_users_class_is_told_of_each_visit_and_obeyed(tmp_path, monkeypatch):
         ("nowhere.Mine", "No module named 'nowhere'"),
         ("json.Mine", "has no attribute 'Mine'"),
         ("json.JSONDecoder", "must subclass"),
-        ("article_crawl.policy.revisit.Policy", "define next_interval"),
+        ("article_crawl.Policy", "define next_interval"),
     ],
 )
 def test_a_wrong_name_is_explained(name, sentence):
