@@ -3,8 +3,6 @@
 import argparse
 import importlib.util
 import json
-import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -33,15 +31,13 @@ class Result:
         return len(self.read) / self.cost.cpu_seconds
 
 
-def crawl_with_ours(servers: list[Server], wanted: set[str], folder: Path, *, on_one_core: bool) -> Result:
-    """Virtual cores often share a real one, and then a CPU-second does less while both are busy."""
+def crawl_with_ours(servers: list[Server], wanted: set[str], folder: Path, settings: Sequence[str]) -> Result:
     folder.mkdir()
     (folder / "sites.txt").write_text("".join(f"{server.url}/\n" for server in servers))
-    pinning = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))] if on_one_core else []
-    cost = processes.run([*pinning, *processes.site_crawl("scope=sites.txt"), "-O", "articles.jsonl"], folder)
+    cost = processes.run([*processes.site_crawl("scope=sites.txt", settings=settings), "-O", "articles.jsonl"], folder)
     with open_for_reading(folder / "crawl-data") as store:
         read = {url for url in wanted if (page := store.pages.at(url)) and page.outcome.has_document}
-    return _result("article_crawl" + ", held to one core" * on_one_core, cost, read, servers)
+    return _result(" ".join(("article_crawl", *settings)), cost, read, servers)
 
 
 def crawl_with_rival(servers: list[Server], wanted: set[str], folder: Path) -> Result:
@@ -82,10 +78,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             wanted.update(server.url + path for path in site.paths)
         results = [
             crawl_with_rival(servers, wanted, Path(scratch, "rival")),
-            crawl_with_ours(servers, wanted, Path(scratch, "default"), on_one_core=False),
+            crawl_with_ours(servers, wanted, Path(scratch, "default"), ()),
+            crawl_with_ours(servers, wanted, Path(scratch, "unrendered"), ("RENDER=never",)),
         ]
-        if shutil.which("taskset"):
-            results.append(crawl_with_ours(servers, wanted, Path(scratch, "pinned"), on_one_core=True))
     print(f"Whole crawl of {len(wanted):,} saved pages on {SITES} sites")
     _print_table(results)
     short = [result for result in results if result.read != wanted]
