@@ -1,5 +1,7 @@
 """Failures that are shown to the user as one sentence, without a traceback."""
 
+import shlex
+
 
 class CrawlError(Exception):
     """The work cannot go on. The message names the cause."""
@@ -15,3 +17,10 @@ class StorageError(CrawlError):
 
 class FolderInUse(StorageError):
     """Another process is writing to the crawl folder."""
+
+
+class MissingLibrary(InputError):
+    """One of the optional extras is not installed."""
+
+    def __init__(self, purpose: str, *packages: str) -> None:
+        super().__init__(f"{purpose} needs {' and '.join(packages)}; run: pip install {shlex.join(packages)}")

@@ -154,7 +154,7 @@ class Outcome(IntEnum):
 _MEANINGS = {
     Outcome.WAITING: "waiting to be fetched",
     Outcome.ARTICLE: "stored as an article",
-    Outcome.PAGE: "stored as a front page, listing or other page",
+    Outcome.PAGE: "stored as a front page, section page or the like",
     Outcome.ALIAS: "its canonical link names another URL of the same article",
     Outcome.COPY: "the same article is stored under another URL",
     Outcome.REMOVED: "an article that has left its site; its text is kept",

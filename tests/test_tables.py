@@ -101,7 +101,7 @@ def test_workbook_without_a_header(path):
 def test_workbook_without_openpyxl(path, monkeypatch):
     save_workbook(path, [[A]])
     monkeypatch.setitem(sys.modules, "openpyxl", None)
-    with pytest.raises(InputError, match=r"article_crawl\[xlsx\]"):
+    with pytest.raises(InputError, match="pip install openpyxl"):
         read(path)
 
 

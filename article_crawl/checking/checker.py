@@ -76,7 +76,10 @@ class Checker:
                 totals.count(row := await done.get())
                 yield row
             totals.wall_seconds = round(time.perf_counter() - began, 4)
-            totals.added = await keeping.add_all() if keeping else None
+            try:
+                totals.new_articles = await keeping.add_all() if keeping else None
+            except CrawlError as error:
+                totals.error = str(error)
         finally:
             for task in tasks:
                 task.cancel()

@@ -10,11 +10,9 @@ from scrapy.http import Response
 
 from article_crawl.archive import Capture, WarcWriter
 from article_crawl.config import Config
-from article_crawl.errors import CrawlError
 from article_crawl.frontier.messages import flat_headers
 from article_crawl.ingest.files import find_inputs
 from article_crawl.ingest.ingestion import Ingestion
-from article_crawl.reports.wording import counted
 from article_crawl.store import has_crawl, open_for_writing
 
 _WRITING = threading.Lock()  # checks take turns at the folder, and only a crawl is a reason to refuse
@@ -39,15 +37,11 @@ class Keeping:
         await self._writer.write(Capture(response.url, datetime.now(UTC), response.status, headers, response.body, ()))
         self._has_pages = True
 
-    async def add_all(self) -> str:
-        """Says what it did."""
+    async def add_all(self) -> int:
+        """Returns the number of new articles."""
         await self._writer.close()
         self._adding = asyncio.ensure_future(asyncio.to_thread(self._ingest))
-        try:
-            added = await asyncio.shield(self._adding)
-        except CrawlError as error:
-            return f"Nothing was added. {error}"
-        return f"Added {counted(added, 'new article')} to the collection."
+        return await asyncio.shield(self._adding)
 
     async def close(self) -> None:
         try:

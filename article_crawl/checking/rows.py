@@ -30,7 +30,8 @@ class Totals:
     wall_seconds: float = 0.0
     parse_seconds: float = 0.0
     download_seconds: float = 0.0
-    added: str | None = None  # what became of the wish to add the pages to the collection
+    new_articles: int | None = None  # if the pages were to be added to the collection
+    error: str | None = None  # why they were not
 
     def count(self, row: Row) -> None:
         self.urls += 1

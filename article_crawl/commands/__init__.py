@@ -1,4 +1,4 @@
-"""The `scrapy` commands. Each module is one, named after it. All are loaded on every start, so they import lazily."""
+"""The commands. Each module is one, named after it. All are loaded on every start, so they import lazily."""
 
 import argparse
 import os
@@ -85,6 +85,17 @@ def only_argument(args: list[str], what: str) -> str:
     if len(args) != 1:
         raise InputError(f"Name one {what}; see --help.")
     return args[0]
+
+
+def no_argument(args: list[str], command: str) -> None:
+    if args:
+        raise InputError(f"article-crawl {command} takes no argument; see --help.")
+
+
+def warn(message: str) -> None:
+    from article_crawl.reports.wording import printable
+
+    print(f"Warning: {printable(message)}", file=sys.stderr)
 
 
 def progress_lines(seconds: float, noun: str) -> Callable[[int], None]:

@@ -1,11 +1,10 @@
 import argparse
-import sys
 from contextlib import closing
 from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, only_argument, reading_store, show
+from article_crawl.commands import PlainErrors, config_of, only_argument, reading_store, show, warn
 from article_crawl.errors import InputError
 
 
@@ -57,7 +56,7 @@ class Command(PlainErrors, ScrapyCommand):
         suffixes = tuple(f".{typed_host(suffix, '--suffix', '.co.il')}" for suffix in _listed(opts.suffix))
         options = Options(opts.self_citations, opts.any_twitter, opts.ignore_case, suffixes)
         shorteners = Shorteners([*_listed(opts.shortener), *(() if opts.no_default_shorteners else USUAL_HOSTS)])
-        sources = read_scope(scope, _warn)
+        sources = read_scope(scope, warn)
         with reading_store(self) as store:
             job = Job(store.database.place, store.search.condition(selection), sources, options)
             if opts.expand:
@@ -71,9 +70,3 @@ class Command(PlainErrors, ScrapyCommand):
 
 def _listed(values: list[str]) -> list[str]:
     return [item for value in values for item in value.split(",")]
-
-
-def _warn(message: str) -> None:
-    from article_crawl.reports.wording import printable
-
-    print(f"Warning: {printable(message)}", file=sys.stderr)

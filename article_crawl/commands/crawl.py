@@ -34,11 +34,14 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         return "Collect the articles of news sites, or keep them fresh"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        spider = only_argument(args, "spider, as in `crawl site -a url=URL`")
+        from article_crawl.config import parse_switch
+
+        spider = only_argument(args, "spider, as in `article-crawl crawl site -a url=URL`")
         try:
             self.crawl(spider, opts.spargs)
         except FolderInUse:
-            if spider != "recrawl" or "forever" in opts.spargs or self.settings["SUMMARY_FILE"]:
+            is_forever = parse_switch("forever", opts.spargs.get("forever", False))
+            if spider != "recrawl" or is_forever or self.settings["SUMMARY_FILE"]:
                 raise
             # A scheduled run that meets the one before it is no failure.
             self.announce(

@@ -2,7 +2,7 @@ import argparse
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, show
+from article_crawl.commands import PlainErrors, config_of, no_argument, show
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -12,5 +12,6 @@ class Command(PlainErrors, ScrapyCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.demo.tour import tour
 
+        no_argument(args, "demo")
         config_of(self)
         tour(opts.set, show)

@@ -1,12 +1,11 @@
 import argparse
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, only_argument, reading_store, show
+from article_crawl.commands import PlainErrors, only_argument, reading_store, show, warn
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -22,7 +21,7 @@ class Command(PlainErrors, ScrapyCommand):
         super().add_options(parser)
         add_selection_options(parser)
         parser.add_argument("--fields", metavar="A,B", help="only these keys of each record, in this order")
-        parser.add_argument("--all-pages", action="store_true", help="include front pages and listings")
+        parser.add_argument("--all-pages", action="store_true", help="include front pages, section pages and the like")
         parser.add_argument(
             "--changed-since",
             metavar="TIME",
@@ -50,5 +49,5 @@ class Command(PlainErrors, ScrapyCommand):
         with reading_store(self) as store:
             done = export(store, target, selection, fields=fields, base_url=base_url)
         if done.warning:
-            print(f"Warning: {done.warning}", file=sys.stderr)
+            warn(done.warning)
         show([f"Wrote {counted(done.count, done.noun)} to {', '.join(map(str, done.files))}."])

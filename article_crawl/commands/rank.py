@@ -3,13 +3,12 @@ import json
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, show
-from article_crawl.errors import InputError
+from article_crawl.commands import PlainErrors, config_of, no_argument, show
 
 
 class Command(PlainErrors, ScrapyCommand):
     def syntax(self) -> str:
-        return "[--hits] [--top N] [--json] [--weight-revisits]"
+        return "[--hits] [--limit N] [--json] [--weight-revisits]"
 
     def short_desc(self) -> str:
         return "List the top pages of the link graph"
@@ -17,20 +16,19 @@ class Command(PlainErrors, ScrapyCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--hits", action="store_true", help="list HITS authorities and hubs instead of PageRank")
-        parser.add_argument("--top", metavar="N", type=int, default=20, help="how many pages to list (default: 20)")
+        parser.add_argument("--limit", default="20", metavar="N", help="how many pages to list (default: 20)")
         parser.add_argument("--json", action="store_true", help="print JSON")
         parser.add_argument("--weight-revisits", action="store_true", help="revisit pages of high PageRank more often")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.config import parse_count
         from article_crawl.reports.rank import rank, rank_lines
         from article_crawl.store import open_for_reading, open_for_writing, require_crawl
 
-        if args:
-            raise InputError("rank takes no argument; to list more pages, write --top N.")
-        if opts.top < 1:
-            raise InputError("--top must be 1 or more.")
+        no_argument(args, "rank")
+        limit = parse_count("--limit", opts.limit, 1)
         place = config_of(self).database
         require_crawl(place)
         with (open_for_writing if opts.weight_revisits else open_for_reading)(place) as store:
-            report = rank(store, opts.top, by_hits=opts.hits, weight_revisits=opts.weight_revisits)
+            report = rank(store, limit, by_hits=opts.hits, weight_revisits=opts.weight_revisits)
         show([json.dumps(report, indent=2)] if opts.json else rank_lines(report))

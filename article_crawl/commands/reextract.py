@@ -3,8 +3,7 @@ import asyncio
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, progress_lines, show
-from article_crawl.errors import InputError
+from article_crawl.commands import PlainErrors, config_of, no_argument, progress_lines, show
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -16,8 +15,7 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.reports.wording import counted
         from article_crawl.store import open_for_writing, require_crawl
 
-        if args:
-            raise InputError("reextract takes no arguments; name the crawl with -s CRAWL_DIR=FOLDER.")
+        no_argument(args, "reextract")
         config = config_of(self)
         require_crawl(config.database)
         with open_for_writing(config.database) as store:
@@ -33,7 +31,7 @@ class Command(PlainErrors, ScrapyCommand):
             show(
                 [
                     f"Left as they were, being in {counted(len(files), 'WARC file')} that {config.warc_dir} lacks:"
-                    f" {counted(counts['elsewhere'], 'page')}. Run reextract where those are, too.",
+                    f" {counted(counts['elsewhere'], 'page')}. Run this where those are, too.",
                     *(f"  {name}" for name in files[:SHOWN_PROBLEMS]),
                 ]
             )

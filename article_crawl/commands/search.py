@@ -44,7 +44,9 @@ class Command(PlainErrors, ScrapyCommand):
             raise InputError("Name what to search for; see --help.")
         limit, offset = parse_count("--limit", opts.limit, 0), parse_count("--offset", opts.offset, 0)
         if limit + offset > MOST_HITS:
-            raise InputError(f"A search shows its first {MOST_HITS:,} hits at most; scrapy export --query writes all.")
+            raise InputError(
+                f"A search shows its first {MOST_HITS:,} hits at most; article-crawl export --query writes all."
+            )
         with reading_store(self) as store:
             results = search(store, selection, Order(opts.sort), limit, offset)
         show([json.dumps(results_json(results), indent=2)] if opts.json else result_lines(results))

@@ -2,7 +2,7 @@ import argparse
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of
+from article_crawl.commands import PlainErrors, config_of, no_argument
 from article_crawl.errors import InputError
 
 USUAL_CONNECTIONS = 4  # with one, a slow page would hold up the rest of its site
@@ -34,8 +34,7 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.config import parse_count, parse_number
         from article_crawl.web.server import serve
 
-        if args:
-            raise InputError("serve takes no argument; see --help.")
+        no_argument(args, "serve")
         settings = self.settings
         assert settings is not None
         if settings["CONCURRENT_REQUESTS_PER_DOMAIN"] == 1:  # what a user sets is text

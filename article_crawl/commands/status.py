@@ -3,7 +3,7 @@ import json
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, reading_store, show
+from article_crawl.commands import PlainErrors, no_argument, reading_store, show
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -20,6 +20,7 @@ class Command(PlainErrors, ScrapyCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.reports.status import status, status_lines
 
+        no_argument(args, "status")
         with reading_store(self) as store:
             report = status(store, store.database.now())
         show([json.dumps(report, indent=2)] if opts.json else status_lines(report))

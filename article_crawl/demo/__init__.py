@@ -1,4 +1,4 @@
-"""A generated news site and a loopback server for it, shared by `scrapy demo` and the tests."""
+"""A generated news site and a loopback server for it, shared by `article-crawl demo` and the tests."""
 
 from article_crawl.demo.server import App, LogEntry, Reply, Request, Server
 from article_crawl.demo.site import NewsSite

@@ -19,12 +19,14 @@ def tour(settings: Sequence[str], show: Callable[[Iterable[str]], None]) -> None
     """`settings` are NAME=VALUE pairs for every command. All files go into a folder that is removed at the end."""
     site = NewsSite()
     with tempfile.TemporaryDirectory(prefix="article-crawl-demo-") as folder, Server(site) as server:
-        own = {"ARTICLE_CRAWL_CRAWL_DIR": "crawl-data", "ARTICLE_CRAWL_DOWNLOAD_DELAY": "0.02", "no_proxy": "*"}
+        # The user's own settings may name a real collection, or people to notify.
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("ARTICLE_CRAWL_")}
+        environment |= {"ARTICLE_CRAWL_DOWNLOAD_DELAY": "0.02", "no_proxy": "*"}
 
         def run(*words: str) -> None:
             show(["", f"$ article-crawl {shlex.join(words)}"])
             command = [sys.executable, "-m", "article_crawl", *words, *(f"--set={pair}" for pair in settings)]
-            if subprocess.run(command, cwd=folder, env=os.environ | own, check=False).returncode:
+            if subprocess.run(command, cwd=folder, env=environment, check=False).returncode:
                 raise CrawlError(f"The demo stopped because its {words[0]} command failed.")
 
         show([f"A generated news site with {len(site.stories)} articles is running at {server.url}/"])

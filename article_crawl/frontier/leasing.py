@@ -174,9 +174,8 @@ class Leasing:
             return None
         stored = sum(count for outcome, count in self._store.tallies.of_site(site.id).items() if outcome in _COUNTED)
         if stored >= limit:
-            return NotYet(
-                None, f"its site has reached the limit of {limit} pages, which `crawl site -a max_pages=…` sets"
-            )
+            setter = "`article-crawl crawl site -a max_pages=…`"
+            return NotYet(None, f"its site has reached the limit of {limit} pages, which {setter} sets")
         return NotYet(now + POLL_SECONDS) if stored + self._store.queue.count_leased(site.id) >= limit else None
 
     def _check_robots(

@@ -1,4 +1,4 @@
-"""Makes `-O articles.csv` the same table that `scrapy export` writes."""
+"""Makes `-O articles.csv` the same table that `article-crawl export` writes."""
 
 import logging
 from typing import Any

@@ -57,15 +57,12 @@ class ExtractPipeline(FetchPipeline):
 
     def _count(self, fetch: Fetch) -> None:
         if document := fetch.reading and fetch.reading.document:
-            names = ["pages"]
+            stats = self.crawler.stats
+            stats.inc_value("extraction/pages")
             if document.is_article:
-                names += [
-                    "articles",
-                    f"dates/{document.date_method or 'none'}",
-                    *["with_authors"] * document.has_authors,
-                ]
-            for name in names:
-                self.crawler.stats.inc_value(f"extraction/{name}")
+                stats.inc_value("extraction/articles")
+                stats.inc_value(f"extraction/published_methods/{document.date_method or 'none'}")
+                stats.inc_value("extraction/with_authors", int(document.has_authors))
 
     async def _reread(self, lease: Lease) -> int | None:
         if lease.previous is None or lease.previous.location is None:

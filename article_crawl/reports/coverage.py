@@ -62,7 +62,7 @@ def _chosen(store: Store, names: Sequence[str]) -> _Sites:
     sites = store.tallies.by_site()
     wanted = {site_name(split_url(typed_url(name))[1]) for name in names}
     if unknown := wanted - {name for _, name in sites}:
-        raise InputError(f"The collection has no site {min(unknown)}; `scrapy status` lists those that it has.")
+        raise InputError(f"The collection has no site {min(unknown)}; `article-crawl status` lists those that it has.")
     return {key: outcomes for key, outcomes in sites.items() if not wanted or key[1] in wanted}
 
 

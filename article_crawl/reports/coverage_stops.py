@@ -1,7 +1,7 @@
 """Answers "why did the crawl stop there?" from what is stored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from article_crawl.chromium import INSTALL_ADVICE
@@ -51,11 +51,11 @@ class Stops:
         self._store = store
         coverage = Coverage(store.database)
         self._wanting_browser = coverage.wanting_browser()
-        self._failed_lists: dict[int, tuple[int, int]] = {}  # by site: how many, and the first
+        self._failed_next_pages: dict[int, tuple[int, int]] = {}  # by site: how many, and the first
         for site, page, path, hints in coverage.failed_pages(sites):
             if Hint.ARTICLE not in hints and (Hint.NEXT_PAGE in hints or page_number(path) > 1):
-                count, first = self._failed_lists.get(site, (0, page))
-                self._failed_lists[site] = (count + 1, first)
+                count, first = self._failed_next_pages.get(site, (0, page))
+                self._failed_next_pages[site] = (count + 1, first)
         self._holds: dict[int, list[Hold]] = defaultdict(list)
         for hold in store.queue.holds(now):
             self._holds[coverage.site_of_lane(hold.lane)].append(hold)
@@ -76,7 +76,7 @@ class Stops:
             return [*stops, ("not_crawled", "Its tweets were ingested, so they are as complete as the exports were.")]
         if site.scope.is_picked_only:
             how = " or ".join(words for route, words in _ORIGINS.items() if route in routes) or "asked for singly"
-            advice = f"`scrapy crawl site -a url={site.name}` looks for the rest"
+            advice = f"`article-crawl crawl site -a url={site.name}` looks for the rest"
             return [*stops, ("not_crawled", f"The site was never crawled: its pages were {how}. {advice}.")]
         stops += self._limits(site, outcomes, losses)
         if not any(cause in ("waiting", "hold", "max_pages") for cause, _ in stops):
@@ -95,7 +95,10 @@ class Stops:
             yield "waiting", f"It is not finished, with {waiting} still waiting; the command that began it resumes it."
         yield from (("search", sentence) for sentence in self._searches[site.id][:SHOWN])
         if shells := self._wanting_browser.get(site.id):
-            yield "browser", f"{counted(shells, 'page')} needed a browser, and there was none; {INSTALL_ADVICE}."
+            yield (
+                Outcome.UNRENDERED.label,
+                f"{counted(shells, 'page')} needed a browser, and there was none; {INSTALL_ADVICE}.",
+            )
 
     def _lost_leads(self, site: Site, losses: Losses) -> Iterator[Stop]:
         for role, (cause, noun) in _LEADS.items():
@@ -104,27 +107,28 @@ class Stops:
                 lost = counted(sum(losses.urls[key] for key in keys), noun)
                 example = self._example(losses.largest[max(keys, key=losses.urls.__getitem__)][0])
                 yield cause, f"{lost} could not be read, or not in full, such as {example}."
-        if site.id in self._failed_lists:
-            count, first = self._failed_lists[site.id]
+        if site.id in self._failed_next_pages:
+            count, first = self._failed_next_pages[site.id]
             example = f"{self._store.pages.get(first).url} ({self._store.fetches.get(first).detail})"
-            yield "list_failed", f"{counted(count, 'list page')} could not be read, such as {example}."
+            yield "next_page_failed", f"{counted(count, 'next page')} of a list could not be read, such as {example}."
 
     def _limits(self, site: Site, outcomes: Counter[Outcome], losses: Losses) -> Iterator[Stop]:
-        sentences: Mapping[Outcome, tuple[str, str]] = {
-            Outcome.TOO_DEEP: ("depth", f"The limit depth={site.scope.depth} kept out"),
-            Outcome.DISALLOWED: ("robots", "robots.txt forbids"),
-            Outcome.EXCLUDED: ("pattern", "The include or exclude pattern kept out"),
-            Outcome.TRAP: ("trap", "The trap guard, which TRAP_BUDGET loosens, kept out"),
+        openings = {
+            Outcome.TOO_DEEP: f"The limit depth={site.scope.depth} kept out",
+            Outcome.DISALLOWED: "robots.txt forbids",
+            Outcome.EXCLUDED: "The include or exclude pattern kept out",
+            Outcome.TRAP: "The trap guard, which TRAP_BUDGET loosens, kept out",
         }
-        for outcome, (cause, opening) in sentences.items():
+        for outcome, opening in openings.items():
             if examples := losses.examples(outcome):
-                yield cause, f"{opening} {counted(outcomes[outcome], 'URL')}, such as {self._example(examples[0])}."
+                urls = counted(outcomes[outcome], "URL")
+                yield outcome.label, f"{opening} {urls}, such as {self._example(examples[0])}."
         for seed in self._store.pages.starting_points(site.id) if not outcomes[Outcome.ARTICLE] else ():
             target = self._store.fetches.get(seed.id).target if seed.outcome is Outcome.REDIRECT else None
             if target and (page := self._store.pages.get(target)).outcome is Outcome.OFF_SITE:
                 yield "seed_failed", f"{seed.url} redirects to another site: {page.url}."
         failed = sum(count for key, count in losses.urls.items() if key[0].is_failure and key[1] is Role.PAGE)
-        if failed := failed - self._failed_lists.get(site.id, (0,))[0]:
+        if failed := failed - self._failed_next_pages.get(site.id, (0,))[0]:
             yield "pages_failed", f"{counted(failed, 'page')} failed, and any links there went unseen."
 
     def _example(self, loss: Loss) -> str:

@@ -68,7 +68,7 @@ def latest_edits(
 
 def edit_lines(edits: list[dict[str, Any]]) -> Iterator[str]:
     if not edits:
-        yield "No article has been edited or removed yet. `crawl recrawl` looks for changes."
+        yield "No article has been edited or removed yet. `article-crawl crawl recrawl` looks for changes."
     for edit in edits:
         what = "removed" if edit["change"] == "removed" else f"edited (version {edit['version']})"
         yield f"{edit['changed_at']}  {what}  {edit['title'] or ''}"

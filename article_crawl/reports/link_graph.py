@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
-from article_crawl.errors import CrawlError
+from article_crawl.errors import MissingLibrary
 
 try:
     import numpy as np
     from numpy.typing import NDArray
     from scipy import sparse
 except ImportError:
-    raise CrawlError("Ranking needs numpy and scipy: install article_crawl[rank].") from None
+    raise MissingLibrary("Ranking", "numpy", "scipy") from None
 
 DAMPING = 0.85
 LEAST_IMPORTANCE, MOST_IMPORTANCE = 0.25, 8.0

@@ -11,7 +11,7 @@ WINDOW = 30  # the latest pages, which are compared with all before them
 FEWEST_EARLIER = 20
 DROP = 0.3
 SHOWN_DIRECTORIES = 20
-_FIELDS = {"date": "a date", "authors": "an author", "text": "text"}
+_FIELDS = {"published": "a date", "authors": "an author", "text": "text"}
 
 
 def quality(store: Store, site: int) -> dict[str, Any]:
@@ -23,8 +23,8 @@ def quality(store: Store, site: int) -> dict[str, Any]:
     totals = _totals(yields)
     return {
         "found": {field: round(totals[field] / totals["pages"], 3) for field in _FIELDS if yields},
-        "date_methods": _methods(yields),
-        "date_methods_by_directory": {name: _methods(by_directory[name]) for name in largest[:SHOWN_DIRECTORIES]},
+        "published_methods": _methods(yields),
+        "published_methods_by_directory": {name: _methods(by_directory[name]) for name in largest[:SHOWN_DIRECTORIES]},
         "warnings": _drops(totals, _totals(store.yields.latest(site, WINDOW))),
     }
 
@@ -33,9 +33,11 @@ def quality_lines(site: dict[str, Any]) -> list[str]:
     if not site["found"]:
         return []
     lines = ["  Found: " + ", ".join(f"{_FIELDS[field]} on {share:.0%}" for field, share in site["found"].items())]
-    if methods := site["date_methods"]:
+    if methods := site["published_methods"]:
         lines.append("  Dates by: " + ", ".join(f"{method} {count:,}" for method, count in methods.items()))
-        winners = {name: next(iter(counts)) for name, counts in site["date_methods_by_directory"].items() if counts}
+        winners = {
+            name: next(iter(counts)) for name, counts in site["published_methods_by_directory"].items() if counts
+        }
         lines += [f"    under {name} mostly {best}" for name, best in winners.items() if best != next(iter(methods))]
     return lines + [f"  Warning: {warning}" for warning in site["warnings"]]
 
@@ -51,7 +53,7 @@ def _methods(yields: Sequence[Yield]) -> dict[str, int]:
 def _totals(yields: Sequence[Yield]) -> Counter[str]:
     return Counter(
         pages=sum(each.pages for each in yields),
-        date=sum(each.pages for each in yields if each.date_method),
+        published=sum(each.pages for each in yields if each.date_method),
         authors=sum(each.with_authors for each in yields),
         text=sum(each.with_text for each in yields),
     )

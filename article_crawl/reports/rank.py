@@ -11,14 +11,14 @@ from article_crawl.store import Store
 _HEADINGS = {"pagerank": "PageRank", "authorities": "Authorities", "hubs": "Hubs"}
 
 
-def rank(store: Store, top: int, *, by_hits: bool = False, weight_revisits: bool = False) -> dict[str, Any]:
+def rank(store: Store, limit: int, *, by_hits: bool = False, weight_revisits: bool = False) -> dict[str, Any]:
     """Weights always come from PageRank, and need a store that is open for writing."""
     graph = link_graph(store.links.edges(), store.links.stand_ins())
     report: dict[str, Any] = {"urls": len(graph.page_ids), "links": graph.links.nnz}
     if by_hits:
-        report["authorities"], report["hubs"] = (_best(store, graph, scores, top) for scores in hits(graph))
+        report["authorities"], report["hubs"] = (_best(store, graph, scores, limit) for scores in hits(graph))
     else:
-        report["pagerank"] = _best(store, graph, pagerank(graph), top)
+        report["pagerank"] = _best(store, graph, pagerank(graph), limit)
     if weight_revisits:
         report["weighted"] = _weight_revisits(store, graph)
     return report
@@ -37,10 +37,10 @@ def rank_lines(report: dict[str, Any]) -> Iterator[str]:
 
 def _stored_url(store: Store, page_id: int) -> str | None:
     page = store.pages.get(page_id)
-    return page.url if page and page.outcome.has_document else None
+    return page.url if page.outcome.has_document else None
 
 
-def _best(store: Store, graph: LinkGraph, scores: Scores, top: int) -> list[dict[str, Any]]:
+def _best(store: Store, graph: LinkGraph, scores: Scores, limit: int) -> list[dict[str, Any]]:
     def pages() -> Iterator[dict[str, Any]]:
         for place in best_first(scores):
             page_id = int(graph.page_ids[place])
@@ -48,7 +48,7 @@ def _best(store: Store, graph: LinkGraph, scores: Scores, top: int) -> list[dict
                 document = store.documents.get(page_id)
                 yield {"url": url, "title": document and document.title, "score": float(scores[place])}
 
-    return list(islice(pages(), min(top, len(scores))))
+    return list(islice(pages(), min(limit, len(scores))))
 
 
 def _weight_revisits(store: Store, graph: LinkGraph) -> int:

@@ -26,7 +26,7 @@ def status(store: Store, now: float, most_sites: int | None = None) -> dict[str,
         "total": _counts(sum(counts.values(), Counter[Outcome]())),
         "revisits": {"due": count_due(store, now), "next_due": iso_time(due) if due else None},
         "jobs": [
-            {"name": job.name, "found": job.picked, "summary": (job.state or {}).get("summary") or []}
+            {"name": job.name, "urls": job.picked, "summary": (job.state or {}).get("summary") or []}
             for job in store.jobs.all()
         ],
         "workers": [worker.name for worker in Workers(store.database).alive(now)] if store.database.is_shared else [],

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 import orjson
 
-from article_crawl.errors import InputError
+from article_crawl.errors import InputError, MissingLibrary
 from article_crawl.reports.cells import BYTE_ORDER_MARK, Cutter, cell_text
 from article_crawl.reports.files import replacing
 
@@ -36,9 +36,7 @@ def check_table_name(path: Path) -> None:
     if suffix not in SUFFIXES:
         raise InputError(f"{path} must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}.")
     if suffix not in available_suffixes():
-        raise InputError(
-            f"Writing {suffix} needs {_LIBRARIES[suffix]}; install it with: pip install 'article_crawl[{suffix[1:]}]'"
-        )
+        raise MissingLibrary(f"Writing {suffix}", _LIBRARIES[suffix])
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Rows) -> Written:

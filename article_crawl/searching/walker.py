@@ -294,7 +294,7 @@ class Walker:
         self._outfit.scheduler.pick(self._job, [], self._state())
 
     def _state(self) -> dict[str, Any]:
-        summary = [f"Search {self.url}", *(f"  {line}" for line in describe(self.cursor))]  # for `scrapy status`
+        summary = [f"Search {self.url}", *(f"  {line}" for line in describe(self.cursor))]  # for `article-crawl status`
         return asdict(self.cursor) | {"summary": summary}
 
 

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 
-from article_crawl.errors import InputError
+from article_crawl.errors import InputError, MissingLibrary
 from article_crawl.simulation.ledger import Result
 
 FORMATS = ("png", "svg", "pdf")
@@ -22,7 +22,7 @@ def plot_format(target: Path) -> str:
     if not target.parent.is_dir():
         raise InputError(f"{target} cannot be written: its folder does not exist.")
     if find_spec("matplotlib") is None:
-        raise InputError("Plots need matplotlib; install it with pip install 'article_crawl[plot]'.")
+        raise MissingLibrary("A plot", "matplotlib")
     return suffix
 
 

@@ -36,7 +36,8 @@ class LeasingSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         for name in kwargs:
             # Subclasses declare their own arguments as attributes, and scrapyd's begin with an underscore.
-            if name not in cls.arguments and not hasattr(cls, name) and not name.startswith("_"):
+            is_declared = hasattr(cls, name) and not hasattr(LeasingSpider, name)
+            if not (is_declared or name in TERM_ARGUMENTS or name.startswith("_")):
                 known = ", ".join(cls.arguments + TERM_ARGUMENTS)
                 raise InputError(f"The {cls.name} spider has no argument {name!r}; it takes {known}.")
         spider = super().from_crawler(crawler, *args, **kwargs)

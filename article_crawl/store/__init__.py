@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from article_crawl.database_url import DatabaseUrl, Place
-from article_crawl.errors import FolderInUse, InputError, StorageError
+from article_crawl.errors import FolderInUse, InputError, MissingLibrary, StorageError
 from article_crawl.store import migrations
 from article_crawl.store.database import Database
 from article_crawl.store.documents import Documents
@@ -36,7 +36,11 @@ LOCK_NAME = "crawl.lock"
 
 class NoCrawl(InputError):
     def __init__(self, place: Place) -> None:
-        other = "name its folder with -s CRAWL_DIR=FOLDER" if isinstance(place, Path) else "copy one with migrate"
+        other = (
+            "name its folder with -s CRAWL_DIR=FOLDER"
+            if isinstance(place, Path)
+            else "copy one with article-crawl migrate"
+        )
         super().__init__(f"There is no crawl in {place}; run a crawl first, or {other}.")
         self.place = place
 
@@ -70,7 +74,7 @@ def connect(place: Place) -> Database:
     try:
         from article_crawl.store.postgres.database import Postgres
     except ImportError:
-        raise StorageError("PostgreSQL needs psycopg; install it with: pip install 'psycopg[binary]'") from None
+        raise MissingLibrary("PostgreSQL", "psycopg[binary]") from None
     return Postgres(place)
 
 

@@ -168,7 +168,7 @@ class Search:
                 "SELECT id FROM hosts WHERE substr('.' || name, length(name) + 2 - length(?1)) = ?1", f".{name}"
             )
             if not named and not below:
-                raise InputError(f"The collection has no site {name}; scrapy status lists its sites.")
+                raise InputError(f"The collection has no site {name}; article-crawl status lists its sites.")
             sites += named
             hosts += below
         return listed(site for (site,) in sites), listed(host for (host,) in hosts)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import charset_normalizer
 
-from article_crawl.errors import InputError
+from article_crawl.errors import InputError, MissingLibrary
 
 HEAD_SIZE = 65_536
 MAX_LINE_LENGTH = 1_000_000
@@ -80,7 +80,7 @@ def workbook_sheets(file: io.BufferedReader, name: str) -> Iterator[Iterator[lis
     try:
         import openpyxl
     except ImportError:
-        raise InputError(f"Reading {name} needs openpyxl: install article_crawl[xlsx], or save it as .csv.") from None
+        raise MissingLibrary(f"Reading {name}", "openpyxl") from None
 
     def rows(sheet: "openpyxl.worksheet.worksheet.Worksheet") -> Iterator[list[str]]:
         sheet.reset_dimensions()  # some writers state a wrong size

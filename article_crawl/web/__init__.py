@@ -1,1 +1,1 @@
-"""The web page of `scrapy serve`."""
+"""The web page of `article-crawl serve`."""

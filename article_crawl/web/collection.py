@@ -75,6 +75,8 @@ class Collection:
         suffix = request.path_params["suffix"]
         if f".{suffix}" not in available_suffixes():
             raise HTTPException(404, f"Exports end in {', '.join(available_suffixes())}.")
+        if unknown := set(request.query_params) - {*_FILTERS, "token"}:  # or a typo would export everything
+            raise InputError(f"There is no filter {min(unknown)!r}; choose from {', '.join(_FILTERS)}.")
         selection = _selection({name: request.query_params.get(name, "").strip() for name in _FILTERS})
 
         def refuse_mistakes() -> None:

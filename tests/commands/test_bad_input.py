@@ -36,6 +36,8 @@ URL = "url=http://127.0.0.1:9/"  # never contacted: each command is refused firs
         ("status", "There is no crawl in"),
         ("export out.jsonl --all", "There is no crawl in"),
         ("explain http://", "is not a valid URL"),
+        (f"crawl site -a {URL} -a mode=fast", "has no argument 'mode'"),
+        ("status example.com", "takes no argument"),
         ("status --jsno", "There is no option --jsno"),
     ],
 )
@@ -67,6 +69,7 @@ def test_a_second_crawler_is_refused_while_readers_work(user, serve):
     first = user.start(*site_command(server.url), settings={"DOWNLOAD_DELAY": 0.5})
     wait_until(lambda: len(server.log) > 2)
     assert "Another crawler is using" in user.crawl(server.url, code=1)
+    assert "waits for the next run" in user.recrawl("-a", "forever=0")
     assert "waiting" in user.run("status")
     assert "Wrote" in user.run("export", "articles.jsonl")
     assert first.poll() is None

@@ -112,7 +112,7 @@ def test_status_shows_the_date_methods_and_warns_when_bylines_vanish(user, serve
     server.app = routes({"/": page(*table), **table}, site)
     user.crawl(server.url, exclude="/print/|/s/")
     report = json.loads(user.run("status", "--json"))["sites"][0]
-    assert report["date_methods_by_directory"]["/local/"] == {"meta": 30}
+    assert report["published_methods_by_directory"]["/local/"] == {"meta": 30}
     assert [warning.partition(";")[0] for warning in report["warnings"]] == [
         "0% of the latest 30 pages have an author, down from 100%"
     ]

@@ -16,7 +16,7 @@ def crawled(new_user, tmp_path_factory):
 
 def test_stored_pages_are_listed_once_and_the_front_page_beats_every_story(crawled):
     site, root, user = crawled
-    pages = json.loads(user.run("rank", "--json", "--top", 1000))["pagerank"]
+    pages = json.loads(user.run("rank", "--json", "--limit", 1000))["pagerank"]
     assert sorted(page["url"] for page in pages) == sorted(root + path for path in site.html_paths)
     assert pages == sorted(pages, key=lambda page: -round(page["score"], 12))
     by_url = {page["url"]: page for page in pages}
@@ -28,7 +28,7 @@ def test_stored_pages_are_listed_once_and_the_front_page_beats_every_story(crawl
 def test_hits_lists_authorities_and_hubs_while_a_crawl_holds_the_folder(crawled):
     _, root, user = crawled
     with open_for_writing(user.place):
-        authorities, hubs = user.run("rank", "--hits", "--top", 3).split("Authorities")[1].split("Hubs")
+        authorities, hubs = user.run("rank", "--hits", "--limit", 3).split("Authorities")[1].split("Hubs")
         if user.place == user.crawl_dir:  # PostgreSQL takes any number of writers
             assert "Another crawler" in user.run("rank", "--weight-revisits", code=1)
     assert authorities.count(root) == hubs.count(root) == 3
@@ -51,7 +51,8 @@ def test_revisits_are_weighted_only_when_asked(crawled):
 
 
 @pytest.mark.parametrize(
-    ("words", "cause"), [(["--top", "0"], "1 or more"), (["5"], "--top N"), (["--weight-revisits"], "no crawl")]
+    ("words", "cause"),
+    [(["--limit", "0"], "at least 1"), (["5"], "takes no argument"), (["--weight-revisits"], "no crawl")],
 )
 def test_bad_input(user, words, cause):
     assert cause in user.run("rank", *words, code=2)
@@ -60,4 +61,4 @@ def test_bad_input(user, words, cause):
 
 def test_a_missing_extra_is_named(user):
     (user.folder / "scipy.py").write_text("raise ImportError")
-    assert "install article_crawl[rank]" in user.run("rank", code=1)
+    assert "pip install numpy scipy" in user.run("rank", code=2)

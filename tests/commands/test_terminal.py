@@ -33,7 +33,8 @@ def test_crawled_text_cannot_command_the_terminal(user, serve):
 
 
 def test_the_demo_crawls_its_own_site_and_leaves_nothing_behind(user):
-    output = user.run("demo")
+    user.environment["ARTICLE_CRAWL_CRAWL_DATABASE_URL"] = "postgresql://me@%2Fno%2Fsuch%2Ffolder/real_collection"
+    output = user.run("demo", settings={"EXTRACTION_WORKERS": 1})
     assert "40 new articles" in output
     assert max(NewsSite().stories, key=lambda story: story.published).title in output
     assert "1 new article, 1 edited, 1 removed" in output

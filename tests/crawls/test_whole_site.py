@@ -98,7 +98,7 @@ def test_status_counts_by_site_and_outcome(crawled):
     assert "40  article" in user.run("status")
     report = json.loads(user.run("status", "--json"))
     assert [(site["site"], site["articles"]) for site in report["sites"]] == [(server.url[7:], 40)]
-    assert sum(report["sites"][0]["date_methods"].values()) == 40
+    assert sum(report["sites"][0]["published_methods"].values()) == 40
     assert report["total"]["outcomes"]["not_found"] == 1
 
 

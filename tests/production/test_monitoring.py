@@ -77,7 +77,7 @@ def test_a_pause_and_the_end_are_told_and_the_figures_can_be_read(user, serve):
         notice["subject"]: notice["text"].split() for notice in notices
     }
     assert "p%40ss" not in output
-    for figure in ("'frontier/articles/new': 1", "'frontier/waiting': 2", "'extraction/dates/meta': 1"):
+    for figure in ("'frontier/articles/new': 1", "'frontier/waiting': 2", "'extraction/published_methods/meta': 1"):
         assert figure in output
 
     with serving(user) as web:
@@ -85,7 +85,7 @@ def test_a_pause_and_the_end_are_told_and_the_figures_can_be_read(user, serve):
     values = {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
     assert values[("article_crawl_articles",)] == values[("article_crawl_held_hosts",)] == 1
     assert values["article_crawl_urls", "waiting"] == 2
-    assert values["article_crawl_site_found_ratio", "date", server.url[7:]] == 1
+    assert values["article_crawl_site_found_ratio", "published", server.url[7:]] == 1
 
 
 def test_a_notice_that_cannot_be_sent_fails_nothing_and_shows_no_secret(user, serve):

@@ -109,7 +109,7 @@ def test_the_report_says_what_was_found_and_why_no_more(user, serve):
         "http_error": 2,
         "not_found": 1,
     }
-    assert causes(site) == ["sitemap_failed", "list_failed", "depth", "robots", "pages_failed", "exhausted"]
+    assert causes(site) == ["sitemap_failed", "next_page_failed", "too_deep", "disallowed", "pages_failed", "exhausted"]
     assert (causes(sites[limited_name]), causes(sites["news.example"])) == (["max_pages"], ["not_crawled"])
 
     output = user.run("coverage", server.url, "WWW.News.Example", "--ascii")
@@ -127,6 +127,6 @@ def test_the_report_says_what_was_found_and_why_no_more(user, serve):
             job = store.jobs.ensure(f"{limited.url}/search?q=a")
             store.jobs.save_state(job.id, {"status": "ended", "is_complete": False, "reason": "the list stalled"})
         [site] = coverage(store, now, [limited_name])["sites"]
-        assert causes(site) == ["hold", "waiting", "search", "browser"]
+        assert causes(site) == ["hold", "waiting", "search", "unrendered"]
         assert site["stopped"][2]["explanation"].endswith("fell short: the list stalled.")
         assert articles_per_month(store)[name] == {"2024-01": 1, "2024-03": 2}

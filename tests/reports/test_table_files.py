@@ -70,5 +70,5 @@ def test_parquet_gathers_batches_into_row_groups(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("library", "extra"), [("pyarrow", "parquet"), ("xlsxwriter", "xlsx")])
 def test_a_missing_extra_is_named(tmp_path, monkeypatch, library, extra):
     monkeypatch.setitem(sys.modules, library, None)
-    with pytest.raises(InputError, match=rf"article_crawl\[{extra}\]"):
+    with pytest.raises(InputError, match=f"pip install {library}"):
         write_table(tmp_path / f"t.{extra}", ["a"], [])

@@ -119,7 +119,7 @@ def test_articles_are_added_when_that_is_asked_for(web, owner, serve):
     server = serve(routes({"/1": article(1), "/2": article(2), "/": page()}))
     with ThreadPoolExecutor() as together:
         checks = together.map(lambda path: web.check([server.url + path, server.url], add=1), ("/1", "/2"))
-    assert [totals["added"] for _, totals in checks] == ["Added 1 new article to the collection."] * 2
+    assert [(totals["new_articles"], totals["error"]) for _, totals in checks] == [(1, None)] * 2
     assert owner.article_urls() == [server.url + "/1", server.url + "/2"]
     with open_for_writing(owner.place):
         answer = requests.post(web.url, {"urls": server.url + "/3", "add": 1})

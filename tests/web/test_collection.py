@@ -71,6 +71,7 @@ def test_search_leads_to_an_article_and_its_differences(user, serve, tab):
         for path, status, message in [
             ("search?since=soon", 400, "“From” must be a year"),
             ("search?q=a&offset=-1", 400, "offset must be"),
+            ("export.csv?query=flood", 400, "There is no filter"),
             ("article?url=javascript:alert(1)", 400, "is not an http or https URL"),
             ("article?url=other.example/", 404, "is not in the collection"),
             ("collection?site=other.example", 400, "other.example"),
