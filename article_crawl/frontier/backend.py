@@ -14,7 +14,6 @@ from article_crawl.frontier.crew import Crew
 from article_crawl.frontier.duplicates import Duplicates
 from article_crawl.frontier.ending import Ending
 from article_crawl.frontier.leasing import Leasing
-from article_crawl.frontier.lists import UrlList
 from article_crawl.frontier.messages import MESSAGE, Fetch, Lease, Mode
 from article_crawl.frontier.pacing import Pacing
 from article_crawl.frontier.picking import Picking
@@ -26,6 +25,7 @@ from article_crawl.frontier.settlement import Settlement
 from article_crawl.frontier.territory import Territory
 from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.frontier.turns import Turns
+from article_crawl.frontier.url_list import UrlList
 from article_crawl.policy import politeness
 from article_crawl.records import Problem, Record, Route
 from article_crawl.store import Store, open_for_writing, require_crawl
@@ -65,10 +65,10 @@ class CrawlBackend(Backend):
         self._leasing = Leasing(store, config, admission, robots, self._pacing, traps, ending, revisits)
         contents = Contents(store, admission, traps, ending, revisits)
         self._picking = picking = Picking(store, territory, admission)
-        self.url_list = UrlList(store, territory, admission, picking, ending)
+        self.rendering = rendering = RenderLedger(store, config, admission)
+        self.url_list = UrlList(store, territory, admission, picking, rendering, ending)
         self.crew = _crew(store, config, self._leasing, self._pacing, run)
         self._turns = Turns(store, config, picking, robots, self._pacing, self.crew)
-        self.rendering = rendering = RenderLedger(store, config, admission)
         self._settlement = Settlement(
             store, config, admission, self._seeding, picking, rendering, traps, ending, contents, mode
         )
@@ -87,7 +87,7 @@ class CrawlBackend(Backend):
             self.crew.join(now)
             if self.mode is not Mode.COLLECT:
                 self._seeding.add_all_sites(now)
-                self.rendering.pick_up(now)
+                self.rendering.queue_missed(now)
 
         repair(self.config.warc_dir)
         self.transact(start)
@@ -106,7 +106,7 @@ class CrawlBackend(Backend):
     def add_seeds(self, seeds: list[Request]) -> None:
         def add(now: float) -> None:
             self._seeding.add([seed.meta[MESSAGE] for seed in seeds], now)
-            self.rendering.pick_up(now)
+            self.rendering.queue_missed(now)
 
         self.transact(add)
 
@@ -114,7 +114,7 @@ class CrawlBackend(Backend):
         def add(now: float) -> None:
             self._picking.begin(searches, politeness.most_attempts(self.config), now)
             self.crew.others_on(self.store.queue.job, now)
-            self.rendering.pick_up(now)
+            self.rendering.queue_missed(now)
 
         self.transact(add)
 

@@ -206,5 +206,7 @@ def _validator(fetch: Fetch, name: bytes) -> str | None:
     """It goes back out in a request header, so it must be one short line."""
     if fetch.rendered is not None or (fetch.reading and fetch.reading.is_shell):
         return None  # a shell stays the same while its story changes
+    if fetch.rendering is Rendering.WANTED:
+        return None  # "not modified" would leave nothing to render
     value = fetch.header(name)
     return value if value and len(value) <= 500 and value.isascii() and value.isprintable() else None

@@ -24,6 +24,10 @@ class RenderLedger:
         count = len(self._store.fetches.wanting_browser()) if self.absence else 0
         return (count, self.absence) if count and self.absence else None
 
+    def can_serve_missed(self) -> bool:
+        """Whether this run would do better with the pages that needed a browser when there was none."""
+        return self._config.render == "never" or find_chromium(self._config.browser_path) is not None
+
     def is_worth_rendering(self, fetch: Fetch) -> bool:
         trials, site = self._store.trials, fetch.lease.site
         return is_worth_rendering(trials.get(site, _kind(fetch)), trials.get(site, WHOLE_SITE))
@@ -43,11 +47,11 @@ class RenderLedger:
                 if directory_above(skipped.path) == directory_above(page.path) and skipped.id != page.id:
                     self._fetch_again(skipped, fetch.finished_at)
 
-    def pick_up(self, now: float) -> None:
+    def queue_missed(self, now: float) -> None:
         """Queues this run's pages that needed a browser when there was none."""
         store = self._store
         wanted = store.fetches.wanting_browser()
-        if wanted and self._config.render != "never" and not find_chromium(self._config.browser_path):
+        if wanted and not self.can_serve_missed():
             self.absence = NOT_FOUND
             return
         pages = list(map(store.pages.get, wanted))

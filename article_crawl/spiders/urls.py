@@ -10,9 +10,9 @@ from scrapy import Request
 
 from article_crawl.errors import InputError
 from article_crawl.frontier.backend import CrawlBackend
-from article_crawl.frontier.lists import UrlList
 from article_crawl.frontier.messages import Lease
 from article_crawl.frontier.scheduler import scheduler_of
+from article_crawl.frontier.url_list import UrlList
 from article_crawl.reports.summary import Report
 from article_crawl.reports.wording import counted
 from article_crawl.spiders.base import LeasingSpider

@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from article_crawl.records import Outcome
+from article_crawl.records import Outcome, Rendering
 from article_crawl.store.database import Database, Row, assignments
 
 
@@ -74,6 +74,14 @@ class Jobs:
     def unanswered(self, job: int, after: int, limit: int) -> list[int]:
         query = "SELECT page FROM picks WHERE job = ? AND page > ? AND is_done = 0 ORDER BY page LIMIT ?"
         return [page for (page,) in self._database.rows(query, job, after, limit)]
+
+    def reopen_unrendered(self, job: int) -> None:
+        """The answers that were given without the browser that their pages needed."""
+        self._database.run(
+            "UPDATE picks SET is_done = 0 WHERE job = ?"
+            " AND page IN (SELECT page FROM fetches WHERE rendering > 1 AND rendering = ?)",
+            *(job, Rendering.WANTED),
+        )
 
     def clear(self, job: int) -> None:
         self._database.run("DELETE FROM picks WHERE job = ?", job)

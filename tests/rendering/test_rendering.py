@@ -1,6 +1,7 @@
 """Real Chromium, through the command line."""
 
 import socket
+import threading
 from collections import Counter
 
 from warcio.archiveiterator import ArchiveIterator
@@ -8,6 +9,7 @@ from warcio.archiveiterator import ArchiveIterator
 from article_crawl.demo import Reply
 from tests.support.shells import SCRIPT, inline, processes_of, script_site, shell, story_data, story_html
 from tests.support.sites import HTML, article, gaps, page, paths, redirect, routes, sitemap, stories, text
+from tests.support.user import wait_until
 
 BEACON = '<script>fetch("/beacon")</script>'
 
@@ -133,6 +135,28 @@ def test_without_a_browser_plain_pages_are_collected_and_a_later_run_gets_the_re
     assert "No browser" not in user.crawl(server.url, "-O", "later.jsonl")
     assert sorted(record["text"] for record in user.read_lines("later.jsonl")) == sorted([told(1), told(2)])
     assert paths(server).count("/plain") == 1
+
+
+def test_a_list_that_resumes_with_a_browser_gets_the_pages_that_lacked_one(user, serve):
+    is_killed, body = threading.Event(), article(2, extra=BEACON).body
+
+    def forced(request):
+        return Reply(304) if "If-None-Match" in request.headers else Reply(200, HTML | {"ETag": '"1"'}, body)
+
+    server = serve(routes(script_site(1) | {"/forced": forced, "/slow": lambda _: is_killed.wait(60) and page()}))
+    (user.folder / "list.txt").write_text("".join(f"{server.url}/{path}\n" for path in ("story/1", "forced", "slow")))
+    command = ("crawl", "urls", "-a", "file=list.txt", "-s", "RENDER_ALWAYS=/forced")
+    user.environment |= {"PATH": str(user.folder), "PLAYWRIGHT_BROWSERS_PATH": str(user.folder)}
+    first = user.start(*command)
+    wait_until(lambda: "/slow" in paths(server) and user.sql("SELECT sum(is_done) FROM picks") == [(2,)], pause=0.05)
+    first.kill()
+    first.wait()
+    is_killed.set()
+
+    del user.environment["PATH"], user.environment["PLAYWRIGHT_BROWSERS_PATH"]
+    assert "3 rows, 0 could not be read" in user.run(*command)
+    assert texts(user) == {"story/1": told(1), "forced": told(2)}
+    assert "/beacon" in paths(server)
 
 
 def test_rendering_stops_where_it_adds_nothing_and_patterns_overrule_that(user, serve):

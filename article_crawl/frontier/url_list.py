@@ -9,6 +9,7 @@ from article_crawl.frontier.crew import Crew
 from article_crawl.frontier.ending import End, Ending
 from article_crawl.frontier.messages import Fetch
 from article_crawl.frontier.picking import Picking
+from article_crawl.frontier.render_ledger import RenderLedger
 from article_crawl.frontier.territory import Territory
 from article_crawl.policy import priority
 from article_crawl.policy.traps import MOST_REDIRECTS
@@ -25,12 +26,19 @@ _UNBUILT = (Outcome.UNRENDERED, Outcome.RENDER_FAILED)  # the term may be in wha
 
 class UrlList:
     def __init__(
-        self, store: Store, territory: Territory, admission: Admission, picking: Picking, ending: Ending
+        self,
+        store: Store,
+        territory: Territory,
+        admission: Admission,
+        picking: Picking,
+        rendering: RenderLedger,
+        ending: Ending,
     ) -> None:
         self._store = store
         self._territory = territory
         self._admission = admission
         self._picking = picking
+        self._rendering = rendering
         self._ending = ending
         self._job = 0  # none
 
@@ -47,6 +55,8 @@ class UrlList:
         elif asked != question:
             store.jobs.clear(job.id)
             store.queue.hand_over_job(now)
+        if self._rendering.can_serve_missed():
+            store.jobs.reopen_unrendered(job.id)
         store.jobs.save_state(job.id, {"question": question, "summary": [f"List {name}: unfinished"]})
         for page in self._unanswered():  # another run may have fetched it, with no eye for the term
             self._want(page, now)
