@@ -71,7 +71,7 @@ ITEM_PIPELINES_BASE = {
 DOWNLOADER_MIDDLEWARES_BASE = _scrapy.DOWNLOADER_MIDDLEWARES_BASE | {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "article_crawl.download.limits.DownloadLimits": 580,
-    "article_crawl.download.gunzip.QuickGunzip": 595,  # sees a response before Scrapy's own decompression does
+    "article_crawl.download.bodies.WholeBodies": 595,  # sees a response before Scrapy's own decompression does
     "article_crawl.download.cookies.RedirectCookies": 700,
     "article_crawl.download.guard.AddressGuard": 760,  # after the proxy middleware
     "article_crawl.download.stale.StaleLeases": 990,

@@ -117,7 +117,9 @@ def _payload_fields(capture: Capture) -> dict[str, str]:
     if capture.status == 304:
         return {"WARC-Profile": _NOT_MODIFIED, **fields}
     if earlier.is_identical:
-        return {"WARC-Profile": _IDENTICAL_PAYLOAD, **fields, "WARC-Payload-Digest": _digest(capture.body)}
+        # The standard counts the head without its body as truncated.
+        fields |= {"WARC-Payload-Digest": _digest(capture.body), "WARC-Truncated": "length"}
+        return {"WARC-Profile": _IDENTICAL_PAYLOAD, **fields}
     # No digest: replay tools would look for a stored payload that has it, and there is none.
     return {"WARC-Profile": _SAME_CONTENT, **fields}
 
@@ -139,7 +141,7 @@ def parse_capture(response: bytes, request: bytes = b"", conversion: bytes | Non
         body=body,
         request_headers=request_headers,
         ip_address=fields.get("WARC-IP-Address"),
-        truncated="WARC-Truncated" in fields,
+        truncated=fields.get("WARC-Truncated") == "unspecified",
         revisit_of=_parse_revisit(fields) if fields["WARC-Type"] == "revisit" else None,
         rendered=_split_head(conversion)[2].removesuffix(_BLANK_LINE) if conversion else None,
     )

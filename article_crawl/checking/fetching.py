@@ -17,7 +17,7 @@ from article_crawl.download.failures import problem_of
 from article_crawl.download.side import download_now
 from article_crawl.frontier.backend import PAGES_PER_WORKER
 from article_crawl.frontier.contents import ROBOTS_BYTES
-from article_crawl.frontier.messages import http_error, onward_trust
+from article_crawl.frontier.messages import flat_headers, http_error, location_in, onward_trust
 from article_crawl.policy import politeness
 from article_crawl.policy.traps import MOST_REDIRECTS
 from article_crawl.records import REDIRECT_STATUSES, Outcome
@@ -68,7 +68,7 @@ class Fetching:
                     row.download_seconds = round((row.download_seconds or 0) + time.perf_counter() - began, 4)
         if row:
             self._on_download()
-        if politeness.is_refusal(response.status):
+        if response.status >= 300:
             retry_after, date = (_header(response, name) for name in (b"Retry-After", b"Date"))
             host.rest(politeness.requested_rest(retry_after, date, time.time()).seconds)
         return response
@@ -95,7 +95,7 @@ class Fetching:
     async def _read_robots(self, host: Host, address: str, trust: str) -> Robots:
         url, body = address, b""
         for _ in range(MOST_REDIRECTS + 1):
-            request = Request(url, meta={"trust": trust})
+            request = Request(url, meta={"trust": trust, "is_listing": True})
             response = await self._download(host, request, None)
             if politeness.is_temporary(response.status):
                 raise Refusal(f"robots.txt cannot be read ({http_error(response.status)})")
@@ -107,10 +107,10 @@ class Fetching:
 
 
 def _target(response: Response) -> str | None:
-    location = _header(response, b"Location")
+    location = location_in(flat_headers(response.headers))
     if response.status not in REDIRECT_STATUSES or not location:
         return None
-    if (target := normalize(location.strip(), response.url)) is None:
+    if (target := normalize(location, response.url)) is None:
         raise Refusal("a redirect to something that is no http(s) URL")
     return target
 

@@ -17,6 +17,7 @@ from article_crawl.config import Config
 from article_crawl.download.direct import run_with_engine
 from article_crawl.download.failures import problem_of
 from article_crawl.extraction.link_list import Base, LinkList
+from article_crawl.frontier.messages import flat_headers, location_in
 from article_crawl.policy import politeness
 from article_crawl.records import REDIRECT_STATUSES, Outcome
 from article_crawl.reports.wording import counted, local_time
@@ -162,7 +163,8 @@ def _read(response: Response, url: str) -> _Answer:
 
     status = response.status
     if status in REDIRECT_STATUSES or status == 200:
-        target = _refresh_target(response.body, url) if status == 200 else normalize(header("Location"), url)
+        location = location_in(flat_headers(response.headers))
+        target = _refresh_target(response.body, url) if status == 200 else normalize(location, url)
         return _Answer(target) if target and target != url else _Answer(problem="the answer leads to no other web page")
     return _Answer(
         problem=f"HTTP {status}",

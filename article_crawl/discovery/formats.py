@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from article_crawl.discovery.decoding import GZIP_MAGIC, decode, unpack
+from article_crawl.discovery.decoding import GZIP_MAGIC, MAX_GZIP_LAYERS, decode, unpack
 from article_crawl.discovery.json_feeds import is_json_feed, read_json_feed
 from article_crawl.discovery.listing import Listing, ListingRefused
 from article_crawl.discovery.markup import Scanner, Tag
@@ -30,10 +30,11 @@ _BINARY = re.compile(r"\A(?:%PDF-|PK\x03\x04|GIF8[79]a)|[\x00-\x08\x0e-\x1a]")
 
 def sniff(body: bytes, content_type: str | None) -> Literal["html", "listing", "other"]:
     """Say what `body` is. Its label counts only where the content doesn't tell."""
-    head = decode(unpack(body, _HEAD_SIZE).data, content_type).lstrip("\ufeff")
+    # This runs beside the downloads, so it must not unpack megabytes of padding.
+    head = decode(unpack(body[: 4 * _HEAD_SIZE], _HEAD_SIZE).data, content_type).lstrip("\ufeff")
     if head.lstrip().startswith(("{", "[")):
         # A JSON feed may name its version last.
-        if is_json_feed(decode(unpack(body, MAX_LISTING_BYTES).data, content_type)):
+        if is_json_feed(head if body.startswith(GZIP_MAGIC) else decode(body, content_type)):
             return "listing"
         if _starts_like_json(head):
             return "other"
@@ -57,6 +58,8 @@ def read_listing(body: bytes, url: str, content_type: str | None = None) -> List
     data, damaged = unpack(body, MAX_LISTING_BYTES + 1)
     if len(data) > MAX_LISTING_BYTES:
         raise ListingRefused(f"The sitemap or feed is larger than {MAX_LISTING_BYTES >> 20} MB uncompressed.")
+    if data.startswith(GZIP_MAGIC):
+        raise ListingRefused(f"The sitemap or feed has more than {MAX_GZIP_LAYERS} layers of gzip.")
     if damaged and not data:
         raise ListingRefused("The gzip data of the sitemap or feed is damaged.")
     text = decode(data, content_type).lstrip("\ufeff")

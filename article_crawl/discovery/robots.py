@@ -4,7 +4,6 @@ Protego matches the paths. The group is chosen here, because Protego also takes 
 agent ("article", "Mozilla"), misses "article_crawl/1.0", and lets unknown lines split a group.
 """
 
-import math
 import re
 from dataclasses import dataclass, field
 from urllib.parse import quote
@@ -15,6 +14,7 @@ from article_crawl.discovery.decoding import decode, unpack
 from article_crawl.urls import normalize
 
 MAX_ROBOTS_BYTES = 500 * 1024
+LONGEST_DELAY = 7 * 86400.0  # robots.txt waits for it too, so a slip of the pen could never be put right
 
 _RECORD = re.compile(
     r"(?:(?P<agent>user[-_ ]?agent)|(?P<allow>allow)|(?P<disallow>dis{1,2}al{1,2}[oa]w)|(?P<delay>crawl[-_ ]?delay)"
@@ -83,9 +83,8 @@ def _parse(lines: list[str]) -> tuple[list[_Group], list[str]]:
             closed = True
             group.rules.append(_rule(value, allow=bool(record["allow"])))
         elif record["delay"]:
-            seconds = _SECONDS.fullmatch(value)
-            if seconds and math.isfinite(delay := float(seconds[1].replace(",", "."))):
-                group.delays.append(delay)
+            if seconds := _SECONDS.fullmatch(value):
+                group.delays.append(min(float(seconds[1].replace(",", ".")), LONGEST_DELAY))
         elif value:
             sitemaps.append(value)
     return groups, sitemaps

@@ -12,7 +12,7 @@ from scrapy.http import Response
 from scrapy.settings import Settings
 
 from article_crawl.download.failures import problem_of
-from article_crawl.frontier.messages import Trust, onward_trust
+from article_crawl.frontier.messages import Trust, flat_headers, location_in, onward_trust
 from article_crawl.policy.traps import MOST_REDIRECTS
 from article_crawl.records import REDIRECT_STATUSES, Outcome, Problem
 from article_crawl.urls import normalize
@@ -27,10 +27,10 @@ async def download(engine: ExecutionEngine, url: str) -> Response | Problem:
             response = await engine.download_async(request)
         except Exception as error:
             return problem_of(error, request)
-        location = response.headers.get(b"Location")
+        location = location_in(flat_headers(response.headers))
         if response.status not in REDIRECT_STATUSES or not location:
             return response
-        if not (target := normalize(location.decode(errors="replace"), url)):
+        if not (target := normalize(location, url)):
             return Problem(Outcome.HTTP_ERROR, "a redirect to something that is no http(s) URL")
         url, trust = target, onward_trust(trust, request.meta.get("address_is_private"))
     return Problem(Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects in a row")

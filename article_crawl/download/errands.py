@@ -3,14 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from urllib.parse import urldefrag, urljoin
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
 from article_crawl.download.browser import Browser, Served, Tab
 from article_crawl.download.failures import problem_of
-from article_crawl.frontier.messages import Fetch, Lease, Trust, flat_headers, http_error
+from article_crawl.frontier.messages import Fetch, Lease, Trust, flat_headers, http_error, location_in
 from article_crawl.frontier.robots import POLL_SECONDS, NotYet
 from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.policy import politeness
@@ -39,13 +38,12 @@ class Errands:
                 return fetch
             if fetch.is_success:
                 return Served(url, fetch.headers, fetch.body), fetch.onward_trust
-            location = fetch.header(b"location")
+            location = location_in(fetch.headers)
             if fetch.status not in REDIRECT_STATUSES or not location:
                 return fetch.problem or Problem(Outcome.HTTP_ERROR, http_error(fetch.status or 0))
-            target = normalize(location.strip(), url)
+            target = normalize(location, url)
             if target is None or not is_same_publisher(site, split_url(target)[1]):
-                elsewhere = urldefrag(urljoin(url, location)).url[:200]
-                return Problem(Outcome.OFF_SITE, f"it redirects to another site, {elsewhere}")
+                return Problem(Outcome.OFF_SITE, f"it redirects to another site, {(target or location)[:200]}")
             url = target
         return Problem(Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects in a row")
 

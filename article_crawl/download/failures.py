@@ -6,6 +6,7 @@ from OpenSSL import SSL
 from scrapy import Request, exceptions
 from service_identity import VerificationError
 
+from article_crawl.download.codings import CutShort, Damaged, TooLarge
 from article_crawl.download.guard import PrivateAddress
 from article_crawl.records import Outcome, Problem
 
@@ -13,16 +14,15 @@ _PLAIN_WORDS: dict[type[BaseException], str] = {
     exceptions.CannotResolveHostError: "the host name was not found",
     exceptions.DownloadConnectionRefusedError: "the connection was refused",
     exceptions.ResponseDataLossError: "the response was cut short",
+    CutShort: "the response was cut short",
+    Damaged: "its compressed body is damaged",
 }
 
 
 def problem_of(error: BaseException, request: Request) -> Problem:
     if isinstance(error, PrivateAddress):
         return Problem(Outcome.PRIVATE_ADDRESS, str(error).rstrip("."))
-    # Scrapy has no exception of its own for either way of passing the size limit.
-    if isinstance(error, exceptions.DownloadCancelledError) or (
-        isinstance(error, exceptions.IgnoreRequest) and "DOWNLOAD_MAXSIZE" in str(error)
-    ):
+    if isinstance(error, exceptions.DownloadCancelledError | TooLarge):  # Scrapy cancels at the size limit
         return Problem(Outcome.TOO_LARGE, f"more than {request.meta.get('download_maxsize', 0):,} bytes")
     if isinstance(error, exceptions.IgnoreRequest):
         return Problem(Outcome.EXCLUDED, f"a downloader middleware ignored it: {error}")

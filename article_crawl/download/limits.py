@@ -7,31 +7,38 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
+from twisted.protocols.basic import LineReceiver
 
-LARGEST_SITEMAP = 50 * 1024 * 1024  # the sitemap protocol's own limit
+from article_crawl.discovery.formats import MAX_LISTING_BYTES
+
+LONGEST_HEADER = 256 * 1024
 _MEDIA = re.compile(
     rb"\s*(?:(?:image|audio|video|font)/|application/(?:pdf|zip|msword|vnd\.(?:ms-|openxml|oasis)))", re.I
 )
 
 
 class DownloadLimits:
+    """Downloader middleware. `meta["is_listing"]` marks a robots.txt, sitemap or feed."""
+
     def __init__(self, largest: int) -> None:
         self._largest = largest
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
+        # Twisted hangs up on a header of 16 KiB, which a Content-Security-Policy can reach. Scrapy has no setting.
+        LineReceiver.MAX_LENGTH = max(LineReceiver.MAX_LENGTH, LONGEST_HEADER)
         limits = cls(crawler.settings.getint("DOWNLOAD_MAXSIZE"))
         crawler.signals.connect(limits._stop_media, signals.headers_received)
         return limits
 
     def process_request(self, request: Request) -> None:
-        is_sitemap = self._largest and request.meta.get("is_sitemap")
+        is_listing = self._largest and request.meta.get("is_listing")
         request.meta.setdefault(
-            "download_maxsize", max(self._largest, LARGEST_SITEMAP) if is_sitemap else self._largest
+            "download_maxsize", max(self._largest, MAX_LISTING_BYTES) if is_listing else self._largest
         )
 
     def _stop_media(self, headers: Headers, request: Request) -> None:
-        # Part of a compressed body could not be decoded, and sitemaps come under every wrong type.
-        is_stoppable = b"Content-Encoding" not in headers and not request.meta.get("is_sitemap")
+        # Part of a compressed body could not be decoded, and listings come under every wrong type.
+        is_stoppable = b"Content-Encoding" not in headers and not request.meta.get("is_listing")
         if is_stoppable and _MEDIA.match(headers.get(b"Content-Type") or b""):
             raise StopDownload(fail=False)

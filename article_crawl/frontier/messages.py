@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from http import HTTPStatus
 from typing import Literal, NamedTuple
+from urllib.parse import quote_from_bytes
 
 from scrapy.http import Headers as ScrapyHeaders
 
@@ -138,6 +139,12 @@ def header_in(headers: Sequence[tuple[bytes, bytes]], name: bytes) -> str | None
             except UnicodeDecodeError:
                 return value.decode("latin-1")
     return None
+
+
+def location_in(headers: Headers) -> str:
+    """Where a redirect leads, or nothing. Bytes outside ASCII go back to the server as they came, as from a browser."""
+    value = next((value for name, value in headers if name.lower() == b"location"), b"")
+    return quote_from_bytes(value.strip(), safe=bytes(range(128)))
 
 
 def flat_headers(headers: ScrapyHeaders) -> Headers:

@@ -6,7 +6,7 @@ from article_crawl.config import Config
 from article_crawl.frontier.admission import Admission, Admitted, Find, Source, start_rank
 from article_crawl.frontier.contents import Contents
 from article_crawl.frontier.ending import Ending
-from article_crawl.frontier.messages import Fetch, Mode, header_in, http_error
+from article_crawl.frontier.messages import Fetch, Mode, header_in, http_error, location_in
 from article_crawl.frontier.picking import Picking
 from article_crawl.frontier.render_ledger import RenderLedger
 from article_crawl.frontier.revisits import Visit
@@ -124,7 +124,7 @@ class Settlement:
         self._store.fetches.save(page.id, attempts=max(last.attempts, self._config.retries) + 1)
 
     def _redirect(self, page: Page, last: LastFetch, fetch: Fetch) -> None:
-        now, location = fetch.finished_at, fetch.script_target or (fetch.header(b"location") or "").strip()
+        now, location = fetch.finished_at, fetch.script_target or location_in(fetch.headers)
         url = normalize(location, fetch.lease.url) if location else None
         if url is None:
             self._dead_end(page, f"a redirect to {location[:200]!r}, which is no http(s) URL", now)
@@ -136,7 +136,7 @@ class Settlement:
             if last.attempts >= SELF_REDIRECTS:
                 self._dead_end(page, "a redirect loop", now)
                 return
-            exact_url = _respelled(url, urldefrag(urljoin(fetch.lease.url, location)).url)
+            exact_url = _respelled(url, location, fetch.lease.url)
             self._store.fetches.save(page.id, exact_url=exact_url, attempts=last.attempts + 1)
             self._admission.requeue(page, start_rank(page.role), now)
         elif cause := self._endless_chain(page, url, fetch):
@@ -208,7 +208,11 @@ def _http_problem(fetch: Fetch) -> Problem:
     return Problem(Outcome.NOT_FOUND if status in _GONE else Outcome.HTTP_ERROR, detail)
 
 
-def _respelled(normalized: str, as_sent: str) -> str:
+def _respelled(normalized: str, location: str, base: str) -> str:
     """The redirect's own spelling, if it plainly names the host that was checked."""
+    try:
+        as_sent = urldefrag(urljoin(base, location)).url
+    except ValueError:
+        return normalized
     origin = normalized[: normalized.index("/", len("https://"))] + "/"
     return as_sent if as_sent.startswith(origin) else normalized

@@ -2,24 +2,15 @@
 
 import io
 import re
-import sys
-import zlib
 
-import brotli
 from warcio.bufferedreaders import ChunkedDataException, ChunkedDataReader
 from warcio.statusandheaders import StatusAndHeaders
 
-from article_crawl.ingest.files import GZIP_MAGIC
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from article_crawl.download.codings import CutShort, Damaged, TooLarge, decompressed, ends_like_a_page
 
 CUT_SHORT = "cut short by the crawler that saved it"
 TOO_LARGE = "larger than DOWNLOAD_MAXSIZE"
 _CHUNK_SIZE_LINE = re.compile(rb"[0-9a-fA-F]+ *(?:;[^\r\n]*)?\r\n")
-_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z]")
 
 
 class Unusable(Exception):
@@ -31,12 +22,16 @@ def decoded(body: bytes, headers: StatusAndHeaders, limit: int) -> bytes:
     length = headers.get_header("Content-Length", "")
     if "chunked" in headers.get_header("Transfer-Encoding", "").lower():
         body = _dechunked(body) if _CHUNK_SIZE_LINE.match(body) else body
-    elif re.fullmatch(r"[0-9]{1,18}", length) and len(body) < int(length) and b"</html" not in body[-200:].lower():
+    elif re.fullmatch(r"[0-9]{1,18}", length) and len(body) < int(length) and not ends_like_a_page(body):
         raise Unusable(CUT_SHORT)
-    for coding in reversed(headers.get_header("Content-Encoding", "").lower().split(",")):
-        if not _MARKUP.match(body):
-            body = _decompressed(body, coding.strip(), limit)
-    return body
+    try:
+        return decompressed(body, headers.get_header("Content-Encoding", ""), limit)
+    except CutShort:
+        raise Unusable(CUT_SHORT) from None
+    except Damaged:
+        raise Unusable("its compressed body is damaged") from None
+    except TooLarge:
+        raise Unusable(TOO_LARGE) from None
 
 
 def _dechunked(body: bytes) -> bytes:
@@ -44,26 +39,3 @@ def _dechunked(body: bytes) -> bytes:
         return bytes(ChunkedDataReader(io.BytesIO(body), raise_exceptions=True).read())
     except ChunkedDataException:
         raise Unusable(CUT_SHORT) from None
-
-
-def _decompressed(body: bytes, coding: str, limit: int) -> bytes:
-    try:
-        if coding == "br":
-            unpacker = brotli.Decompressor()
-            data, is_whole = unpacker.process(body, output_buffer_limit=limit + 1), unpacker.is_finished()
-        elif coding == "zstd":
-            unpacker = zstd.ZstdDecompressor()
-            data, is_whole = unpacker.decompress(body, limit + 1), unpacker.eof
-        elif coding == "deflate" or (coding.endswith("gzip") and body.startswith(GZIP_MAGIC)):
-            has_header = body.startswith((GZIP_MAGIC, b"\x78"))  # servers send deflate with zlib's and without
-            unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32 if has_header else -zlib.MAX_WBITS)
-            data, is_whole = unpacker.decompress(body, limit + 1), unpacker.eof
-        else:
-            return body
-    except (brotli.error, zstd.ZstdError, zlib.error):
-        raise Unusable("its compressed body is damaged") from None
-    if len(data) > limit:
-        raise Unusable(TOO_LARGE)
-    if not is_whole:
-        raise Unusable(CUT_SHORT)
-    return bytes(data)

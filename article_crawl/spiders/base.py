@@ -80,7 +80,8 @@ class LeasingSpider(Spider):
 
     def request_for(self, lease: Lease) -> Request:
         meta = {"lease": lease, "download_slot": lease.slot, "trust": lease.trust}
-        meta["is_sitemap"] = lease.role is Role.SITEMAP or ".xml" in lease.url
+        is_typed_sitemap = lease.role is Role.SEED and "sitemap" in lease.url.lower()
+        meta["is_listing"] = not lease.role.is_page or is_typed_sitemap or ".xml" in lease.url
         headers = lease.previous.validators if lease.previous else {}
         return Request(lease.url, self._answered, headers=headers, errback=self._failed, meta=meta, dont_filter=True)
 

@@ -103,6 +103,7 @@ def test_a_revisit_names_the_earlier_response_and_holds_no_body(tmp_path):
         ("http://netpreserve.org/warc/1.1/revisit/identical-payload-digest", first["WARC-Payload-Digest"]),
         ("urn:article-crawl:revisit:same-content", None),
     ]
+    assert [fields["WARC-Truncated"] for fields in later] == [None, "length", None]
     assert {(fields["WARC-Refers-To-Target-URI"], fields["WARC-Refers-To-Date"]) for fields in later} == {
         (first["WARC-Target-URI"], first["WARC-Date"])
     }

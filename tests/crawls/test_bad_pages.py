@@ -59,7 +59,7 @@ def test_huge_endless_and_broken_responses_are_refused_one_by_one(user, serve):
         "/bomb": Reply(200, HTML | {"Content-Encoding": "gzip"}, gzip.compress(bytes(50_000_000))),
         "/drip": lambda _: Reply(200, HTML, drip()),
         "/cut": Reply(200, HTML | {"Content-Length": "5000"}, b"<p>half"),
-        "/not-gzip": Reply(200, HTML | {"Content-Encoding": "gzip"}, b"<p>plain after all"),
+        "/cut-gzip": Reply(200, HTML | {"Content-Encoding": "gzip"}, gzip.compress(article(2).body)[:-99]),
         "/hang-up": hang_up,
         "/to-file": redirect("file:///etc/passwd"),
         "/to-nowhere": Reply(302),
@@ -76,7 +76,7 @@ def test_huge_endless_and_broken_responses_are_refused_one_by_one(user, serve):
     found = details(user, server)
     assert {path: outcome for path, (outcome, _) in found.items()} == {
         **dict.fromkeys(["/huge", "/endless", "/bomb"], "too_large"),
-        **dict.fromkeys(["/drip", "/cut", "/not-gzip", "/hang-up"], "network_error"),
+        **dict.fromkeys(["/drip", "/cut", "/cut-gzip", "/hang-up"], "network_error"),
         **dict.fromkeys(["/to-file", "/to-nowhere", "/loop-2", "/self"], "http_error"),
         "/sitemap.xml": "bad_listing",
     }
@@ -98,3 +98,25 @@ def test_failures_are_retried_within_the_run_and_then_in_the_next(user, serve):
     user.crawl(server.url)
     assert len(user.articles()) == 2
     assert paths(server).count("/gone") == 1
+
+
+def test_odd_but_usable_answers_are_used(user, serve):
+    padding = "#" * 60_000 + "\n"
+    feed = f"<rss version='2.0'><!--{padding}--><item><link>/from-feed</link></item></rss>"
+    announcement = '<link rel="alternate" type="application/rss+xml" href="/feed/">'
+    table = {
+        "/": page("/latin", "/policy", "/password", "/closed", head=announcement),
+        "/robots.txt": Reply(200, {"Content-Type": "font/x"}, f"{padding}User-agent: *\nDisallow: /closed".encode()),
+        "/feed/": text(feed),
+        "/from-feed": article(1),
+        "/latin": redirect("/caf\xe9-story"),
+        "/caf%E9-story": article(2),
+        "/policy": Reply(200, HTML | {"Content-Security-Policy": "a" * 100_000}, article(3).body),
+    }
+    server = serve(routes(table))
+    table["/password"] = in_turn(redirect(server.url.replace("//", "//a[b@") + "/password"), article(4))
+    user.crawl(server.url, settings={"DOWNLOAD_MAXSIZE": 50_000})
+    assert user.article_urls() == [
+        server.url + path for path in ("/caf%E9-story", "/from-feed", "/password", "/policy")
+    ]
+    assert user.outcome(server.url + "/closed") == "disallowed"

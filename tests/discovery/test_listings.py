@@ -297,3 +297,14 @@ def test_damage_gives_valid_urls_or_a_refusal(name, start, length, noise):
     except ListingRefused:
         return
     assert listing is None or all(entry.url.startswith("http") for entry in listing.entries)
+
+
+def test_a_fourth_layer_of_gzip_is_refused_with_that_cause():
+    body = gzip.compress(gzip.compress(gzip.compress(SITEMAP.encode())))
+    assert len(read(body).entries) == 2
+    with pytest.raises(ListingRefused, match="more than 3 layers"):
+        read(gzip.compress(body))
+
+
+def test_sniffing_unpacks_only_the_start_of_padded_gzip():
+    assert sniff(gzip.compress(b"") * 20_000 + gzip.compress(b"no sitemap"), None) == "listing"

@@ -92,7 +92,7 @@ def test_reading_stops_at_the_last_whole_line_within_the_limit():
 
 @pytest.mark.parametrize(
     ("written", "seconds"),
-    [("2", 2), ("0", 0), ("0,5", 0.5), ("10s", 10), ("-1", None), ("inf", None), ("nan", None), ("9" * 400, None)],
+    [("2", 2), ("0", 0), ("0,5", 0.5), ("10s", 10), ("-1", None), ("inf", None), ("nan", None), ("9" * 400, 604_800)],
 )
 def test_crawl_delay(written, seconds):
     assert robots(f"User-agent: b\nCrawl-delay: 99\n\nUser-agent: *\nCrawl-delay: {written}").crawl_delay == seconds

@@ -6,8 +6,9 @@ import brotli
 import pytest
 
 from article_crawl.archive import Capture
+from article_crawl.download.codings import zstd
 from article_crawl.errors import InputError
-from article_crawl.ingest.bodies import CUT_SHORT, TOO_LARGE, zstd
+from article_crawl.ingest.bodies import CUT_SHORT, TOO_LARGE
 from article_crawl.ingest.files import Damage, find_inputs, unpacked
 from article_crawl.ingest.warc_files import Passed, read_captures
 from tests.support.sites import article

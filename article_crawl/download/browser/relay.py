@@ -18,8 +18,9 @@ from scrapy.http import Response
 
 from article_crawl.config import Config
 from article_crawl.download.browser.scripts import ScriptCache, validators_of
+from article_crawl.download.codings import TooLarge
 from article_crawl.download.side import SideDownloads
-from article_crawl.frontier.messages import Headers, Trust, flat_headers
+from article_crawl.frontier.messages import Headers, Trust, flat_headers, location_in
 from article_crawl.policy import politeness
 from article_crawl.policy.scope import is_same_publisher
 from article_crawl.records import REDIRECT_STATUSES
@@ -133,7 +134,7 @@ class Relay:
             url = route.request.url
             is_own = is_same_publisher(self._site, urlsplit(url).netloc)
             if task.cancelled() or error:
-                if error and not isinstance(error, IgnoreRequest):
+                if error and not isinstance(error, IgnoreRequest | TooLarge):
                     self.failures.append(Failure(url, None, is_own))
                     self.lost_request = url if is_own else self.lost_request
                 await route.abort("failed")
@@ -168,12 +169,12 @@ class Relay:
             response = await self._network.download(request)
             if known and validators and response.status == 304:
                 return known
-            location = response.headers.get(b"Location")
+            location = location_in(flat_headers(response.headers))
             if response.status not in REDIRECT_STATUSES or not location:
                 if is_code:
                     scripts.keep(key, self._served.url, response)
                 return response
-            previous, url = url, urljoin(url, location.decode(errors="replace"))
+            previous, url = url, urljoin(url, location)
             if urlsplit(url)[:2] != urlsplit(previous)[:2]:
                 headers = {name: value for name, value in headers.items() if name not in _CREDENTIALS}
             if response.status not in (307, 308):
