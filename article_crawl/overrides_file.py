@@ -9,6 +9,7 @@ from article_crawl.errors import InputError
 from article_crawl.extraction.overrides import Selectors, is_valid
 from article_crawl.policy.scope import enclosing_names
 from article_crawl.tables import read_lines
+from article_crawl.tables.ini import unquoted, without_comment
 from article_crawl.urls import hostname, site_name, split_url, typed_url
 
 DEFAULT_NAME = "overrides.ini"
@@ -16,8 +17,6 @@ _FIELDS = [field.name for field in fields(Selectors)]
 _SYNONYMS = {"authors": "author", "byline": "author", "published": "date", "text": "body", "headline": "title"}
 _SECTION = re.compile(r"\[\s*(.+?)\s*\]")
 _ENTRY = re.compile(r"(\w+)\s*[=:]\s*(.*)")
-_TRAILING_COMMENT = re.compile(r"\s[#;]\s.*")  # the second space tells it from an id
-_AS_TYPED = str.maketrans("“”‘’\u00a0", "\"\"'' ")
 
 
 class Overrides:
@@ -31,7 +30,7 @@ class Overrides:
         site = None
         for number, line in enumerate(read_lines(path), 1):
             try:
-                site = self._take(_TRAILING_COMMENT.sub("", line.translate(_AS_TYPED)).strip(), site)
+                site = self._take(without_comment(line), site)
             except InputError as error:
                 raise InputError(f"{path}, line {number}: {error}") from None
 
@@ -48,17 +47,15 @@ class Overrides:
 
     def _take(self, line: str, site: str | None) -> str | None:
         """Returns the site that the next line belongs to."""
-        if not line or line.startswith(("#", ";")):
+        if not line:
             return site
         if section := _SECTION.fullmatch(line):
             return site_name(split_url(typed_url(section[1]))[1])
         if not (entry := _ENTRY.fullmatch(line)) or site is None:
             raise InputError("write a site as [example.com], and under it lines such as date = time.published.")
-        field, selector = _SYNONYMS.get(entry[1].lower(), entry[1].lower()), entry[2]
+        field, selector = _SYNONYMS.get(entry[1].lower(), entry[1].lower()), unquoted(entry[2])
         if field not in _FIELDS:
             raise InputError(f"there is no field {entry[1]!r}; choose from {', '.join(_FIELDS)}.")
-        if selector[:1] in "\"'" and selector[:1] == selector[-1:]:
-            selector = selector[1:-1]
         if selector and not is_valid(selector):
             raise InputError(f"{selector[:100]!r} is not a valid CSS selector.")
         selectors = self._sites.get(site, Selectors())

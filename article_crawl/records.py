@@ -1,5 +1,6 @@
 """The small values that every layer shares. The numbers of the enums are stored, so they never change."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import Enum, IntEnum, IntFlag, auto
@@ -18,6 +19,7 @@ RECORD_KEYS = (
     *("paywalled", "is_article", "found_via", "first_seen", "fetched_at", "version"),
     *("changed_at", "removed", "removed_at", "moved_from", "matches", "comment"),
 )
+GONE_STATUSES = (404, 410)
 MOVED_STATUSES = (301, 308)
 REDIRECT_STATUSES = (*MOVED_STATUSES, 302, 303, 307)
 
@@ -73,6 +75,7 @@ class Route(IntFlag):
         return [str(route.name).lower() for route in self]
 
 
+LISTED = Route.SITEMAP | Route.FEED
 PICKED = Route.SEARCH | Route.LIST  # such a page is wanted for itself, whatever its site's scope
 
 
@@ -159,7 +162,7 @@ _MEANINGS = {
     Outcome.COPY: "the same article is stored under another URL",
     Outcome.REMOVED: "an article that has left its site; its text is kept",
     Outcome.LISTING: "read as a robots.txt, sitemap or feed",
-    Outcome.REDIRECT: "redirects to another URL",
+    Outcome.REDIRECT: "redirects, or has moved, to another URL",
     Outcome.NOT_HTML: "not a web page",
     Outcome.ABSENT: "the site has no such robots.txt, sitemap or feed",
     Outcome.UNRENDERED: "its scripts build it, so it waits for a run with a browser",
@@ -179,6 +182,16 @@ _MEANINGS = {
     Outcome.TRAP: "part of a crawler trap",
     Outcome.FILE: "an image, document or other file, by its name",
 }
+
+
+def count_articles(outcomes: Counter[Outcome]) -> int:
+    """As an export has them: the removed ones too."""
+    return outcomes[Outcome.ARTICLE] + outcomes[Outcome.REMOVED]
+
+
+def count_towards_max_pages(outcomes: Counter[Outcome]) -> int:
+    """Not aliases, or the limit could keep their originals out."""
+    return outcomes[Outcome.ARTICLE] + outcomes[Outcome.PAGE] + outcomes[Outcome.COPY]
 
 
 class Change(Enum):

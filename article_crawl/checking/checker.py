@@ -37,7 +37,7 @@ class Checker:
         self._tick = tick
         self._overrides = Overrides(config.overrides_file)
         self._fetching = Fetching(engine, config, lambda: tick("."))
-        self._pool = WorkerPool(config.workers, config.extraction_timeout, config.extraction_memory, [reading.__name__])
+        self._pool = WorkerPool.for_reading(config)
 
     async def warm_up(self) -> None:
         """Starts the workers, so that the first row does not wait for them."""

@@ -56,7 +56,7 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.records import content_of
         from article_crawl.workers import WorkerFailure, WorkerPool
 
-        pool = WorkerPool(1, self._config.extraction_timeout, self._config.extraction_memory, [reading.__name__])
+        pool = WorkerPool.for_reading(self._config, size=1)
         try:
             for source in sources:
                 try:
@@ -78,9 +78,8 @@ class Command(PlainErrors, ScrapyCommand):
             body, url, content_type = _answer(self._responses[self._urls[source]])
             fetched_at: float | None = time.time()
         else:
-            assert self.settings is not None
             path = Path(source).expanduser()
-            body, content_type = _read_file(path, self.settings.getint("DOWNLOAD_MAXSIZE")), None
+            body, content_type = _read_file(path, self._config.largest_response), None
             url, fetched_at = self._saved_from or path.absolute().as_uri(), None  # "3 hours ago" cannot be placed
         if sniff(body, content_type) != "html":
             raise CrawlError("it is not an HTML page")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from article_crawl import reading
 from article_crawl.frontier.territory import Territory
 from article_crawl.policy import priority, shapes
-from article_crawl.records import PICKED, Hint, Outcome, Role, Route
+from article_crawl.records import LISTED, PICKED, Hint, Outcome, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.pages import NewPage, Page, Seen, identity
 from article_crawl.store.sites import Site
@@ -18,7 +18,6 @@ from article_crawl.urls import path_hash, split_url
 
 REMEMBERED_LINKS = 30_000
 BATCH = 2000
-_LISTED = Route.SITEMAP | Route.FEED
 _OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.FILE, Outcome.DISALLOWED)
 _OPEN_TO_APPEAL = (Outcome.TRAP, Outcome.TOO_DEEP, Outcome.ABSENT)
 
@@ -218,7 +217,7 @@ class Admission:
             Outcome.TOO_DEEP: source.depth < page.depth,
             Outcome.ABSENT: is_new_route,
             # Whether the new parent vouches for it is decided when its turn comes, and costs no fetch.
-            Outcome.TRAP: bool(source.route & _LISTED) or (bool(hints) and page.parent != source.page.id),
+            Outcome.TRAP: bool(source.route & LISTED) or (bool(hints) and page.parent != source.page.id),
         }.get(page.outcome, False)
         is_wanted = has_case and site is not None and not site.scope.refusal(find.url, page.path, changes["depth"])
         if is_wanted and page.outcome is Outcome.TRAP:
@@ -250,7 +249,7 @@ def _appraise(find: Find, path: str, site: Site | None, source: Source, now: flo
         return Hint(0), priority.LAST
     if source.is_stand_in:
         return source.page.hints, priority.START
-    if source.route & _LISTED:
+    if source.route & LISTED:
         dated = find.published or find.modified
         hints, rank = Hint.ARTICLE, priority.of_listed_page(path, dated.timestamp() if dated else None, now)
     else:

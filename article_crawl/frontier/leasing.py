@@ -1,8 +1,8 @@
 """Chooses the next URLs to fetch."""
 
-from article_crawl.archive import Location
 from article_crawl.config import Config
 from article_crawl.frontier.admission import Admission, start_rank
+from article_crawl.frontier.archived import location_of
 from article_crawl.frontier.ending import Ending
 from article_crawl.frontier.messages import Lease, Previous, Trust
 from article_crawl.frontier.pacing import Pacing
@@ -10,7 +10,7 @@ from article_crawl.frontier.revisits import Revisits
 from article_crawl.frontier.robots import POLL_SECONDS, NotYet, RobotsGate
 from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.policy import priority
-from article_crawl.records import PICKED, Outcome, Problem, Rendering, Role, Route
+from article_crawl.records import PICKED, Outcome, Problem, Rendering, Role, Route, count_towards_max_pages
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.hosts import Host
@@ -23,7 +23,6 @@ STEPS_AT_A_TIME = 500  # skipping a huge trap must not hold up the downloads
 CRASHES_TO_SUSPECT = 2
 CRASHES_TO_RETIRE = 5
 START_CRASHES_TO_RETIRE = 20  # seeds and sitemaps are in flight whenever a run is killed early
-_COUNTED = (Outcome.ARTICLE, Outcome.PAGE, Outcome.COPY)  # not aliases, or the limit could keep their originals out
 
 
 class Leasing:
@@ -159,7 +158,7 @@ class Leasing:
             signature=last.signature,
             body_hash=last.body_hash,
             captured_at=last.captured_at,
-            location=Location(last.warc_file, last.warc_offset or 0) if last.warc_file else None,
+            location=location_of(last),
             is_rendered=last.rendering == Rendering.RENDERED,
             article=stored if stored and stored.is_article else None,
         )
@@ -172,7 +171,7 @@ class Leasing:
         limit = site.scope.max_pages
         if limit is None or page.outcome is not Outcome.WAITING or page.routes & PICKED:
             return None
-        stored = sum(count for outcome, count in self._store.tallies.of_site(site.id).items() if outcome in _COUNTED)
+        stored = count_towards_max_pages(self._store.tallies.of_site(site.id))
         if stored >= limit:
             setter = "`article-crawl crawl site -a max_pages=…`"
             return NotYet(None, f"its site has reached the limit of {limit} pages, which {setter} sets")

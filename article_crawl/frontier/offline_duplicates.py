@@ -1,26 +1,18 @@
 """Keeps each article once outside a crawl, where an ingested page must not cause a fetch."""
 
-from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.duplicates import Duplicates
-from article_crawl.frontier.territory import Territory
 from article_crawl.records import Outcome
-from article_crawl.store import Store
 from article_crawl.store.documents import Stored
-from article_crawl.store.ingested import Ingested
 from article_crawl.store.pages import Page
 from article_crawl.urls import split_url
 
 
 class OfflineDuplicates(Duplicates):
-    def __init__(self, store: Store, territory: Territory, admission: Admission) -> None:
-        super().__init__(store, territory, admission)
-        self._ingested = Ingested(store.database)
-
     def classify(self, page: Page, now: float) -> list[int]:
         """An ingested article points at a canonical URL that has no text yet, to be judged again when it has."""
         articles = super().classify(page, now)
         page = self._store.pages.get(page.id)
-        if page.outcome is Outcome.ARTICLE and self._ingested.is_unfetched(page):
+        if page.outcome is Outcome.ARTICLE and self._store.ingested.is_unfetched(page):
             stored = self._store.documents.get(page.id)
             target = self._store.pages.at(stored.canonical_url) if stored and stored.canonical_url else None
             if target and not target.outcome.has_document:
@@ -34,7 +26,7 @@ class OfflineDuplicates(Duplicates):
 
     def _original(self, page: Page, stored: Stored, now: float) -> int | None:
         url = stored.canonical_url
-        if url and split_url(url)[2] != "/" and self._ingested.is_unfetched(page):
+        if url and split_url(url)[2] != "/" and self._store.ingested.is_unfetched(page):
             target = self._end_of_chain(self._store.pages.at(url), page)
             if target is None or not target.outcome.has_document:
                 return None
@@ -43,5 +35,5 @@ class OfflineDuplicates(Duplicates):
     def _preference(self, page_id: int) -> tuple[int, bool, bool, int, str]:
         """The crawled one of two copies stays, as only that is watched for edits."""
         usual = super()._preference(page_id)
-        is_ingested = self._ingested.is_unfetched(self._store.pages.get(page_id))
+        is_ingested = self._store.ingested.is_unfetched(self._store.pages.get(page_id))
         return (usual[0] + 2**31 * is_ingested, *usual[1:])

@@ -6,21 +6,18 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from article_crawl import reading
-from article_crawl.archive import Capture, Location, is_here, read_capture, repair
+from article_crawl.archive import Location, is_here, repair
 from article_crawl.config import Config
 from article_crawl.errors import StorageError
 from article_crawl.extraction.stamp import extractor_stamp
 from article_crawl.frontier.admission import Admission
-from article_crawl.frontier.messages import header_in
+from article_crawl.frontier.archived import Rereader, location_of
 from article_crawl.frontier.offline_duplicates import OfflineDuplicates
 from article_crawl.frontier.territory import Territory
 from article_crawl.overrides_file import Overrides
 from article_crawl.policy.similarity import fingerprint
-from article_crawl.reading import Download
 from article_crawl.records import Document, Outcome
 from article_crawl.store import Store
-from article_crawl.store.ingested import Ingested
 from article_crawl.store.pages import Page
 from article_crawl.workers import WorkerFailure, WorkerPool
 
@@ -43,8 +40,8 @@ class Reextraction:
         self._overrides = Overrides(config.overrides_file)
         territory = Territory(store)
         self._duplicates = OfflineDuplicates(store, territory, Admission(store, territory))
-        self._ingested = Ingested(store.database)
-        self._pool = WorkerPool(config.workers, config.extraction_timeout, config.extraction_memory, [reading.__name__])
+        self._pool = WorkerPool.for_reading(config)
+        self._rereader = Rereader(config, self._overrides, self._pool)
         self.tally = Tally()
 
     async def run(self, on_progress: Callable[[int], None]) -> None:
@@ -84,11 +81,10 @@ class Reextraction:
             await self._pool.close()
 
     def _location(self, page: Page) -> Location | None:
-        last = self._store.fetches.get(page.id)
-        return Location(last.warc_file, last.warc_offset or 0) if last.warc_file else None
+        return location_of(self._store.fetches.get(page.id))
 
     async def _extract(self, page: Page, location: Location | None) -> Document | None:
-        if self._ingested.is_tweet(page):
+        if self._store.ingested.is_tweet(page):
             return None
         if location is None or self._is_elsewhere(location):
             self.tally.counts["elsewhere" if location else "unarchived"] += 1
@@ -105,16 +101,9 @@ class Reextraction:
         if self._is_elsewhere(location):
             return None
         try:
-            download = await asyncio.to_thread(
-                archived_download, self._config, location, page.listed_at, self._overrides
-            )
-        except StorageError as error:
+            return await self._rereader.document(location, page.listed_at)
+        except (StorageError, WorkerFailure) as error:
             self._note_failure(page, str(error))
-            return None
-        try:
-            return await self._pool.run(reading.read_document, download)
-        except WorkerFailure as failure:
-            self._note_failure(page, str(failure))
             return None
 
     def _note_failure(self, page: Page, cause: str) -> None:
@@ -135,15 +124,3 @@ class Reextraction:
         self._duplicates.classify(page, now)
         self._duplicates.release(page.id, now)
         self.tally.counts["same" if store.documents.record(page.id) == before else "changed"] += 1
-
-
-def archived_download(config: Config, location: Location, listed_at: str | None, overrides: Overrides) -> Download:
-    return download_of(read_capture(config.warc_dir, location), listed_at, overrides)
-
-
-def download_of(capture: Capture, listed_at: str | None, overrides: Overrides) -> Download:
-    body, content_type = capture.body, header_in(capture.headers, b"content-type")
-    if capture.rendered is not None:
-        body, content_type = capture.rendered, reading.RENDERED_TYPE
-    fetched_at = capture.fetched_at.timestamp()
-    return Download(body, capture.url, content_type, fetched_at, listed_at, overrides.of(capture.url))

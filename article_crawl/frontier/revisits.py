@@ -13,7 +13,6 @@ from article_crawl.policy.revisit import Plan
 from article_crawl.records import MOVED_STATUSES, Outcome, Role, timestamp_of
 from article_crawl.rules_file import RulesWatcher
 from article_crawl.store import Store
-from article_crawl.store.ingested import Ingested
 from article_crawl.store.pages import Page
 from article_crawl.store.plans import PLANNED_BY, Prompt
 
@@ -37,7 +36,6 @@ class Revisits:
     def __init__(self, store: Store, config: Config, admission: Admission, mode: Mode, now: float) -> None:
         self._store = store
         self._plans = store.plans
-        self._ingested = Ingested(store.database)
         self._config = config
         self._admission = admission
         self._mode = mode
@@ -171,7 +169,7 @@ class Revisits:
         return page.outcome in (Outcome.ALIAS, Outcome.COPY)
 
     def _is_worth_revisiting(self, page: Page) -> bool:
-        if page.role is Role.ROBOTS or self._ingested.is_unfetched(page):
+        if page.role is Role.ROBOTS or self._store.ingested.is_unfetched(page):
             return False
         if page.outcome is Outcome.REDIRECT:  # it may lead to today's edition, or past a consent page next time
             is_temporary = self._store.fetches.get(page.id).status not in MOVED_STATUSES

@@ -9,17 +9,15 @@ from dataclasses import dataclass
 from article_crawl import reading
 from article_crawl.archive import Capture, Location, WarcWriter
 from article_crawl.config import Config
-from article_crawl.errors import StorageError
+from article_crawl.frontier.archived import Rereader, download_of, location_of
 from article_crawl.frontier.offline_duplicates import OfflineDuplicates
-from article_crawl.frontier.reextraction import archived_download, download_of
-from article_crawl.ingest.places import Places
+from article_crawl.ingest.filing import Filing
 from article_crawl.ingest.tally import Tally
 from article_crawl.overrides_file import Overrides
 from article_crawl.policy.similarity import is_notice, is_same_story
 from article_crawl.reading import Reading
 from article_crawl.records import PICKED, Change, Document, Outcome, Rendering, Role, Route
 from article_crawl.store import Store
-from article_crawl.store.ingested import NO_EXTRACTOR
 from article_crawl.store.pages import Page
 from article_crawl.urls import path_hash, split_url
 from article_crawl.workers import WorkerFailure, WorkerPool
@@ -39,15 +37,16 @@ class _Ready:
 
 class ArticleSaving:
     def __init__(
-        self, store: Store, config: Config, places: Places, duplicates: OfflineDuplicates, tally: Tally
+        self, store: Store, config: Config, filing: Filing, duplicates: OfflineDuplicates, tally: Tally
     ) -> None:
         self._store = store
         self._config = config
-        self._places = places
+        self._filing = filing
         self._duplicates = duplicates
         self._tally = tally
         self._overrides = Overrides(config.overrides_file)
-        self._pool = WorkerPool(config.workers, config.extraction_timeout, config.extraction_memory, [reading.__name__])
+        self._pool = WorkerPool.for_reading(config)
+        self._rereader = Rereader(config, self._overrides, self._pool)
         self._writer = WarcWriter(config.warc_dir)
         self._most_pages = PAGES_PER_WORKER * config.workers
         self._extracting: deque[tuple[Capture, asyncio.Task[Reading]]] = deque()
@@ -82,8 +81,7 @@ class ArticleSaving:
         if stored is None:
             return page.role is not Role.PAGE
         seen_at = self._store.fetches.get(page.id).fetched_at or 0
-        is_tweet = Route.INGEST in page.routes and stored.extractor == NO_EXTRACTOR
-        return is_tweet or capture.fetched_at.timestamp() < seen_at + SAME_MOMENT
+        return self._store.ingested.is_tweet(page) or capture.fetched_at.timestamp() < seen_at + SAME_MOMENT
 
     def _note_known(self, page: Page) -> None:
         self._tally.pages["known" if page.outcome.has_document and page.outcome is not Outcome.PAGE else "other"] += 1
@@ -138,16 +136,7 @@ class ArticleSaving:
         return other is not None and bool(other.is_article) and is_same_story(document, other)
 
     async def _reread(self, page: Page) -> int | None:
-        """The content hash of the stored response under today's extractor."""
-        last = self._store.fetches.get(page.id)
-        if last.warc_file is None or last.warc_offset is None:
-            return None
-        try:
-            location = Location(last.warc_file, last.warc_offset)
-            download = archived_download(self._config, location, page.listed_at, self._overrides)
-            return (await self._pool.run(reading.read_document, download)).content
-        except (StorageError, WorkerFailure):
-            return None
+        return await self._rereader.content(location_of(self._store.fetches.get(page.id)), page.listed_at)
 
     async def _commit(self) -> None:
         batch, self._ready = list(self._ready.values()), {}
@@ -167,7 +156,7 @@ class ArticleSaving:
         """Returns the key of the tally."""
         store, capture, document = self._store, ready.capture, ready.reading.document
         assert document is not None
-        page, captured_at = self._places.page_for(capture.url, now), capture.fetched_at.timestamp()
+        page, captured_at = self._filing.page_for(capture.url, now), capture.fetched_at.timestamp()
         if store.fetches.get(page.id).captured_at != ready.compared_with:  # a crawl has stored it meanwhile
             return "known"
         store.fetches.save(page.id, fetched_at=captured_at)
@@ -189,7 +178,7 @@ class ArticleSaving:
         )
         store.documents.save(page, document, captured_at)
         store.documents.mark_changed(page.id, now, is_revised=ready.change is Change.EDITED)
-        self._places.note_links(page, ready.reading.links, document.canonical_url, now)
+        self._filing.note_links(page, ready.reading.links, document.canonical_url, now)
         if page.outcome is Outcome.WAITING and page.role is Role.PAGE:
             self._unqueue(page)
         fresh = page if page.outcome is Outcome.ARTICLE else page._replace(outcome=Outcome.WAITING)

@@ -11,7 +11,7 @@ from article_crawl.frontier.offline_duplicates import OfflineDuplicates
 from article_crawl.frontier.territory import Territory
 from article_crawl.ingest.article_saving import ArticleSaving
 from article_crawl.ingest.files import Damage, Input, unpacked
-from article_crawl.ingest.places import Places
+from article_crawl.ingest.filing import Filing
 from article_crawl.ingest.tally import Tally
 from article_crawl.ingest.tweet_files import read_tweets
 from article_crawl.ingest.tweet_saving import TweetSaving
@@ -30,10 +30,10 @@ class Ingestion:
         self.tally = Tally()
         territory = Territory(store)
         admission = Admission(store, territory)
-        places = Places(store, territory, admission)
+        filing = Filing(store, territory, admission)
         duplicates = OfflineDuplicates(store, territory, admission)
-        self._articles = ArticleSaving(store, config, places, duplicates, self.tally)
-        self._tweets = TweetSaving(store, places, self.tally)
+        self._articles = ArticleSaving(store, config, filing, duplicates, self.tally)
+        self._tweets = TweetSaving(store, filing, self.tally)
 
     async def run(self, inputs: Sequence[Input]) -> None:
         try:

@@ -6,23 +6,22 @@ from dataclasses import replace
 import orjson
 
 from article_crawl.extraction.strings import count_words
-from article_crawl.ingest.places import Places
+from article_crawl.ingest.filing import Filing
 from article_crawl.ingest.tally import Tally
 from article_crawl.ingest.tweets import Tweet, address_of
 from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import Document, Link, Outcome, Record
 from article_crawl.store import Store
-from article_crawl.store.ingested import NO_EXTRACTOR, Ingested
+from article_crawl.store.ingested import NO_EXTRACTOR
 
 BATCH = 500
 _NO_LISTS = dict.fromkeys(("subjects", "people", "organizations", "places"), ())
 
 
 class TweetSaving:
-    def __init__(self, store: Store, places: Places, tally: Tally) -> None:
+    def __init__(self, store: Store, filing: Filing, tally: Tally) -> None:
         self._store = store
-        self._ingested = Ingested(store.database)
-        self._places = places
+        self._filing = filing
         self._tally = tally
         self._waiting: list[Tweet] = []
 
@@ -40,14 +39,14 @@ class TweetSaving:
     def _save(self, tweet: Tweet, now: float) -> str:
         """Returns the key of the tally."""
         store = self._store
-        earlier = self._ingested.tweet(_fingerprint(tweet))
+        earlier = self._store.ingested.tweet(_fingerprint(tweet))
         if earlier is not None:
             stored = _tweet_of(store.documents.record(earlier))
             fullest = max(stored, tweet, key=_fullness)
             tweet = replace(fullest, user=stored.user or tweet.user)
             if tweet == stored:
                 return "known"
-        page = self._places.page_for(address_of(tweet.id, tweet.user), now)
+        page = self._filing.page_for(address_of(tweet.id, tweet.user), now)
         store.documents.save(page, _document_of(tweet), min(tweet.retrieved_at or now, now))
         store.documents.mark_changed(page.id, now, is_revised=False)
         store.documents.count_in_yields(page, False)  # they say how well extraction does
@@ -55,7 +54,7 @@ class TweetSaving:
         if earlier is not None and earlier != page.id:  # its author has become known
             store.pages.update(earlier, outcome=Outcome.ALIAS)
             store.fetches.save(earlier, target=page.id)
-            self._ingested.note_move(page.id, store.pages.get(earlier).url)
+            self._store.ingested.note_move(page.id, store.pages.get(earlier).url)
         return "new" if earlier is None else "completed"
 
 

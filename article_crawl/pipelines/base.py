@@ -6,7 +6,6 @@ from weakref import WeakKeyDictionary
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from article_crawl import reading
 from article_crawl.config import Config
 from article_crawl.errors import CrawlError
 from article_crawl.frontier.messages import Fetch
@@ -29,8 +28,7 @@ class FetchPipeline:
     def pool(self) -> WorkerPool:
         """All pipelines share one."""
         if self.crawler not in _POOLS:
-            limits = (self.config.workers, self.config.extraction_timeout, self.config.extraction_memory)
-            _POOLS[self.crawler] = WorkerPool(*limits, [reading.__name__])
+            _POOLS[self.crawler] = WorkerPool.for_reading(self.config)
         return _POOLS[self.crawler]
 
     async def process_item(self, item: Any) -> Any:

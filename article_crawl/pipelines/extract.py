@@ -1,15 +1,13 @@
 """Reads each response in a worker process."""
 
-import asyncio
 from dataclasses import replace
 
 from scrapy.crawler import Crawler
 
 from article_crawl import reading
 from article_crawl.discovery import sniff
-from article_crawl.errors import StorageError
+from article_crawl.frontier.archived import Rereader
 from article_crawl.frontier.messages import Fetch, Lease
-from article_crawl.frontier.reextraction import archived_download
 from article_crawl.overrides_file import Overrides
 from article_crawl.pipelines.base import FetchPipeline
 from article_crawl.pipelines.compare import compare
@@ -26,6 +24,7 @@ class ExtractPipeline(FetchPipeline):
         super().__init__(crawler)
         config = self.config
         self._overrides = Overrides(config.overrides_file)
+        self._rereader = Rereader(config, self._overrides, self.pool)
         self._renderer = Renderer(crawler, config)
 
     async def close_spider(self) -> None:
@@ -65,14 +64,7 @@ class ExtractPipeline(FetchPipeline):
                 stats.inc_value("extraction/with_authors", int(document.has_authors))
 
     async def _reread(self, lease: Lease) -> int | None:
-        if lease.previous is None or lease.previous.location is None:
-            return None
-        source = (self.config, lease.previous.location, lease.listed_at, self._overrides)
-        try:
-            download = await asyncio.to_thread(archived_download, *source)
-            return (await self.pool.run(reading.read_document, download)).content
-        except (StorageError, WorkerFailure):
-            return None
+        return await self._rereader.content(lease.previous.location if lease.previous else None, lease.listed_at)
 
     async def _read_html(self, download: Download) -> Reading:
         try:

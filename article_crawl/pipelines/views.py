@@ -6,14 +6,13 @@ from article_crawl.download.browser.relay import Failure
 from article_crawl.frontier.messages import Fetch, Trial, http_error
 from article_crawl.policy.scope import is_same_publisher
 from article_crawl.reading import Reading
-from article_crawl.records import Document, Outcome, Problem, Rendering
+from article_crawl.records import GONE_STATUSES, Document, Outcome, Problem, Rendering
 from article_crawl.urls import normalize, site_name, split_url
 
 MORE_TEXT = 100
 SHORTEST_STORY = 120
 WHOLE_STORY = 600
 WHOLE_LIST = 12
-_GONE = (404, 410)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,10 +85,12 @@ def without_view(fetch: Fetch, outcome: Outcome, cause: str) -> Fetch:
 
 def _spoilt_by_failure(fetch: Fetch, view: View, trial: Trial) -> Fetch | None:
     """Most pages have some request that fails, so one counts only where the page looks the worse for it."""
-    passing = sorted((each for each in view.failures if each.status not in _GONE), key=lambda each: not each.is_own)
+    passing = sorted(
+        (each for each in view.failures if each.status not in GONE_STATUSES), key=lambda each: not each.is_own
+    )
     stored, is_shell = _stored_story(fetch), _plain(fetch).is_shell
     if stored is not None:
-        gone = [each for each in view.failures if each.is_own and each.status in _GONE]
+        gone = [each for each in view.failures if each.is_own and each.status in GONE_STATUSES]
         if gone and not view.story and not passing:
             return replace(_failed(fetch, gone[0]), is_gone=True)
         is_spoilt = len(view.story) < len(stored) - MORE_TEXT

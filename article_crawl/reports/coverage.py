@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from article_crawl.errors import InputError
-from article_crawl.records import Outcome, Route, iso_time
+from article_crawl.records import Outcome, Route, count_articles, iso_time
 from article_crawl.reports import coverage_gaps
 from article_crawl.reports.coverage_stops import SHOWN, Losses, Stops
 from article_crawl.store import Store
-from article_crawl.store.coverage import Coverage
 from article_crawl.urls import site_name, split_url, typed_url
 
 Json = dict[str, Any]
@@ -19,28 +18,26 @@ _Sites = dict[tuple[int, str], Counter[Outcome]]
 
 def articles_per_month(store: Store, names: Sequence[str] = ()) -> dict[str, dict[str, int]]:
     """By site and month ("2025-03"), oldest first, without the empty months. No names means all sites."""
-    data = Coverage(store.database)
-    with data.snapshot():
+    with store.database.snapshot():
         sites = _chosen(store, names)
-        months = data.months([site for site, _ in sites])
+        months = store.coverage.months([site for site, _ in sites])
     return {name: months[site] for site, name in sites}
 
 
 def coverage(store: Store, now: float, names: Sequence[str] = ()) -> Json:
-    data = Coverage(store.database)
-    with data.snapshot():
+    with store.database.snapshot():
         sites = _chosen(store, names)
         ids = [site for site, _ in sites]
-        months, stops = data.months(ids), Stops(store, ids, now)
+        months, stops = store.coverage.months(ids), Stops(store, ids, now)
         routes: dict[int, dict[Route, tuple[int, int]]] = defaultdict(dict)
-        for site, found_by, count, page in data.routes(ids):
+        for site, found_by, count, page in store.coverage.routes(ids):
             routes[site][found_by] = (count, page)
         losses: dict[int, Losses] = defaultdict(Losses)
-        for loss in data.losses(ids):
+        for loss in store.coverage.losses(ids):
             losses[loss.site].add(loss)
         reports = []
         for (site, name), outcomes in sites.items():
-            articles = outcomes[Outcome.ARTICLE] + outcomes[Outcome.REMOVED]
+            articles = count_articles(outcomes)
             all_routes = Route(sum({route for found_by in routes[site] for route in found_by}))
             causes = stops.of_site(store.sites.get(site), outcomes, losses[site], all_routes)
             reports.append(
@@ -68,7 +65,7 @@ def _chosen(store: Store, names: Sequence[str]) -> _Sites:
 
 def _dates(store: Store, site: int, counts: dict[str, int], now: float) -> Json:
     def article(month: str, *, is_last: bool = False) -> Json:
-        page, published = Coverage(store.database).outermost(site, month, is_last=is_last)
+        page, published = store.coverage.outermost(site, month, is_last=is_last)
         return {"published": published, "url": store.pages.get(page).url}
 
     series = coverage_gaps.plausible_series(counts, iso_time(now)[:7])

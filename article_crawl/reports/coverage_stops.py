@@ -6,17 +6,16 @@ from dataclasses import dataclass, field
 
 from article_crawl.chromium import INSTALL_ADVICE
 from article_crawl.policy.shapes import page_number
-from article_crawl.records import Hint, Outcome, Role, Route
+from article_crawl.records import Hint, Outcome, Role, Route, count_towards_max_pages
 from article_crawl.reports.wording import counted, held
 from article_crawl.store import Store
-from article_crawl.store.coverage import Coverage, Loss
+from article_crawl.store.coverage import Loss
 from article_crawl.store.queue import Hold
 from article_crawl.store.sites import Site
 from article_crawl.urls import site_name, split_url
 
 TWEETS_SITE = "x.com"
 SHOWN = 3
-_COUNTED = (Outcome.ARTICLE, Outcome.PAGE, Outcome.COPY)  # by max_pages
 _LEADS = {
     Role.ROBOTS: ("robots_failed", "robots.txt file"),
     Role.SEED: ("seed_failed", "start page"),
@@ -49,7 +48,7 @@ class Losses:
 class Stops:
     def __init__(self, store: Store, sites: Sequence[int], now: float) -> None:
         self._store = store
-        coverage = Coverage(store.database)
+        coverage = store.coverage
         self._wanting_browser = coverage.wanting_browser()
         self._failed_next_pages: dict[int, tuple[int, int]] = {}  # by site: how many, and the first
         for site, page, path, hints in coverage.failed_pages(sites):
@@ -86,7 +85,7 @@ class Stops:
 
     def _unfinished(self, site: Site, outcomes: Counter[Outcome]) -> Iterator[Stop]:
         waiting, limit = counted(outcomes[Outcome.WAITING], "URL"), site.scope.max_pages
-        is_full = limit is not None and sum(outcomes[outcome] for outcome in _COUNTED) >= limit
+        is_full = limit is not None and count_towards_max_pages(outcomes) >= limit
         holds = [hold for hold in self._holds[site.id] if hold.until or not is_full]  # else the limit is the hold
         yield from (("hold", f"{held(hold)}.") for hold in holds[:SHOWN])
         if outcomes[Outcome.WAITING] and is_full:

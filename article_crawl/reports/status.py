@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from article_crawl.planning import count_due
-from article_crawl.records import Outcome, iso_time
+from article_crawl.records import Outcome, count_articles, iso_time
 from article_crawl.reports import wording
 from article_crawl.reports.quality import quality, quality_lines
 from article_crawl.reports.summary import hold_as_json
@@ -70,6 +70,6 @@ def status_lines(report: dict[str, Any]) -> list[str]:
 def _counts(outcomes: Counter[Outcome]) -> dict[str, Any]:
     return {
         "urls": outcomes.total(),
-        "articles": outcomes[Outcome.ARTICLE] + outcomes[Outcome.REMOVED],
+        "articles": count_articles(outcomes),
         "outcomes": {outcome.label: count for outcome, count in sorted(outcomes.items())},
     }

@@ -7,7 +7,7 @@ from typing import Any
 from article_crawl.chromium import INSTALL_ADVICE
 from article_crawl.planning import count_due
 from article_crawl.policy.traps import MOST_REDIRECTS
-from article_crawl.records import Outcome, Problem, Role, iso_time
+from article_crawl.records import Outcome, Problem, Role, count_articles, iso_time
 from article_crawl.reports import wording
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
@@ -61,35 +61,35 @@ class Summary:
     def with_report(self, report: Report) -> "Summary":
         return replace(self, report=report, error=self.error or report.error)
 
-    def as_json(self, fetches: int) -> dict[str, Any]:
+    def as_json(self, requests: int) -> dict[str, Any]:
         return {
             "is_finished": self.reason == "finished" and not self.error and not self.holds,
             "reason": self.reason,
             "error": self.error,
             "seconds": round(self.seconds, 1),
-            "requests": fetches,
+            "requests": requests,
             **{f"{news}_articles": self.work.articles[news] for news in ("new", "edited", "removed")},
             "failed": self.work.failed.total(),
-            "articles": self.collection[Outcome.ARTICLE] + self.collection[Outcome.REMOVED],
+            "articles": count_articles(self.collection),
             "waiting": self.collection[Outcome.WAITING],
             "holds": [hold_as_json(hold) for hold in self.holds[:SHOWN]],
         }
 
-    def lines(self, fetches: int) -> list[str]:
+    def lines(self, requests: int) -> list[str]:
         """Without the error, which the caller shows in its own way."""
         collection = self.collection
         standing = Counter({outcome: count for outcome, count in collection.items() if outcome.is_failure})
         failed = self.work.failed if self.outlook else standing | self.work.failed  # a failed revisit leaves no outcome
         skipped = Counter({outcome: count for outcome, count in collection.items() if outcome.is_skip})
         duplicates = collection[Outcome.ALIAS] + collection[Outcome.COPY]
-        stories = collection[Outcome.ARTICLE] + collection[Outcome.REMOVED]
+        stories = count_articles(collection)
         articles = self.work.articles
         revised = "".join(
             f", {articles[what]:,} {what}" for what in ("edited", "removed", "restored", "moved") if articles[what]
         )
-        done = f"{wording.counted(articles['new'], 'new article')}{revised} from {wording.counted(fetches, 'request')}"
+        done = f"{wording.counted(articles['new'], 'new article')}{revised} from {wording.counted(requests, 'request')}"
         lines = [
-            f"{self._ending()}",
+            self._ending(),
             f"  This run    {done} in {wording.duration(self.seconds)}",
             f"  Collection  {wording.counted(stories, 'article')},"
             f" {wording.counted(collection[Outcome.PAGE], 'other page')}, {wording.counted(duplicates, 'duplicate')},"

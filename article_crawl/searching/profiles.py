@@ -11,13 +11,12 @@ from pathlib import Path
 from article_crawl.errors import InputError
 from article_crawl.extraction.overrides import is_valid
 from article_crawl.tables import read_lines
+from article_crawl.tables.ini import unquoted, without_comment
 
 _SELECTORS = ("marker", "result", "link", "date", "button", "next", "total")
 _SYNONYMS = {"results": "result", "links": "link", "more": "button", "start_date": "start", "end_date": "end"}
 _SECTION = re.compile(r"\[[^\]=]*\]")
 _ENTRY = re.compile(r"(\w[\w -]*?)\s*[=:]\s*(.*)")
-_TRAILING_COMMENT = re.compile(r"\s[#;]\s.*")  # the second space tells it from an id
-_AS_TYPED = str.maketrans("“”‘’\u00a0", "\"\"'' ")
 _PARAMETER = r"[^\s=&?#]+"
 _PLACEHOLDERS = {"yyyy": "%Y", "mm": "%m", "dd": "%d"}
 UNIX_TIME = "unix"
@@ -61,12 +60,12 @@ def load_profile(name: str) -> Profile:
 def _parse(lines: Iterable[str], source: str) -> Profile:
     values: dict[str, str] = {}
     for number, typed in enumerate(lines, 1):
-        line = _TRAILING_COMMENT.sub("", typed.translate(_AS_TYPED)).strip()
+        line = without_comment(typed)
         try:
             if _SECTION.fullmatch(line):
                 if values:
                     raise InputError("a profile describes one archive; give the next one its own file.")
-            elif line and not line.startswith(("#", ";")):
+            elif line:
                 _take(line, values)
         except InputError as error:
             raise InputError(f"{source}, line {number}: {error}") from None
@@ -78,12 +77,10 @@ def _parse(lines: Iterable[str], source: str) -> Profile:
 def _take(line: str, values: dict[str, str]) -> None:
     if not (entry := _ENTRY.fullmatch(line)):
         raise InputError("write lines such as result = li.search-result.")
-    field, value = re.sub("[ -]", "_", entry[1].lower()), entry[2]
+    field, value = re.sub("[ -]", "_", entry[1].lower()), unquoted(entry[2])
     field = _SYNONYMS.get(field, field)
     if field not in _FIELDS:
         raise InputError(f"there is no field {entry[1][:100]!r}; choose from {', '.join(_FIELDS[1:])}.")
-    if value[:1] in "\"'" and value[:1] == value[-1:]:
-        value = value[1:-1]
     if value and values.setdefault(field, checked := _checked(field, value)) != checked:
         raise InputError(f"{field} is given twice.")
 

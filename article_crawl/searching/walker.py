@@ -42,7 +42,7 @@ class _Again(Enum):
 _Step = str | Halt | _Again  # a string is the next page
 
 
-class Outfit:
+class SharedTools:
     """What the searches of a run share."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -58,11 +58,11 @@ class Outfit:
 
 
 class Walker:
-    def __init__(self, url: str, profile: Profile | None, outfit: Outfit) -> None:
+    def __init__(self, url: str, profile: Profile | None, tools: SharedTools) -> None:
         self.url = url
-        self._outfit = outfit
+        self._tools = tools
         self._given = profile
-        self._job = outfit.scheduler.backend.job(url)
+        self._job = tools.scheduler.backend.job(url)
         self.cursor = Cursor.from_state(self._job.state)
         self._listed: set[int] = set()  # in this window
         self._barren_steps = 0
@@ -74,15 +74,15 @@ class Walker:
         if self.cursor.status != Status.ENDED:
             return self._job.state is not None and self.cursor.status == Status.OPEN
         before = self.cursor.backlog
-        self.cursor.backlog = len(self._outfit.scheduler.backend.store.jobs.waiting_picks(self._job.id))
+        self.cursor.backlog = len(self._tools.scheduler.backend.store.jobs.waiting_picks(self._job.id))
         self._save()
         return self.cursor.backlog not in (0, before)
 
     def line_up(self) -> None:
         """For a new run: an ended search starts from the top."""
         if self.cursor.status == Status.ENDED:
-            self._outfit.scheduler.backend.restart_job(self._job)
-            self._job, self.cursor = self._outfit.scheduler.backend.job(self.url), Cursor()
+            self._tools.scheduler.backend.restart_job(self._job)
+            self._job, self.cursor = self._tools.scheduler.backend.job(self.url), Cursor()
         self.cursor.status = Status.OPEN
         self._save()
 
@@ -165,12 +165,12 @@ class Walker:
 
     def _may_click_instead(self) -> bool:
         """A next link that repeats the first page may be a leftover beside a button that works."""
-        can_click = self._has_scripts and self._outfit.browser.is_available
+        can_click = self._has_scripts and self._tools.browser.is_available
         return can_click and self._trusts_next_links and not self._profile.next
 
     async def _visit(self, url: str) -> _Step | Problem:
-        outfit, cursor = self._outfit, self.cursor
-        fetched = await outfit.errands.fetch(url)
+        tools, cursor = self._tools, self.cursor
+        fetched = await tools.errands.fetch(url)
         if isinstance(fetched, Problem):
             return fetched
         served, trust = fetched
@@ -183,15 +183,15 @@ class Walker:
         self._has_scripts = page.has_scripts()
         cursor.is_plain = cursor.is_plain or following is not None
         is_plain = following or not self._has_scripts or (cursor.is_plain and not page.offers_more(self._profile))
-        if is_plain or (has_results and not outfit.browser.is_available):
+        if is_plain or (has_results and not tools.browser.is_available):
             self._note(page, selector)
             self._take(page.results(selector, self._profile, self._near()) if selector else [])
             if is_plain or cursor.has_all():
                 return following or page.more_link() or self._end_of(page, has_results)
-        if outfit.is_browser_worn:
-            outfit.browser.restart()
-            outfit.shown = 0
-        async with outfit.browser.open(served, trust) as tab:
+        if tools.is_browser_worn:
+            tools.browser.restart()
+            tools.shown = 0
+        async with tools.browser.open(served, trust) as tab:
             return await self._show(tab, served.url)
 
     def _end_of(self, page: ResultPage, has_results: bool) -> Halt:
@@ -200,7 +200,7 @@ class Walker:
         return Halt(Ending.STUCK if is_wall else Ending.RAN_OUT)
 
     async def _show(self, tab: Tab, url: str) -> _Step:
-        outfit, cursor = self._outfit, self.cursor
+        tools, cursor = self._tools, self.cursor
         page, selector = await self._await_results(tab, url)
         if page is None:
             return _Again.FROM_CURSOR
@@ -212,18 +212,18 @@ class Walker:
                 Halt(Ending.STUCK, refusal) if refusal else self._end_of(page, False)
             )
         following = self._next_page(page, selector)
-        live = LiveList(tab, selector, self._profile.button, outfit.config, partial(outfit.errands.turn, url, tab))
+        live = LiveList(tab, selector, self._profile.button, tools.config, partial(tools.errands.turn, url, tab))
         batch: list[str] | Halt = await live.harvest()
         tab.leaves_for = None
         while not isinstance(batch, Halt):
             if batch:
-                outfit.shown += len(batch)
+                tools.shown += len(batch)
                 self._take(page.results_from(batch, self._profile, self._near()))
             if following := following or normalize(tab.leaves_for or ""):
                 return following
             if self._barren_steps >= _MOST_BARREN_STEPS or (tab.leaves_for and not batch):
                 return Halt(Ending.STUCK)
-            if outfit.is_browser_worn and not cursor.page and cursor.can_skip_ahead(self._windows):
+            if tools.is_browser_worn and not cursor.page and cursor.can_skip_ahead(self._windows):
                 return _Again.FROM_CURSOR
             # A detected total that the first batch meets may only count what is on the screen.
             if cursor.has_all() and (self._profile.total or cursor.found > len(batch)):
@@ -236,7 +236,7 @@ class Walker:
 
     async def _await_results(self, tab: Tab, url: str) -> tuple[ResultPage | None, str | None]:
         """The page and the selector of its results, if it has any. No page, if it is to be asked for anew."""
-        config = self._outfit.config
+        config = self._tools.config
         await tab.settle()
         quiet_since = time.monotonic()
         deadline = quiet_since + config.search_patience + config.download_timeout
@@ -288,10 +288,10 @@ class Walker:
             self.cursor.take(results, are_new)
             return self._state()
 
-        self._outfit.scheduler.pick(self._job, [each.url for each in results], state_after)
+        self._tools.scheduler.pick(self._job, [each.url for each in results], state_after)
 
     def _save(self) -> None:
-        self._outfit.scheduler.pick(self._job, [], self._state())
+        self._tools.scheduler.pick(self._job, [], self._state())
 
     def _state(self) -> dict[str, Any]:
         summary = [f"Search {self.url}", *(f"  {line}" for line in describe(self.cursor))]  # for `article-crawl status`

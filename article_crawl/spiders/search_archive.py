@@ -9,7 +9,7 @@ from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.reports.summary import Report
 from article_crawl.searching.profiles import Profile, load_profile
 from article_crawl.searching.report import report_of
-from article_crawl.searching.walker import Outfit, Walker
+from article_crawl.searching.walker import SharedTools, Walker
 from article_crawl.spiders.base import LeasingSpider
 from article_crawl.tables import read_url_table
 from article_crawl.urls import typed_url
@@ -40,12 +40,12 @@ class SearchArchiveSpider(LeasingSpider):
         backend.add_jobs(self._urls)
 
     async def work(self) -> None:
-        outfit = Outfit(self.crawler)
-        async with outfit.scheduler.leading() as is_leading:
-            self._walkers = [Walker(url, self._profile, outfit) for url in self._urls]
+        tools = SharedTools(self.crawler)
+        async with tools.scheduler.leading() as is_leading:
+            self._walkers = [Walker(url, self._profile, tools) for url in self._urls]
             if is_leading:
                 await self._walk()
-        outfit.browser.restart()  # the articles may take hours more
+        tools.browser.restart()  # the articles may take hours more
 
     async def _walk(self) -> None:
         # A run that resumes does not repeat the searches that it had ended.

@@ -9,11 +9,13 @@ from filelock import FileLock, Timeout
 from article_crawl.database_url import DatabaseUrl, Place
 from article_crawl.errors import FolderInUse, InputError, MissingLibrary, StorageError
 from article_crawl.store import migrations
+from article_crawl.store.coverage import Coverage
 from article_crawl.store.database import Database
 from article_crawl.store.documents import Documents
 from article_crawl.store.families import Families
 from article_crawl.store.fetches import Fetches
 from article_crawl.store.hosts import Hosts
+from article_crawl.store.ingested import Ingested
 from article_crawl.store.jobs import Jobs
 from article_crawl.store.links import Links
 from article_crawl.store.notes import Notes
@@ -66,6 +68,8 @@ class Store:
         self.families = Families(database)
         self.trials = RenderTrials(database)
         self.jobs = Jobs(database)
+        self.ingested = Ingested(database)
+        self.coverage = Coverage(database)
 
 
 def connect(place: Place) -> Database:

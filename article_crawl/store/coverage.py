@@ -50,7 +50,6 @@ class Loss(NamedTuple):
 class Coverage:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.snapshot = database.snapshot
 
     def months(self, sites: Sequence[int]) -> dict[int, dict[str, int]]:
         """Articles by site and month, oldest first. A month without any is left out."""

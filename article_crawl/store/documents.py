@@ -1,6 +1,5 @@
 """Extracted pages, and the flat records that users get of them."""
 
-import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -91,13 +90,10 @@ class Documents:
         """Duplicates are not counted."""
         self._update(page.id, {"directory": directory_above(page.path) if is_counted else None})
 
-    def _update(self, page: int, values: dict[str, Any]) -> bool:
-        if self._database.row("SELECT 1 FROM documents WHERE page = ?", page) is None:
-            return False
+    def _update(self, page: int, values: dict[str, Any]) -> None:
         self._yields.count(page, -1)
         self._database.run(f"UPDATE documents SET {assignments(values)} WHERE page = ?", *values.values(), page)
         self._yields.count(page, 1)
-        return True
 
     def mark_changed(self, page: int, now: float, *, is_revised: bool) -> None:
         query = "UPDATE documents SET changed_at = ?, is_revised = is_revised | ? WHERE page = ?"
@@ -110,9 +106,9 @@ class Documents:
     def forget_canonical(self, page: int) -> None:
         self._database.run("UPDATE documents SET canonical_url = NULL WHERE page = ?", page)
 
-    def has_twin(self, page: int, site: int, content: int) -> bool:
+    def has_twin(self, page: int, site: int, own_fingerprint: int) -> bool:
         query = "SELECT 1 FROM documents WHERE fingerprint = ? AND site = ? AND page != ? LIMIT 1"
-        return self._database.row(query, content, site, page) is not None
+        return self._database.row(query, own_fingerprint, site, page) is not None
 
     def twin_article(self, page: int, site: int, stored: Stored | Document) -> int | None:
         """Another article with the same title, text and date. A notice that is reprinted later is not the same."""
@@ -123,41 +119,27 @@ class Documents:
         )
         return twin
 
-    def namesakes(self, page: int) -> list[tuple[int, str]]:
+    def namesakes(self, page: int, outcome: Outcome = Outcome.ARTICLE) -> list[tuple[int, str]]:
         """The latest few of the site's other articles with the same title and date, and their texts."""
         return self._database.rows(
             "SELECT page, text FROM documents WHERE heading = (SELECT heading FROM documents WHERE page = ?1)"
             f" AND site = (SELECT site FROM documents WHERE page = ?1) AND page != ?1 AND {of_page('outcome')} = ?2"
             " ORDER BY page DESC LIMIT 5",
-            *(page, Outcome.ARTICLE),
+            *(page, outcome),
         )
 
     def record(self, page: int) -> Record:
         return record_of(self._database.rows(f"{RECORDS} WHERE d.page = ?", page)[0])
 
-    def records(self, all_pages: bool = False, changed_since: float = -math.inf) -> Iterator[Record]:
+    def records(self, all_pages: bool = False) -> Iterator[Record]:
         wanted = (Outcome.ARTICLE, Outcome.REMOVED, Outcome.PAGE if all_pages else Outcome.ARTICLE)
-        query = f"{RECORDS} WHERE outcome IN (?, ?, ?) AND changed_at >= ? ORDER BY d.page"
-        return map(record_of, self._database.stream(query, *wanted, changed_since))
+        query = f"{RECORDS} WHERE outcome IN (?, ?, ?) ORDER BY d.page"
+        return map(record_of, self._database.stream(query, *wanted))
 
 
 def record_of(row: Row) -> Record:
-    (
-        is_secure,
-        host,
-        path,
-        site,
-        route,
-        found_at,
-        is_article,
-        version,
-        fetched_at,
-        changed_at,
-        outcome,
-        moved_from,
-        *content,
-    ) = row
-    published, title, canonical_url, matches, details, text = content
+    is_secure, host, path, site, route, found_at, is_article, version, fetched_at, changed_at = row[:10]
+    outcome, moved_from, published, title, canonical_url, matches, details, text = row[10:]
     url = join_url(is_secure, host, decode_path(path))
     record: dict[str, Any] = dict.fromkeys(RECORD_KEYS)
     record.update(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from article_crawl.records import Hint, Outcome, Role, Route
+from article_crawl.records import LISTED, Hint, Outcome, Role, Route
 from article_crawl.store.database import Database, Row, assignments, placeholders
 from article_crawl.store.tallies import Tallies
 from article_crawl.url_codec import decode_path, encode_path
@@ -187,7 +187,7 @@ class Pages:
             ):
                 # A calendar's own pages may pass for articles, and must not vouch for each other.
                 is_story = outcome == Outcome.ARTICLE and hints != Hint.NEXT_PAGE
-                has_news |= is_story or bool(routes & (Route.SITEMAP | Route.FEED))
+                has_news |= is_story or bool(routes & LISTED)
         return has_news
 
     def live_urls(self) -> Iterator[str]:

@@ -49,9 +49,8 @@ class Sites:
         """A run works on the sites that join it, and leaves the queues of all others alone."""
         self._database.run("CREATE TEMPORARY TABLE run_sites (site INTEGER PRIMARY KEY, is_rereading INTEGER NOT NULL)")
 
-    def join_run(self, site: int, is_rereading: bool) -> bool:
-        """False if it had joined already."""
-        return self._database.run("INSERT INTO run_sites VALUES (?, ?) ON CONFLICT DO NOTHING", site, is_rereading) > 0
+    def join_run(self, site: int, is_rereading: bool) -> None:
+        self._database.run("INSERT INTO run_sites VALUES (?, ?) ON CONFLICT DO NOTHING", site, is_rereading)
 
     def join_all(self) -> None:
         self._database.run("INSERT INTO run_sites SELECT id, 1 FROM sites WHERE TRUE ON CONFLICT DO NOTHING")

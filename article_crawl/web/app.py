@@ -15,7 +15,7 @@ from article_crawl.config import Config
 from article_crawl.errors import CrawlError, InputError
 from article_crawl.store import NoCrawl
 from article_crawl.web.checks import Checks
-from article_crawl.web.collection import Collection
+from article_crawl.web.collection import CollectionPages
 from article_crawl.web.safety import Access, Safety
 from article_crawl.web.templating import TEMPLATES, page
 
@@ -25,7 +25,7 @@ _STATIC = {each.name: each.read_bytes() for each in files(__package__).joinpath(
 def make_app(config: Config, checker: Checker, access: Access) -> ASGIApp:
     for name in TEMPLATES.list_templates():
         TEMPLATES.get_template(name)  # compiled now, and not in the first request
-    checks, collection = Checks(config, checker), Collection(config)
+    checks, collection = Checks(config, checker), CollectionPages(config)
     routes = [
         Route("/", checks.form),
         Route("/", checks.as_page, methods=["POST"]),

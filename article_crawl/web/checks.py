@@ -23,7 +23,7 @@ from article_crawl.errors import CrawlError, InputError
 from article_crawl.extraction.decoding import decode
 from article_crawl.reports.table_files import write_rows
 from article_crawl.terms import Term
-from article_crawl.web.streams import Places, Stream
+from article_crawl.web.streams import JobLimit, Stream
 from article_crawl.web.templating import TEMPLATES, page, render
 
 MOST_URLS = 10_000
@@ -45,7 +45,7 @@ class Form:
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class Check:
     lines: list[str]
     term: Term | None
     is_kept: bool
@@ -59,7 +59,7 @@ class Checks:
     def __init__(self, config: Config, checker: Checker) -> None:
         self._config = config
         self._checker = checker
-        self._places = Places(MOST_CHECKS, "checks")
+        self._limit = JobLimit(MOST_CHECKS, "checks")
         self._results: dict[str, tuple[list[str], IO[bytes]]] = {}  # by name: the columns, and the rows on disk
 
     async def form(self, request: Request) -> Response:
@@ -68,31 +68,31 @@ class Checks:
     async def as_page(self, request: Request) -> Response:
         form = await _read_form(request)
         try:
-            order = await self._order(form)
+            check = await self._parse(form)
             name = secrets.token_urlsafe(12)
-            whole = render("check.html", **self._form_values(form), order=order, name=name, error=None)
+            whole = render("check.html", **self._form_values(form), check=check, name=name, error=None)
             head, tail = whole.split(_ROWS_GO_HERE)
             parts = TEMPLATES.get_template("check_rows.html").module
 
             def row_html(row: Row) -> str:
-                return str(parts.row(row, bool(order.term)))  # type: ignore[attr-defined]
+                return str(parts.row(row, bool(check.term)))  # type: ignore[attr-defined]
 
             def foot_html(totals: Totals) -> str:
-                return str(parts.foot(totals, name, bool(order.term))) + tail  # type: ignore[attr-defined]
+                return str(parts.foot(totals, name, bool(check.term))) + tail  # type: ignore[attr-defined]
 
-            return await Stream.of(self._pieces(order, name, head, row_html, foot_html), "text/html")
+            return await Stream.of(self._pieces(check, name, head, row_html, foot_html), "text/html")
         except HTTPException as refusal:
             return self._form_page(form, refusal.detail, refusal.status_code)
         except CrawlError as error:
             return self._form_page(form, str(error), 400 if isinstance(error, InputError) else 409)
 
     async def as_json_lines(self, request: Request) -> Response:
-        order = await self._order(await _read_form(request))
+        check = await self._parse(await _read_form(request))
 
         def row_line(row: Row) -> str:
-            return json.dumps({column: getattr(row, column) for column in order.columns}) + "\n"
+            return json.dumps({column: getattr(row, column) for column in check.columns}) + "\n"
 
-        pieces = self._pieces(order, None, "", row_line, lambda totals: json.dumps({"totals": asdict(totals)}) + "\n")
+        pieces = self._pieces(check, None, "", row_line, lambda totals: json.dumps({"totals": asdict(totals)}) + "\n")
         return await Stream.of(pieces, "application/jsonl")
 
     async def as_csv(self, request: Request) -> Response:
@@ -105,12 +105,12 @@ class Checks:
         return Response(table.getvalue(), 200, {"Content-Disposition": 'attachment; filename="dates.csv"'}, "text/csv")
 
     async def _pieces(
-        self, order: Order, name: str | None, head: str, row_text: Callable[[Row], str], foot: Callable[[Totals], str]
+        self, check: Check, name: str | None, head: str, row_text: Callable[[Row], str], foot: Callable[[Totals], str]
     ) -> AsyncGenerator[bytes, None]:
-        with self._places.taken():
-            spool, totals = self._new_spool(name, order.columns) if name else None, Totals()
+        with self._limit.taken():
+            spool, totals = self._new_spool(name, check.columns) if name else None, Totals()
             yield head.encode(errors="replace")
-            async with aclosing(self._checker.check(order.lines, order.term, totals, is_kept=order.is_kept)) as rows:
+            async with aclosing(self._checker.check(check.lines, check.term, totals, is_kept=check.is_kept)) as rows:
                 async for row in rows:
                     if spool:
                         spool.write(json.dumps(asdict(row)).encode() + b"\n")
@@ -124,7 +124,7 @@ class Checks:
             del self._results[next(iter(self._results))]
         return spool
 
-    async def _order(self, form: Form) -> Order:
+    async def _parse(self, form: Form) -> Check:
         lines = [line for line in map(str.strip, re.split(r"\r\n?|\n", form.urls)) if line and line[0] != "#"]
         if not lines:
             raise InputError("Enter at least one URL, such as https://example.com/story.")
@@ -139,10 +139,10 @@ class Checks:
                 raise InputError(str(error).partition(" To look for it")[0]) from None
         if is_kept := parse_switch("add", form.add):
             await asyncio.to_thread(require_free_collection, self._config)
-        return Order(lines, term, is_kept)
+        return Check(lines, term, is_kept)
 
     def _form_page(self, form: Form, error: str | None = None, status: int = 200) -> Response:
-        return page("check.html", status, **self._form_values(form), order=None, error=error)
+        return page("check.html", status, **self._form_values(form), check=None, error=error)
 
     def _form_values(self, form: Form) -> dict[str, object]:
         return {"form": form, "most_urls": MOST_URLS}

@@ -27,7 +27,7 @@ from article_crawl.store import open_for_reading
 from article_crawl.store.search import Order
 from article_crawl.urls import typed_url
 from article_crawl.web.chart import chart_of
-from article_crawl.web.streams import Places, Stream, written_by
+from article_crawl.web.streams import JobLimit, Stream, written_by
 from article_crawl.web.templating import page
 
 HITS = 20
@@ -40,11 +40,11 @@ _FILTERS = ("q", "site", "author", "since", "until")
 _TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 
 
-class Collection:
+class CollectionPages:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._place = config.database
-        self._exports = Places(MOST_EXPORTS, "exports")
+        self._exports = JobLimit(MOST_EXPORTS, "exports")
 
     def overview(self, request: Request) -> Response:
         site = request.query_params.get("site") or None

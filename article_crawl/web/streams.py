@@ -16,7 +16,7 @@ CHUNK_BYTES = 2**16
 CHUNKS_AHEAD = 8
 
 
-class Places:
+class JobLimit:
     """A limit on jobs at once, which refuses and does not queue."""
 
     def __init__(self, count: int, jobs: str) -> None:

@@ -4,8 +4,9 @@ import asyncio
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
+from article_crawl.config import Config
 from article_crawl.errors import CrawlError
 from article_crawl.workers.worker import Worker, WorkerFailure
 
@@ -32,6 +33,12 @@ class WorkerPool:
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
         self._closed = False
+
+    @classmethod
+    def for_reading(cls, config: Config, size: int | None = None) -> Self:
+        """For the functions of reading.py, within the EXTRACTION_ settings."""
+        limits = (config.extraction_timeout, config.extraction_memory)
+        return cls(size or config.workers, *limits, preload=["article_crawl.reading"])
 
     async def run(self, function: Callable[..., T], *args: Any, deadline: float | None = None) -> T:
         """Return `function(*args)`, computed by a worker. The function must be importable.

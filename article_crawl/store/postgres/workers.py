@@ -17,7 +17,6 @@ class Lead(IntEnum):
 class Worker(NamedTuple):
     id: int
     name: str
-    expires: float
 
 
 class Workers:
@@ -53,11 +52,11 @@ class Workers:
 
     def expired(self, now: float) -> list[Worker]:
         """Not one that is in a transaction, however long that has taken."""
-        query = "SELECT id, name, expires FROM workers WHERE expires < ? ORDER BY id FOR UPDATE SKIP LOCKED"
+        query = "SELECT id, name FROM workers WHERE expires < ? ORDER BY id FOR UPDATE SKIP LOCKED"
         return [Worker(*row) for row in self._database.rows(query, now)]
 
     def alive(self, now: float) -> list[Worker]:
-        query = "SELECT id, name, expires FROM workers WHERE expires >= ? ORDER BY id"
+        query = "SELECT id, name FROM workers WHERE expires >= ? ORDER BY id"
         return [Worker(*row) for row in self._database.rows(query, now)]
 
     def runs_on(self, job: int, but: int, now: float) -> set[str]:

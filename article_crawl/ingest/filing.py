@@ -11,7 +11,7 @@ from article_crawl.store.pages import NewPage, Page
 from article_crawl.urls import path_hash, site_name, split_url
 
 
-class Places:
+class Filing:
     def __init__(self, store: Store, territory: Territory, admission: Admission) -> None:
         self._store = store
         self._territory = territory
