@@ -1,41 +1,51 @@
-"""Whatever users can type or get is in the manual."""
+"""Whatever users can type or get is in the manual, and its links lead somewhere."""
 
-import pkgutil
 import re
 from pathlib import Path
 
 import pytest
-from scrapy.utils.misc import walk_modules_iter
-from scrapy.utils.spider import iter_spider_classes
 
-from article_crawl import cli, commands, settings
-from article_crawl.records import RECORD_KEYS, Outcome
-from article_crawl.spiders.base import TERM_ARGUMENTS
+from article_crawl import cli
+from tests.support.names import names
 
 ROOT = Path(__file__).parent.parent
-MANUAL = "\n".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
-SPIDERS = [spider for module in walk_modules_iter("article_crawl.spiders") for spider in iter_spider_classes(module)]
-SETTINGS_FOR_USERS = re.findall(r"^([A-Z_]+)\b", Path(settings.__file__).read_text().partition("BOT_NAME")[0], re.M)
+PAGES = {path: path.read_text() for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
+NAMES = names()
+_CODE = re.compile(r"```.*?```|`[^`]+`", re.DOTALL)
 
 
-@pytest.mark.parametrize(
-    "names",
-    [
-        SETTINGS_FOR_USERS,
-        RECORD_KEYS,
-        [outcome.label for outcome in Outcome],
-        [name for spider in SPIDERS for name in spider.arguments + TERM_ARGUMENTS],
-    ],
-    ids=["settings", "record keys", "outcomes", "arguments"],
-)
-def test_every_name_is_documented(names):
-    assert names
-    assert [name for name in names if f"`{name}`" not in MANUAL] == []
+def is_in_code(word, text):
+    literal = re.split(r"[{]", word)[0]  # a route, up to its first variable
+    ending = "" if literal != word else r"(?![\w-])"
+    return any(re.search(rf"(?<![\w-]){re.escape(literal)}{ending}", code) for code in _CODE.findall(text))
 
 
-def test_every_command_and_flag_is_documented():
-    for command in pkgutil.iter_modules(commands.__path__):
-        assert f"scrapy {command.name}" in MANUAL
-        assert command.name in cli.COMMANDS
-        source = (Path(commands.__path__[0]) / f"{command.name}.py").read_text()
-        assert [flag for flag in re.findall(r'add_argument\(\s*"(--[\w-]+)', source) if flag not in MANUAL] == []
+@pytest.mark.parametrize("kind", NAMES)
+def test_every_name_is_documented(kind):
+    def is_documented(name):
+        if kind == "command":
+            return any(f"scrapy {name[0]}" in text for text in PAGES.values())
+        if kind == "flag":
+            return any(f"scrapy {name[0]}" in text and is_in_code(name[1], text) for text in PAGES.values())
+        return any(is_in_code(name[-1], text) for text in PAGES.values())
+
+    assert NAMES[kind]
+    assert [name for name in NAMES[kind] if not is_documented(name)] == []
+
+
+def test_the_help_lists_every_command():
+    assert sorted((name,) for name in cli.COMMANDS) == sorted(NAMES["command"])
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    def anchors(path):
+        headings = re.findall(r"^#+ (.*)", PAGES.get(path, ""), re.MULTILINE)
+        return {"", *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)}
+
+    links = [
+        (path.name, (path.parent / file).resolve() if file else path, anchor)
+        for path, text in PAGES.items()
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", _CODE.sub("", text))
+    ]
+    assert [link for link in links if not link[1].exists() or link[2] not in anchors(link[1])] == []
+    assert {target for page, target, _ in links if page == "README.md"} >= set(PAGES) - {ROOT / "README.md"}
