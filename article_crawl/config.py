@@ -72,7 +72,7 @@ class Config:
 
         # Scrapy reads these itself, but would fail late and obscurely.
         number("DNS_TIMEOUT", 0.001)
-        _check_networks(settings["ALLOWED_NETWORKS"])
+        parse_networks(settings["ALLOWED_NETWORKS"])
         limits = HostLimits(
             number("DOWNLOAD_DELAY"), count("CONCURRENT_REQUESTS_PER_DOMAIN", 1), number("HOST_BANDWIDTH")
         )
@@ -184,12 +184,14 @@ def _text(name: str, value: Any) -> str:
     return text
 
 
-def _check_networks(value: Any) -> None:
-    for network in filter(None, value.split(",")) if isinstance(value, str) else value:
+def parse_networks(value: Any) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
+    networks = []
+    for text in (str(each).strip() for each in (value.split(",") if isinstance(value, str) else value or ())):
         try:
-            ipaddress.ip_network(network.strip(), strict=False)
+            networks += [ipaddress.ip_network(text, strict=False)] if text else []
         except ValueError:
-            raise InputError(f"ALLOWED_NETWORKS must list ranges such as 10.1.0.0/16, not {network!r}.") from None
+            raise InputError(f"ALLOWED_NETWORKS must list ranges such as 10.1.0.0/16, not {text!r}.") from None
+    return networks
 
 
 def _slots(value: Any, default: HostLimits) -> dict[str, HostLimits]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from article_crawl.config import USUAL_RULES
 from article_crawl.deployed import usual_file
 from article_crawl.errors import InputError
 from article_crawl.policy.patterns import LONGEST_PATTERN
@@ -15,7 +16,6 @@ from article_crawl.tables.files import opened, text_lines, workbook_sheets
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_NAME = "recrawl_rules.tsv"
 MOST_RULES = 10_000
 SAVE_SECONDS = 2.0
 
@@ -40,7 +40,7 @@ _HEADER_PATTERN = re.compile(r"(?!(?i:http))[^\W\d][\w ()-]*")
 def read_rules(path: Path | None) -> RuleTable:
     """Without a path, recrawl_rules.tsv is read if it is there."""
     if path is None:
-        path = usual_file(DEFAULT_NAME)
+        path = usual_file(USUAL_RULES)
         if not path.exists():
             return RuleTable()
     return _parse(path, list(_lines(path)))
@@ -115,7 +115,7 @@ class RulesWatcher:
     """Holds the last good table of a file. Only the first reading raises InputError."""
 
     def __init__(self, path: Path | None) -> None:
-        self._path = (path or usual_file(DEFAULT_NAME)).expanduser()
+        self._path = (path or usual_file(USUAL_RULES)).expanduser()
         self._read = self._warned = self._stamp()
         self.table = read_rules(path)
 

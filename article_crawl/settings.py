@@ -94,11 +94,9 @@ ROBOTSTXT_OBEY = False
 REDIRECT_ENABLED = False
 METAREFRESH_ENABLED = False
 RETRY_ENABLED = False
-HTTPERROR_ALLOW_ALL = True
 DOWNLOAD_DELAY_JITTER = 0
 
 COOKIES_ENABLED = False  # a jar grows with the crawl, and makes a page depend on what was fetched before it
-REFERER_ENABLED = False
 CONCURRENT_ITEMS = 1  # a response gives one item, and Scrapy starts this many tasks for each
 WARN_ON_GENERATOR_RETURN_VALUE = False
 DOWNLOAD_WARNSIZE = 0

@@ -17,7 +17,7 @@ from article_crawl.checking.rows import Row, Totals
 from article_crawl.config import Config
 from article_crawl.discovery import sniff
 from article_crawl.errors import CrawlError
-from article_crawl.frontier.messages import http_error
+from article_crawl.frontier.responses import header_of, http_error
 from article_crawl.overrides_file import Overrides
 from article_crawl.records import content_of
 from article_crawl.tables import url_in_cell
@@ -108,7 +108,7 @@ class Checker:
     async def _read(self, response: Response, row: Row, term: Term | None) -> None:
         if not 200 <= response.status < 300:
             raise Refusal(http_error(response.status))
-        content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1") or None
+        content_type = header_of(response, b"content-type")
         if "download_stopped" in response.flags or sniff(response.body, content_type) != "html":
             raise Refusal(f"it is no web page, but {(content_type or 'a file')[:100]}")
         url = response.url

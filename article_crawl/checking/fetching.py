@@ -17,9 +17,10 @@ from article_crawl.download.failures import problem_of
 from article_crawl.download.side import download_now
 from article_crawl.frontier.backend import PAGES_PER_WORKER
 from article_crawl.frontier.contents import ROBOTS_BYTES
-from article_crawl.frontier.messages import flat_headers, http_error, location_in, onward_trust
+from article_crawl.frontier.messages import onward_trust
+from article_crawl.frontier.responses import flat_headers, header_of, http_error, location_in
 from article_crawl.policy import politeness
-from article_crawl.policy.traps import MOST_REDIRECTS
+from article_crawl.policy.traps import MOST_REDIRECTS, TOO_MANY_REDIRECTS
 from article_crawl.records import REDIRECT_STATUSES, Outcome
 from article_crawl.urls import join_url, normalize, split_url
 
@@ -54,7 +55,7 @@ class Fetching:
                     yield response
                     return
             url, trust = target, _onward_trust(request)
-        raise Refusal(f"more than {MOST_REDIRECTS} redirects in a row")
+        raise Refusal(TOO_MANY_REDIRECTS)
 
     async def _download(self, host: Host, request: Request, row: Row | None) -> Response:
         async with self._downloaders:
@@ -69,7 +70,7 @@ class Fetching:
         if row:
             self._on_download()
         if response.status >= 300:
-            retry_after, date = (_header(response, name) for name in (b"Retry-After", b"Date"))
+            retry_after, date = (header_of(response, name) for name in (b"retry-after", b"date"))
             host.rest(politeness.requested_rest(retry_after, date, time.time()).seconds)
         return response
 
@@ -117,8 +118,3 @@ def _target(response: Response) -> str | None:
 
 def _onward_trust(request: Request) -> str:
     return onward_trust(request.meta["trust"], request.meta.get("address_is_private"))
-
-
-def _header(response: Response, name: bytes) -> str | None:
-    value = response.headers.get(name)
-    return value.decode(errors="replace") if value else None

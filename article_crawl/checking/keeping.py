@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from article_crawl.archive import Capture, WarcWriter
 from article_crawl.config import Config
-from article_crawl.frontier.messages import flat_headers
+from article_crawl.frontier.responses import flat_headers
 from article_crawl.ingest.files import find_inputs
 from article_crawl.ingest.ingestion import Ingestion
 from article_crawl.store import has_crawl, open_for_writing

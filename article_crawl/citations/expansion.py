@@ -17,7 +17,7 @@ from article_crawl.config import Config
 from article_crawl.download.direct import run_with_engine
 from article_crawl.download.failures import problem_of
 from article_crawl.extraction.link_list import Base, LinkList
-from article_crawl.frontier.messages import flat_headers, location_in
+from article_crawl.frontier.responses import flat_headers, header_of, location_in
 from article_crawl.policy import politeness
 from article_crawl.records import REDIRECT_STATUSES, Outcome
 from article_crawl.reports.wording import counted, local_time
@@ -158,19 +158,17 @@ def _rest_note(host: str) -> str:
 
 
 def _read(response: Response, url: str) -> _Answer:
-    def header(name: str) -> str:
-        return (response.headers.get(name) or b"").decode(errors="replace")
-
     status = response.status
     if status in REDIRECT_STATUSES or status == 200:
         location = location_in(flat_headers(response.headers))
         target = _refresh_target(response.body, url) if status == 200 else normalize(location, url)
         return _Answer(target) if target and target != url else _Answer(problem="the answer leads to no other web page")
+    retry_after, date = (header_of(response, name) for name in (b"retry-after", b"date"))
     return _Answer(
         problem=f"HTTP {status}",
         is_temporary=politeness.is_temporary(status),
         is_refusal=politeness.is_refusal(status),
-        retry_after=politeness.requested_rest(header("Retry-After"), header("Date"), time.time()).seconds,
+        retry_after=politeness.requested_rest(retry_after, date, time.time()).seconds,
     )
 
 

@@ -16,7 +16,7 @@ class Command(PlainErrors, ScrapyCommand):
         return "Find the articles that cite the sources in a scope table"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
-        from article_crawl.reports.selection import add_filter_options
+        from article_crawl.reports.selection_options import add_filter_options
 
         super().add_options(parser)
         parser.add_argument("--output", "-o", metavar="FILE", help="the citations: .csv, .jsonl, .xlsx or .parquet")
@@ -44,7 +44,7 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.citations.scanning import Job
         from article_crawl.citations.scope import read_scope
         from article_crawl.citations.shorteners import USUAL_HOSTS, Shorteners
-        from article_crawl.reports.selection import selection_of
+        from article_crawl.reports.selection_options import selection_of
 
         scope = Path(only_argument(args, "scope table")).expanduser()
         if not opts.output:

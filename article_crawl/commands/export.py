@@ -16,7 +16,7 @@ class Command(PlainErrors, ScrapyCommand):
         return "Write the collection to a file"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
-        from article_crawl.reports.selection import add_selection_options
+        from article_crawl.reports.selection_options import add_selection_options
 
         super().add_options(parser)
         add_selection_options(parser)
@@ -37,7 +37,7 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.config import parse_time
         from article_crawl.records import RECORD_KEYS
         from article_crawl.reports.export import export, parse_fields
-        from article_crawl.reports.selection import selection_of
+        from article_crawl.reports.selection_options import selection_of
         from article_crawl.reports.wording import counted
         from article_crawl.urls import typed_url
 

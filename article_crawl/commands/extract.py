@@ -96,13 +96,14 @@ def _is_url(source: str) -> bool:
 
 
 def _answer(response: "Response | Problem") -> tuple[bytes, str, str | None]:
+    from article_crawl.frontier.responses import header_of
     from article_crawl.records import Problem
 
     if isinstance(response, Problem):
         raise CrawlError(response.detail)
     if not 200 <= response.status < 300:
         raise CrawlError(f"the server answered HTTP {response.status}")
-    return response.body, response.url, (response.headers.get(b"Content-Type") or b"").decode("latin-1") or None
+    return response.body, response.url, header_of(response, b"content-type")
 
 
 def _read_file(path: Path, largest: int) -> bytes:

@@ -17,7 +17,7 @@ class Command(PlainErrors, ScrapyCommand):
         return "Search the collected articles"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
-        from article_crawl.reports.selection import add_filter_options, add_regex_option
+        from article_crawl.reports.selection_options import add_filter_options, add_regex_option
 
         super().add_options(parser)
         add_regex_option(parser)
@@ -36,7 +36,8 @@ class Command(PlainErrors, ScrapyCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.config import parse_count
         from article_crawl.reports.search import result_lines, results_json, search
-        from article_crawl.reports.selection import Selection, selection_of
+        from article_crawl.reports.selection import Selection
+        from article_crawl.reports.selection_options import selection_of
         from article_crawl.store.search import Order
 
         selection = selection_of(opts)

@@ -12,8 +12,9 @@ from scrapy.http import Response
 from scrapy.settings import Settings
 
 from article_crawl.download.failures import problem_of
-from article_crawl.frontier.messages import Trust, flat_headers, location_in, onward_trust
-from article_crawl.policy.traps import MOST_REDIRECTS
+from article_crawl.frontier.messages import Trust, onward_trust
+from article_crawl.frontier.responses import flat_headers, location_in
+from article_crawl.policy.traps import MOST_REDIRECTS, TOO_MANY_REDIRECTS
 from article_crawl.records import REDIRECT_STATUSES, Outcome, Problem
 from article_crawl.urls import normalize
 
@@ -33,7 +34,7 @@ async def download(engine: ExecutionEngine, url: str) -> Response | Problem:
         if not (target := normalize(location, url)):
             return Problem(Outcome.HTTP_ERROR, "a redirect to something that is no http(s) URL")
         url, trust = target, onward_trust(trust, request.meta.get("address_is_private"))
-    return Problem(Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects in a row")
+    return Problem(Outcome.HTTP_ERROR, TOO_MANY_REDIRECTS)
 
 
 def download_all(settings: Settings, urls: Sequence[str]) -> dict[str, Response | Problem]:

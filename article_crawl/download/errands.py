@@ -9,12 +9,13 @@ from scrapy.crawler import Crawler
 
 from article_crawl.download.browser import Browser, Served, Tab
 from article_crawl.download.failures import problem_of
-from article_crawl.frontier.messages import Fetch, Lease, Trust, flat_headers, http_error, location_in
+from article_crawl.frontier.messages import Fetch, Lease, Trust
+from article_crawl.frontier.responses import flat_headers, http_error, location_in
 from article_crawl.frontier.robots import POLL_SECONDS, NotYet
 from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.policy import politeness
 from article_crawl.policy.scope import is_same_publisher
-from article_crawl.policy.traps import MOST_REDIRECTS
+from article_crawl.policy.traps import MOST_REDIRECTS, TOO_MANY_REDIRECTS
 from article_crawl.records import REDIRECT_STATUSES, Outcome, Problem
 from article_crawl.urls import normalize, site_name, split_url
 
@@ -45,7 +46,7 @@ class Errands:
             if target is None or not is_same_publisher(site, split_url(target)[1]):
                 return Problem(Outcome.OFF_SITE, f"it redirects to another site, {(target or location)[:200]}")
             url = target
-        return Problem(Outcome.HTTP_ERROR, f"more than {MOST_REDIRECTS} redirects in a row")
+        return Problem(Outcome.HTTP_ERROR, TOO_MANY_REDIRECTS)
 
     @asynccontextmanager
     async def turn(self, url: str, tab: Tab) -> AsyncIterator[None]:
@@ -54,7 +55,7 @@ class Errands:
         lease = await self._take_turn(url, url)
         if isinstance(lease, Problem):
             raise OnHold(lease.detail)
-        tab.begin_step()
+        tab.relay.begin_step()
         try:
             yield
         finally:

@@ -6,7 +6,7 @@ from article_crawl import reading
 from article_crawl.archive import Capture, Location, read_capture
 from article_crawl.config import Config
 from article_crawl.errors import StorageError
-from article_crawl.frontier.messages import header_in
+from article_crawl.frontier.responses import header_in
 from article_crawl.overrides_file import Overrides
 from article_crawl.records import Document
 from article_crawl.store.fetches import LastFetch

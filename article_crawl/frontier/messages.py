@@ -1,22 +1,17 @@
 """What passes between the frontier, the spiders and the pipelines."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from http import HTTPStatus
 from typing import Literal, NamedTuple
-from urllib.parse import quote_from_bytes
-
-from scrapy.http import Headers as ScrapyHeaders
 
 from article_crawl.archive import Location
+from article_crawl.frontier.responses import Headers, header_in
 from article_crawl.policy.scope import Scope
 from article_crawl.reading import Reading
 from article_crawl.records import Change, Problem, Record, Rendering, Role
 from article_crawl.store.documents import Stored
 
-Headers = tuple[tuple[bytes, bytes], ...]
 Trust = Literal["public", "private", "typed"]  # see download/guard.py
 NO_PAGE = 0  # of a lease for a spider's own request
 MESSAGE = b"article_crawl"  # the key of our message in a Frontera request's meta
@@ -128,28 +123,3 @@ class Fetch:
 def onward_trust(trust: Trust, address_is_private: bool | None) -> Trust:
     """For what an answer leads to. Only one from a private address may lead to another."""
     return "private" if trust != "public" and address_is_private else "public"
-
-
-def header_in(headers: Sequence[tuple[bytes, bytes]], name: bytes) -> str | None:
-    """`name` is in lower case."""
-    for key, value in headers:
-        if key.lower() == name:
-            try:
-                return value.decode()
-            except UnicodeDecodeError:
-                return value.decode("latin-1")
-    return None
-
-
-def location_in(headers: Headers) -> str:
-    """Where a redirect leads, or nothing. Bytes outside ASCII go back to the server as they came, as from a browser."""
-    value = next((value for name, value in headers if name.lower() == b"location"), b"")
-    return quote_from_bytes(value.strip(), safe=bytes(range(128)))
-
-
-def flat_headers(headers: ScrapyHeaders) -> Headers:
-    return tuple((name, value) for name, values in headers.items() for value in values)
-
-
-def http_error(status: int) -> str:
-    return f"HTTP {status} {next((known.phrase for known in HTTPStatus if known == status), '')}".strip()

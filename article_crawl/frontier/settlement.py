@@ -6,14 +6,25 @@ from article_crawl.config import Config
 from article_crawl.frontier.admission import Admission, Admitted, Find, Source, start_rank
 from article_crawl.frontier.contents import Contents
 from article_crawl.frontier.ending import Ending
-from article_crawl.frontier.messages import Fetch, Mode, header_in, http_error, location_in
+from article_crawl.frontier.messages import Fetch, Mode
 from article_crawl.frontier.picking import Picking
 from article_crawl.frontier.render_ledger import RenderLedger
+from article_crawl.frontier.responses import header_in, http_error, location_in
 from article_crawl.frontier.revisits import Visit
 from article_crawl.frontier.seeding import Seeding
 from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.policy import politeness, traps
-from article_crawl.records import MOVED_STATUSES, PICKED, REDIRECT_STATUSES, Outcome, Problem, Rendering, Role, Route
+from article_crawl.records import (
+    GONE_STATUSES,
+    LISTED,
+    MOVED_STATUSES,
+    PICKED,
+    REDIRECT_STATUSES,
+    Outcome,
+    Problem,
+    Rendering,
+    Role,
+)
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page, identity
@@ -21,10 +32,8 @@ from article_crawl.urls import normalize, split_url
 
 SELF_REDIRECTS = 3
 REMEMBERED_LOOPS = 1000
-_GONE = (404, 410)
 _AWAY = (Outcome.REMOVED, Outcome.NOT_FOUND, Outcome.REDIRECT)
 _PASSING = (Outcome.NETWORK_ERROR, Outcome.RENDER_FAILED)
-_LISTED = Route.SITEMAP | Route.FEED
 
 
 class Settlement:
@@ -74,11 +83,14 @@ class Settlement:
             visit = self._contents.take(self._note_scheme(page, fetch), last, fetch)
             if self._store.pages.get(page.id).outcome is Outcome.RENDER_FAILED:
                 self._retry_in_later_runs(page, last)
-        elif fetch.status in _GONE and page.outcome.is_story:
+        elif fetch.status in GONE_STATUSES and page.outcome.is_story:
             self._ending.removed(page, fetch.finished_at, detail=_http_problem(fetch).detail)
         else:
             self._fail(page, last, fetch, _http_problem(fetch))
-        if fetch.status in _GONE + REDIRECT_STATUSES and (outcome := self._store.pages.get(page.id).outcome) in _AWAY:
+        if (
+            fetch.status in GONE_STATUSES + REDIRECT_STATUSES
+            and (outcome := self._store.pages.get(page.id).outcome) in _AWAY
+        ):
             has_changed = (outcome, self._store.fetches.get(page.id).target) != (page.outcome, last.target)
             visit = Visit(fetch.lease.started_at, has_changed, is_different=True)
         self._ending.note_visit(page.id, visit)
@@ -86,7 +98,7 @@ class Settlement:
     def _record(self, page: Page, last: LastFetch, fetch: Fetch) -> None:
         result = {"fetched_at": fetch.finished_at, "status": fetch.status, "detail": None, "exact_url": None}
         self._store.fetches.save(page.id, **result, attempts=0, crashes=0)
-        if last.rendering == Rendering.WANTED and fetch.status in _GONE + REDIRECT_STATUSES:
+        if last.rendering == Rendering.WANTED and fetch.status in GONE_STATUSES + REDIRECT_STATUSES:
             self._store.fetches.save(page.id, rendering=Rendering.PLAIN)
         if fetch.location and last.signature is None:  # else the place of the stored response is worth more
             self._store.fetches.save(page.id, warc_file=fetch.location.file, warc_offset=fetch.location.offset)
@@ -114,7 +126,7 @@ class Settlement:
             return
         # A block may be lifted, and sites announce stories a moment before they go live.
         is_blocked = fetch.status == 403 and problem.outcome is Outcome.HTTP_ERROR
-        is_announced = page.routes & _LISTED or self._mode is not Mode.COLLECT
+        is_announced = page.routes & LISTED or self._mode is not Mode.COLLECT
         is_early = fetch.status == 404 and page.outcome in (Outcome.WAITING, Outcome.NOT_FOUND) and is_announced
         if is_temporary or is_blocked or is_early:
             self._retry_in_later_runs(page, last)
@@ -172,7 +184,7 @@ class Settlement:
         for _ in range(traps.MOST_REDIRECTS):
             if page.parent is None or (page := pages.get(page.parent)).outcome is not Outcome.REDIRECT:
                 return None
-        return f"more than {traps.MOST_REDIRECTS} redirects in a row"
+        return traps.TOO_MANY_REDIRECTS
 
     def _may_pass_cookie_check(self, start: Page, fetch: Fetch) -> bool:
         """A loop gets a second round if there is a cookie by now."""
@@ -205,7 +217,7 @@ def _http_problem(fetch: Fetch) -> Problem:
         and not politeness.is_temporary(status)
     ):
         return Problem(Outcome.ABSENT, detail)
-    return Problem(Outcome.NOT_FOUND if status in _GONE else Outcome.HTTP_ERROR, detail)
+    return Problem(Outcome.NOT_FOUND if status in GONE_STATUSES else Outcome.HTTP_ERROR, detail)
 
 
 def _respelled(normalized: str, location: str, base: str) -> str:

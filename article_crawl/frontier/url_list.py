@@ -12,7 +12,7 @@ from article_crawl.frontier.picking import Picking
 from article_crawl.frontier.render_ledger import RenderLedger
 from article_crawl.frontier.territory import Territory
 from article_crawl.policy import priority
-from article_crawl.policy.traps import MOST_REDIRECTS
+from article_crawl.policy.traps import MOST_REDIRECTS, TOO_MANY_REDIRECTS
 from article_crawl.records import Outcome, Route
 from article_crawl.store import Store
 from article_crawl.store.jobs import Answer
@@ -113,7 +113,7 @@ class UrlList:
             if answer.target is None:
                 return answer
             following = answer.target
-        return Answer(problem=f"more than {MOST_REDIRECTS} redirects in a row")
+        return Answer(problem=TOO_MANY_REDIRECTS)
 
     def _unanswered(self) -> Iterator[Page]:
         after = 0

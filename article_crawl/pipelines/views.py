@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from article_crawl.download.browser.relay import Failure
-from article_crawl.frontier.messages import Fetch, Trial, http_error
+from article_crawl.frontier.messages import Fetch, Trial
+from article_crawl.frontier.responses import http_error
 from article_crawl.policy.scope import is_same_publisher
 from article_crawl.reading import Reading
 from article_crawl.records import GONE_STATUSES, Document, Outcome, Problem, Rendering

@@ -20,6 +20,7 @@ MOST_SEGMENTS = 24
 MOST_REPEATS = 2
 MOST_QUERY_REPEATS = 5
 MOST_REDIRECTS = 10
+TOO_MANY_REDIRECTS = f"more than {MOST_REDIRECTS} redirects in a row"
 DEEPEST_SITEMAP = 5
 ADRIFT = 2  # barren pages in a row on the way to a page
 PAGINATION_GAP = 3

@@ -1,11 +1,5 @@
-"""Chooses a part of the collection, in the same way for every command.
+"""Chooses a part of the collection, in the same way for the commands, the web page and the Python API."""
 
-add_selection_options(parser)
-selection = selection_of(opts)
-records = selected_records(store, selection)  # or, for SQL of its own, store.search.condition(selection)
-"""
-
-import argparse
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -20,7 +14,7 @@ from article_crawl.store.search_query import LONGEST_QUERY, Phrase, parse_query
 from article_crawl.store.search_words import words_of
 from article_crawl.urls import site_name, split_url, typed_url
 
-__all__ = ["Selection", "add_filter_options", "add_selection_options", "select", "selected_records", "selection_of"]
+__all__ = ["Selection", "select", "selected_records"]
 
 _PERIOD = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 
@@ -55,41 +49,11 @@ def selected_records(store: Store, selection: Selection) -> Iterator[Record]:
     if selection.regex is None:
         return records
     scanner = Scanner(selection.regex)
-    return (record for record in records if scanner.finds(searchable(record)))
+    return (record for record in records if scanner.finds(_searchable(record)))
 
 
-def searchable(record: Record) -> Searchable:
+def _searchable(record: Record) -> Searchable:
     return Searchable(record["title"] or "", record["authors"] or [], record["text"], record["comment"] or "")
-
-
-def add_filter_options(parser: argparse.ArgumentParser) -> None:
-    """Site, author and dates."""
-    parser.add_argument("--site", action="append", metavar="SITE", help="only this site; may be given several times")
-    parser.add_argument("--author", metavar="NAME", help="only articles with this name, or part of one, in the byline")
-    parser.add_argument("--since", metavar="DATE", help="only those published in 2024, 2024-03 or 2024-03-01, or later")
-    parser.add_argument("--until", metavar="DATE", help="only those published in that year, month or day, or earlier")
-
-
-def add_selection_options(parser: argparse.ArgumentParser) -> None:
-    """The filters, a query and a regular expression."""
-    parser.add_argument("--query", metavar="QUERY", help="only the articles that article-crawl search finds for it")
-    add_regex_option(parser)
-    add_filter_options(parser)
-
-
-def add_regex_option(parser: argparse.ArgumentParser) -> None:
-    text = "scan for a regular expression, in any letter case; without PATTERN, the query is one"
-    parser.add_argument("--regex", nargs="?", const=True, metavar="PATTERN", help=text)
-
-
-def selection_of(opts: argparse.Namespace) -> Selection:
-    query, regex = getattr(opts, "query", None), getattr(opts, "regex", None)
-    if regex is True:
-        if query is None:
-            raise InputError("--regex needs a pattern.")
-        query, regex = None, query
-    filters = {"sites": opts.site or (), "author": opts.author, "since": opts.since, "until": opts.until}
-    return select(query=query, regex=regex, **filters)
 
 
 def _name(text: str) -> Phrase:

@@ -27,7 +27,7 @@ class Halt(NamedTuple):
 def refusal_in(tab: Tab) -> str:
     if tab.refused is not None:
         return f"the archive answered HTTP {tab.refused.status}"
-    return "a request of the page got no answer" if tab.relay.lost_request else ""
+    return "a request of the page got no answer" if tab.has_lost_request else ""
 
 
 @cache
@@ -63,7 +63,6 @@ class LiveList:
         is_offered, refusal = False, ""
         while silences < _SILENT_TRIES and refusals < _REFUSED_TRIES:
             async with self._turn():
-                self._tab.relay.lost_request = None
                 answer = await self._run("advance")
                 is_clicked = answer["isClicked"]
                 fresh = list(answer["fresh"]) or await self._await_answer(is_clicked)

@@ -13,7 +13,7 @@ from scrapy.crawler import Crawler
 
 from article_crawl.download.browser import INSTALL_ADVICE, Browser, NoBrowser, RenderFailure, Tab
 from article_crawl.download.errands import Errands, OnHold
-from article_crawl.frontier.messages import header_in
+from article_crawl.frontier.responses import header_in
 from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.policy.scope import is_same_publisher
 from article_crawl.records import Problem

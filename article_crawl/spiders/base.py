@@ -12,7 +12,8 @@ from twisted.python.failure import Failure
 from article_crawl.download.failures import problem_of
 from article_crawl.errors import InputError
 from article_crawl.frontier.backend import CrawlBackend
-from article_crawl.frontier.messages import Fetch, Lease, Mode, Seed, flat_headers
+from article_crawl.frontier.messages import Fetch, Lease, Mode, Seed
+from article_crawl.frontier.responses import flat_headers
 from article_crawl.frontier.scheduler import open_frontier, scheduler_of
 from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import Role

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from article_crawl.config import Config, parse_choice, parse_count
+from article_crawl.config import USUAL_RULES, Config, parse_choice, parse_count
 from article_crawl.errors import InputError
 from article_crawl.records import RECORD_KEYS, Record
 from article_crawl.reports.diff import changes
@@ -22,7 +22,7 @@ from article_crawl.reports.overview import overview
 from article_crawl.reports.search import quick_search, search
 from article_crawl.reports.selection import Selection, select, selected_records
 from article_crawl.reports.table_files import available_suffixes, write_rows
-from article_crawl.rules_file import DEFAULT_NAME, read_rules
+from article_crawl.rules_file import read_rules
 from article_crawl.store import open_for_reading
 from article_crawl.store.search import Order
 from article_crawl.urls import typed_url
@@ -131,7 +131,7 @@ class CollectionPages:
                 match = table.match(url := typed_url(typed))
         except InputError as mistake:
             error = str(mistake)
-        file = self._config.recrawl_rules or DEFAULT_NAME
+        file = self._config.recrawl_rules or USUAL_RULES
         values = {"table": table, "typed": typed, "url": url, "match": match, "error": error}
         return page("rules.html", 200, **values, file=file, policy=self._config.recrawl_policy)
 

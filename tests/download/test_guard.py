@@ -12,7 +12,8 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from article_crawl.demo import Reply, Server
-from article_crawl.download.guard import AddressGuard, AddressKind, classify
+from article_crawl.download.addresses import AddressKind, classify
+from article_crawl.download.guard import AddressGuard
 from article_crawl.errors import InputError
 from tests.support.loopback import STUB_DNS
 

@@ -20,10 +20,11 @@ from article_crawl.config import Config
 from article_crawl.download.browser.scripts import ScriptCache, validators_of
 from article_crawl.download.codings import TooLarge
 from article_crawl.download.side import SideDownloads
-from article_crawl.frontier.messages import Headers, Trust, flat_headers, location_in
+from article_crawl.frontier.messages import Trust
+from article_crawl.frontier.responses import Headers, flat_headers, location_in
 from article_crawl.policy import politeness
 from article_crawl.policy.scope import is_same_publisher
-from article_crawl.records import REDIRECT_STATUSES
+from article_crawl.records import GONE_STATUSES, REDIRECT_STATUSES
 from article_crawl.urls import site_name
 
 if TYPE_CHECKING:
@@ -93,11 +94,14 @@ class Relay:
         self.answered = 0
         self.leaves_for: str | None = None
         self.refused: Response | None = None  # by the page's own site
-        self.lost_request: str | None = None  # one to the page's own site that got no answer
 
     def is_loading(self, within: float = float("inf")) -> bool:
         """Whether a request that began in the last seconds is open."""
         return any(time.monotonic() - began < within for began in self._open.values())
+
+    def begin_step(self) -> None:
+        self.allowance, self.refused = MOST_REQUESTS, None
+        self.failures.clear()
 
     def close(self) -> None:
         self.allowance = 0
@@ -136,13 +140,12 @@ class Relay:
             if task.cancelled() or error:
                 if error and not isinstance(error, IgnoreRequest | TooLarge):
                     self.failures.append(Failure(url, None, is_own))
-                    self.lost_request = url if is_own else self.lost_request
                 await route.abort("failed")
                 return
             response = task.result()
             if is_own and politeness.is_refusal(response.status):
                 self.refused = response
-            is_gone = response.status in (404, 410) and route.request.resource_type in _DATA
+            is_gone = response.status in GONE_STATUSES and route.request.resource_type in _DATA
             if is_gone or politeness.is_temporary(response.status):
                 self.failures.append(Failure(url, response.status, is_own))
             headers, body = _for_browser(flat_headers(response.headers)), response.body

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy.http import Response
 
 from article_crawl.download.browser.failures import RenderFailure
-from article_crawl.download.browser.relay import MOST_REQUESTS, Relay
+from article_crawl.download.browser.relay import Relay
 
 if TYPE_CHECKING:
     from playwright.async_api import Page
@@ -49,12 +49,10 @@ class Tab:
         """The latest 403, 429 or 5xx that the page got from its own site."""
         return self.relay.refused
 
-    @refused.setter
-    def refused(self, response: Response | None) -> None:
-        self.relay.refused = response
-
-    def begin_step(self) -> None:
-        self.relay.allowance, self.relay.refused = MOST_REQUESTS, None
+    @property
+    def has_lost_request(self) -> bool:
+        """Whether one to its own site got no answer."""
+        return any(failure.is_own and failure.status is None for failure in self.relay.failures)
 
     async def evaluate(self, script: str, argument: Any = None) -> Any:
         seconds = min(self._seconds, self.deadline - time.monotonic())
