@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from article_crawl.demo import Server
-from tests.support import loopback
+from tests.support import deprecations, loopback
 from tests.support.postgres import Postgres
 from tests.support.user import User
 
@@ -39,6 +39,11 @@ def pytest_generate_tests(metafunc):
         if metafunc.config.getoption("postgresql"):
             kinds = ("postgresql",) if not marker or "postgresql" in kinds else kinds
         metafunc.parametrize("database_kind", kinds, indirect=True, scope="module")
+
+
+@pytest.fixture(autouse=True)
+def no_deprecated_calls():
+    deprecations.install()  # pytest resets the filters for each test
 
 
 @pytest.fixture(scope="module")

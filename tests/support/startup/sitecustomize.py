@@ -5,7 +5,8 @@ import runpy
 import time
 from pathlib import Path
 
-runpy.run_path(str(Path(__file__).parent.parent / "loopback.py"))["install"]()
+for guard in ("loopback.py", "deprecations.py"):
+    runpy.run_path(str(Path(__file__).parent.parent / guard))["install"]()
 
 if seconds_off := float(os.environ.get("TEST_CLOCK_OFF_BY", 0)):
     time.time = lambda true_time=time.time: true_time() + seconds_off
