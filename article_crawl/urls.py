@@ -26,6 +26,7 @@ _PATH_SESSION = re.compile(
     r"|/\((?:[ASF]\([\w-]{20,}\)|X\(1\))+\)(?![^/])"  # ASP.NET without cookies: /(S(...))/
     r"|/\([a-z0-5]{24}\)(?![^/])"  # the same in ASP.NET 1
 )
+# Tracking, sessions, and the links that blogs make for each comment.
 _NOISE_KEYS = """
     utm_\\w* fbclid gclid gclsrc gbraid wbraid dclid gad_source gad_campaignid srsltid msclkid yclid ysclid
     twclid ttclid li_fat_id igshid igsh mibextid fb_action_ids fb_action_types fb_ref fb_source _ga _gl _openstat
@@ -35,6 +36,7 @@ _NOISE_KEYS = """
     ns_(?:campaign|mchannel|source|linkname|fee) wt_mc wt_zmc wt\\.mc_id xtor cmpid s_kwcid smid ocid ncid icid intcmp
     ref_src ref_url __twitter_impression guccounter guce_referrer guce_referrer_sig
     jsessionid phpsessid aspsessionid[a-z]* asp\\.net_sessionid cfid cftoken oscsid zenid fe_typo_user
+    replytocom showcomment
 """
 _is_noise = re.compile(
     rf"(?:{'|'.join(_NOISE_KEYS.split())})(?:=.*)?"

@@ -21,6 +21,8 @@ TOKEN = "lit3py55t21z5v55vlm25s55"
         ("/%7e%41%2f%c3%bc?q=%26%2d+", f"{SITE}/~A%2F%C3%BC?q=%26-+"),
         ("/100%?a[]=1|2", f"{SITE}/100%25?a%5B%5D=1%7C2"),
         ("/a?z=1&UTM_Source=x&&b&fbclid=1&%75tm_term=y", f"{SITE}/a?z=1&b"),
+        ("/?p=7&replytocom=31#respond", f"{SITE}/?p=7"),
+        ("/a.html?showComment=1700000000#c1", f"{SITE}/a.html"),
         ("/a;jsessionid=1F.node1?PHPSESSID=1", f"{SITE}/a"),
         (f"/(X(1)S({TOKEN}))/a.aspx?session_id={TOKEN}&sid={'0f' * 16}", f"{SITE}/a.aspx"),
         (f"/({TOKEN})", f"{SITE}/"),

@@ -14,6 +14,7 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+x
 # These also announce REST APIs and the like, so they count only when the link calls itself a feed.
 _GENERIC_TYPES = ("application/json", "application/xml", "text/xml")
 _FEED_WORD = re.compile(r"(?<![a-z])(?:feeds?|jsonfeed|rss|atom)(?![a-z])")
+_COMMENTS_FEED = re.compile(r"comments feed|kommentar-?feed|flux des commentaires|feed de (?:los )?comentarios")
 _AT_ONCE = re.compile(r"\s*[0-5](?!\d)")
 _MAX_ANCHOR_NODES = 200
 
@@ -75,6 +76,8 @@ def feeds(document: Document) -> tuple[str, ...]:
         label = f"{attributes['href']} {attributes.get('title')}".lower()
         is_api = "oembed" in label or "/wp-json/" in label
         calls_itself_feed = not is_api and bool(_FEED_WORD.search(label))
+        if _COMMENTS_FEED.search(label):
+            continue
         is_feed = media_type in _FEED_TYPES or (media_type in _GENERIC_TYPES and calls_itself_feed)
         if is_feed and "alternate" in relations(attributes) and (url := document.resolve(attributes["href"])):
             found.append(url)

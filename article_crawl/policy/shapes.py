@@ -72,10 +72,16 @@ def date_in(path: str) -> float | None:
 def hints_for(path: str, anchor: str, is_next: bool, parent_path: str) -> Hint:
     if is_calendar(path):
         return Hint.NEXT_PAGE
-    is_article = _looks_like_article(path, anchor)
+    is_article = _looks_like_article(path, anchor) and not _is_view_of(path, anchor, parent_path)
     if is_next or _differ_only_in_numbers(path, parent_path):
         return Hint.ARTICLE | Hint.NEXT_PAGE if is_article else Hint.NEXT_PAGE
     return Hint.ARTICLE if is_article else Hint(0)
+
+
+def _is_view_of(path: str, anchor: str, parent_path: str) -> bool:
+    """Whether a link only adds parameters to an article's address, as those to reply, share or print do."""
+    added = path.removeprefix(parent_path)
+    return added[:1] in ("?", "&") and not _looks_like_article(added, anchor) and _looks_like_article(parent_path, "")
 
 
 def _differ_only_in_numbers(one: str, other: str) -> bool:

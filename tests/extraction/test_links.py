@@ -87,6 +87,12 @@ def test_feeds_but_not_apis():
     assert read_page(html, URL).feeds == tuple(SITE + path for path in ("/rss", "/atom", "/latest", "/feed.json"))
 
 
+def test_a_feed_of_comments_is_left_out_but_not_that_of_a_comment_section():
+    titles = {"/quay/feed/": "The quay Comments Feed", "/comment/feed/": "Comment Category Feed"}
+    link = '<link rel="alternate" type="application/rss+xml" href="{}" title="{}">'
+    assert read_page("".join(link.format(*each) for each in titles.items()), URL).feeds == (f"{SITE}/comment/feed/",)
+
+
 ORIGINS = ["", "/", SITE, "http://a.b", "https://News.example.com", "https://xn--a.com", f"{SITE}:443", "http://1.2.3"]
 PATH_PIECES = ["/", "/pier", "/A_b-1", ".", "..", ",", ".html", "é", "%7e", "?utm_source=x", "#top", " ", "\n"]
 addresses = st.builds(str.__add__, st.sampled_from(ORIGINS), st.lists(st.sampled_from(PATH_PIECES)).map("".join))

@@ -26,6 +26,20 @@ def test_hints(path, anchor, hints):
     assert shapes.hints_for(path, anchor, False, "/news/page/2") == hints
 
 
+@pytest.mark.parametrize(
+    ("parent", "path", "is_article"),
+    [
+        ("/?p=7", "/?p=7&like=31", False),
+        ("/2024/05/14/pier/", "/2024/05/14/pier/?share=email", False),
+        ("/?p=7", "/?p=71", True),
+        ("/news-from-the-coast/", "/news-from-the-coast/?id=7", True),
+        ("/read", "/read?p=7", True),
+    ],
+)
+def test_another_view_of_an_article_does_not_spend_the_budget_of_articles(parent, path, is_article):
+    assert (Hint.ARTICLE in shapes.hints_for(path, "Reply", False, parent)) is is_article
+
+
 def test_newer_articles_go_before_older_ones_and_all_before_other_pages():
     paths = ["/2025/06/01/a", "/2020/02/31/b", "/1851/09/18/c", "/sport", "/news/page/3", "/sport?sort=old"]
     ranks = [priority.of_link(path, shapes.hints_for(path, "", False, "/news/page/2"), 1, NOW) for path in paths]
