@@ -109,6 +109,26 @@ def test_tags():
     assert read(foot='<p><a rel="tag" href="/tag/piers">Piers</a></p>').tags == ("Piers",)
 
 
+@pytest.mark.parametrize(
+    "category",
+    [
+        '<a rel="category tag" href="/local/">Local</a>',
+        '<a rel="category" href="/local/">Local</a>',
+        '<a rel="tag" href="/?cat=3">Local</a>',
+        '<div class="taxonomy-category"><a rel="tag" href="/local/">Local</a></div>',
+    ],
+)
+def test_a_linked_category_is_the_section_and_no_tag(category):
+    credits = "".join(
+        f"<p>{word}</p>" for word in ("Posted", "3 May 2024", "in", category, "by", "Ines Varga", "Tags:")
+    )
+    foot = f'<footer>{credits}<p><a rel="tag" href="/tag/piers">Piers</a></p></footer>'
+    sidebar = '<aside><a rel="tag" href="/tag/gulls">Gulls</a></aside>'
+    article = read(foot=foot, after=sidebar)
+    assert (article.section, article.tags) == ("Local", ("Piers",))
+    assert read(meta("article:section", "News"), foot=foot).section == "News"
+
+
 def test_description_and_image():
     article = read(jsonld(description="Work &amp; cost", image={"url": "/pier.jpg"}) + meta("og:image", "data:,"))
     assert (article.description, article.image) == ("Work & cost", "https://www.courier.example/pier.jpg")

@@ -141,3 +141,20 @@ def test_a_daily_column_is_an_article_if_signed_or_declared(path, head, byline):
 def test_an_address_that_names_a_story_beside_its_date(path):
     html = page("Pier to be repaired", f"<article><h1>Pier to be repaired</h1><p>{DATE}</p>{STORY}</article>")
     assert extract_article(html, SITE + path).is_article
+
+
+@pytest.mark.parametrize(
+    ("classes", "body", "is_article"),
+    [
+        ("single single-post", f"{DATE}<p>Closed today.</p>", True),
+        ("single single-post", LISTS["dated links"], False),
+        ("single single-attachment", f"{DATE}<p>{PROSE}</p>", False),
+        ("page page-id-7", STORY, False),
+        ("page page-id-7", DATE + STORY, True),
+        ("page", STORY, True),
+    ],
+    ids=["two words", "only teasers", "attachment", "static page", "dated static page", "another system's class"],
+)
+def test_the_template_that_the_body_names(classes, body, is_article):
+    html = page("The quay", f"<article><h1>The quay</h1>{body}</article>").replace("<body", f'<body class="{classes}"')
+    assert extract_article(html, f"{SITE}/quay/").is_article is is_article

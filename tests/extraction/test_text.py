@@ -149,3 +149,10 @@ def furniture(draw):
 def test_the_text_stays_the_same_whatever_the_furniture(story, above, inside, below, after):
     paragraphs = MARKUPS["paragraphs"]
     assert lines_of(page(above + paragraphs(story[:2]) + inside + paragraphs(story[2:]) + below, after=after)) == story
+
+
+@pytest.mark.parametrize(("body", "text"), [('<img src="/cartoon.png">', ""), ("<p>Gone fishing</p>", "Gone fishing")])
+def test_labels_beside_a_story_of_next_to_no_words_are_not_its_text(body, text):
+    labels = "<div><p>Posted</p><p>in</p><p>by</p></div>"
+    html = f'<main><h1>This week</h1><div class="entry-content">{body}</div>{labels}</main>'
+    assert extract_article(html, "https://example.com/this-week/").text == text

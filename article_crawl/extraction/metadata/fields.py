@@ -1,22 +1,26 @@
 """Fields that a page simply declares."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from article_crawl.extraction.document import Document
+from article_crawl.extraction.link_list import relations
 from article_crawl.extraction.metadata.catalogue import facets, sections
 from article_crawl.extraction.metadata.languages import guess_language
 from article_crawl.extraction.strings import plain
 from article_crawl.extraction.tree.jsonld import types
+from article_crawl.extraction.tree.outline import Element
 
 _TAG_SEPARATOR = re.compile(r"[,;，、،]")
 _PLACEHOLDERS = frozenset({"", "null", "none", "undefined"})
+_CATEGORY_ADDRESS = re.compile(r"/category/|[?&]cat=")
+_FOOT_REACH = 6  # blocks: the date and byline may come first, a word to each
 _MAX_TAGS = 100
 _MAX_TAG_LENGTH = 200
 
 
 def section(document: Document) -> str | None:
-    return sections(document)[0]
+    return sections(document)[0] or next(_linked_terms(document, "category"), None) or None
 
 
 def tags(document: Document) -> tuple[str, ...]:
@@ -39,22 +43,36 @@ def _keywords(document: Document, facet_terms: list[str]) -> Iterable[str]:
         or meta.all("keywords")
     )
     if len(values) != 1:  # separate values are whole tags, commas and all: "Portland, Oregon"
-        return values or _linked_tags(document)
+        return values or _linked_terms(document, "tag")
     if values[0] in facet_terms:
         return values
     return [tag.strip() for tag in _TAG_SEPARATOR.split(values[0])]
 
 
-def _linked_tags(document: Document) -> list[str]:
+def _linked_terms(document: Document, kind: str) -> Iterator[str]:
+    """The categories or the tags that the article links to, around its text."""
     head, foot = document.credit_ranges
-    return [
-        plain(element.node.text())
-        for element in document.outline.elements
-        if element.tag == "a"
-        and element.attributes.get("rel") == "tag"
-        and head.start <= element.start < max(head.stop, foot.stop)
-        and document.is_about_article(element)
-    ]
+    for element in document.outline.elements:
+        if (
+            element.tag == "a"
+            and "rel" in element.attributes
+            and _kind_of_term(element) == kind
+            and head.start <= element.start < max(head.stop, foot.stop + _FOOT_REACH)
+            and document.is_about_article(element)
+            and (element.start < foot.stop or document.outline.blocks[element.start] not in document.teasers)
+        ):
+            yield plain(element.node.text())
+
+
+def _kind_of_term(link: Element) -> str | None:
+    """Categories are often marked `rel=tag` too, and then told apart by their address or the list that they are in."""
+    marks = relations(link.attributes)
+    if "category" in marks:
+        return "category"
+    if "tag" not in marks:
+        return None
+    is_in_categories = link.parent is not None and "taxonomy-category" in link.parent.names
+    return "category" if is_in_categories or _CATEGORY_ADDRESS.search(link.attributes.get("href") or "") else "tag"
 
 
 def description(document: Document) -> str | None:

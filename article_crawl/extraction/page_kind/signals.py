@@ -35,8 +35,12 @@ def weigh(document: Document, title: str | None, published: FoundDate | None) ->
     headline = document.headline
     address = urlsplit(document.normal_url or "")
     is_listing_address = bool(wording.LISTING_PATH.search(address.path))
+    template = _template(document)
     signals = {
         "no prose of its own": (not own, -4),
+        "dated post's template": (template == "post" and published is not None and borrowed <= own, 4),
+        "attachment's template": (template == "attachment", -10),
+        "static page's template": (template == "page" and not has_dateline and not is_declared(published), -5),
         "little prose": (0 < own < _BRIEF, -1),
         "some prose": (own >= _BRIEF, 1),
         "much prose": (own >= _STORY, 2),
@@ -77,6 +81,16 @@ def names_only_a_period(normal_url: str | None) -> bool:
     return bool(
         wording.PERIOD_PATH.search(path) or (wording.PERIOD_QUERY.search(query) and not wording.SLUG.search(path))
     )
+
+
+def _template(document: Document) -> str | None:
+    """WordPress names the kind of page in the classes of <body>, under nearly every theme."""
+    classes = (document.outline.elements[0].attributes.get("class") or "").split() if document.outline.elements else []
+    if "single-attachment" in classes:
+        return "attachment"
+    if "single-post" in classes:
+        return "post"
+    return "page" if "page" in classes and any(name.startswith("page-id-") for name in classes) else None
 
 
 def _lead(document: Document) -> list[Block]:

@@ -22,6 +22,7 @@ class Layout:
         self, outline: Outline, roles: dict[Element, Role], headline: Block | None, teasers: frozenset[Block]
     ) -> None:
         self.blocks = outline.blocks
+        self.outline = outline
         self.body = outline.elements[0]
         self.headline = headline
         detail = Role.DETAIL

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from article_crawl.extraction.text.features import Candidate
 from article_crawl.extraction.text.layout import Layout
 from article_crawl.extraction.tree.outline import Block, Element
+from article_crawl.extraction.tree.roles import is_named_story_body
 
 # In log odds. Losing a paragraph is worse than keeping a stray line.
 _LEAST_ODDS = -0.2
@@ -13,10 +15,21 @@ _LEAST_ODDS_INSIDE = -2.0
 _MIN_REPEAT_SIZE = 80  # shorter lines, such as a refrain or a speaker's name, repeat on purpose
 _MAX_BRIEF_SIZE = 500
 _MAX_CREDIT_SIZE = 80
+_MAX_LABELS_SIZE = 200
 _CREDIT = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|\d:\d\d|^(?:by|von|par|por|door|av) ", re.I)
 
 
 def choose_paragraphs(layout: Layout, candidates: Sequence[Candidate], odds: Sequence[float]) -> list[Block]:
+    blocks = _by_odds(layout, candidates, odds)
+    if layout.prose.isdisjoint(blocks) and sum(block.size for block in blocks) < _MAX_LABELS_SIZE:
+        # These may be stray labels ("Posted", "by"), so the page's word on where its story is counts for more.
+        elements = chain(layout.outline.elements, layout.outline.blanks)
+        if body := next(filter(is_named_story_body, elements), None):
+            return list(filter(body.covers, blocks)) or list(filter(body.covers, _plain_lines(layout)))
+    return blocks
+
+
+def _by_odds(layout: Layout, candidates: Sequence[Candidate], odds: Sequence[float]) -> list[Block]:
     sure = [c.block.index for c, value in zip(candidates, odds, strict=True) if value > _LEAST_ODDS]
     if not sure:
         return _plain_lines(layout)

@@ -93,6 +93,10 @@ def _role_of_names(names: str) -> Role:
     return furthest
 
 
+def is_named_story_body(element: Element) -> bool:
+    return any(map(_STORY_BODY.fullmatch, element.names.split()))
+
+
 def assign_roles(outline: Outline, headline: Block | None) -> dict[Element, Role]:
     """Give each element its own role or its parent's, whichever is further from content."""
     roles = _assign(outline, headline, set())
