@@ -60,6 +60,14 @@ class Duplicates:
         dependents = fetches.pointing_at(page, Outcome.ALIAS) + fetches.pointing_at(page, Outcome.COPY)
         return [article for each in dependents for article in self.classify(self._store.pages.get(each), now)]
 
+    def take_over_removed(self, page: int) -> None:
+        """A new article that is one that has left the site has moved without a redirect."""
+        for gone, text in self._store.documents.namesakes(page, Outcome.REMOVED):
+            stored = self._store.documents.get(page)
+            if stored and (stored.text == text or is_near_copy(stored.text, text)):
+                self._move(self._store.pages.get(gone), page)
+                return
+
     def is_repeat(self, page: Page, document: Document) -> bool:
         """Whether another page of the site says what this one does."""
         documents = self._store.documents
@@ -81,11 +89,15 @@ class Duplicates:
         if target is None:
             return
         own, other = self._store.documents.get(page.id), self._store.documents.get(target.id)
-        has_moved = target.outcome is Outcome.ARTICLE and own and other and is_same_story(own, other)
-        self._mark(page.id, Outcome.REDIRECT if has_moved else Outcome.REMOVED, target.id)
-        if has_moved:
-            self._store.versions.carry_over(page.id, page.url, target.id)
-            self.moved.append(target.id)
+        if target.outcome is Outcome.ARTICLE and own and other and is_same_story(own, other):
+            self._move(page, target.id)
+        else:
+            self._mark(page.id, Outcome.REMOVED, target.id)
+
+    def _move(self, old: Page, new: int) -> None:
+        self._mark(old.id, Outcome.REDIRECT, new)
+        self._store.versions.carry_over(old.id, old.url, new)
+        self.moved.append(new)
 
     def _twin(self, page: Page, stored: Stored) -> int | None:
         return self._store.documents.twin_article(page.id, page.site, stored) or self._near_copy(page, stored.text)

@@ -40,9 +40,12 @@ class Ending:
     def with_document(self, page: Page, is_edited: bool, now: float) -> None:
         # It has just answered, so whatever it was taken for is open again.
         fresh = page if page.outcome is Outcome.ARTICLE else page._replace(outcome=Outcome.WAITING)
-        self._note_new(self.duplicates.classify(fresh, now))
+        new = self.duplicates.classify(fresh, now)
+        self._note_new(new)
         if page.outcome is Outcome.REMOVED:
             self._news[page.id] = "restored"
+        elif new:
+            self.duplicates.take_over_removed(page.id)
         if is_edited:
             self._news[page.id] = "edited"
         self._finish(End(page.id, self._store.pages.get(page.id).outcome), now)

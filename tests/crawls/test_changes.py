@@ -4,6 +4,7 @@ import itertools
 import json
 import time
 from collections import Counter
+from datetime import timedelta
 
 import pytest
 from warcio.archiveiterator import ArchiveIterator
@@ -172,6 +173,27 @@ def test_a_moved_article_keeps_its_history_even_if_it_moves_back(user, serve):
     server.app = routes({"/": page("/a"), "/a/": redirect("/a"), "/a": article(1, text=corrected)})
     user.recrawl()
     assert versions(user, server) == {"/a": 2}
+
+
+@pytest.mark.databases
+def test_an_article_that_moves_without_a_redirect_is_still_one_article(user, serve):
+    server = serve(routes({"/": page("/a", "/b", "/c"), "/a": article(1), "/b": article(2), "/c": article(3)}))
+    user.crawl(server.url)
+    reprint = article(3, published=stories()[3].published + timedelta(days=7))
+    table = {"/a-anew": article(1), "/b-anew": article(2), "/c-anew": reprint}
+    server.app = routes({"/": page("/a-anew"), **table})
+    user.crawl(server.url)  # finds one before its old URL is known to be gone, and the others after
+    user.recrawl(rules="http://.*/[abc]\t0.001\n")
+    server.app = routes({"/": page(*table), **table})
+    user.crawl(server.url)
+    found = [(each["url"], each["moved_from"], each["removed"]) for each in user.articles()]
+    assert sorted(found) == [
+        (server.url + "/a-anew", server.url + "/a", False),
+        (server.url + "/b-anew", server.url + "/b", False),
+        (server.url + "/c", None, True),
+        (server.url + "/c-anew", None, False),
+    ]
+    user.assert_every_url_is_accounted_for()
 
 
 def test_front_pages_that_redirect_are_still_followed(user, serve):
