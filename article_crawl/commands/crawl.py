@@ -33,6 +33,13 @@ class Command(PlainErrors, BaseRunSpiderCommand):
     def short_desc(self) -> str:
         return "Collect the articles of news sites, or keep them fresh"
 
+    def long_desc(self) -> str:
+        return (
+            f"{self.short_desc()}. With -a, site takes url, scope, include, exclude, depth, max_pages and subdomains;"
+            " urls takes file and output; search_archive takes url, file and profile; recrawl takes forever;"
+            " and all take term, within and literal."
+        )
+
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.config import parse_switch
 

@@ -1,12 +1,11 @@
 """What passes between the frontier, the spiders and the pipelines."""
 
-import hashlib
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from article_crawl.archive import Location
-from article_crawl.frontier.responses import Headers, header_in
+from article_crawl.frontier.responses import Headers, hash_of_body, header_in
 from article_crawl.policy.scope import Scope
 from article_crawl.reading import Reading
 from article_crawl.records import Change, Problem, Record, Rendering, Role
@@ -106,7 +105,7 @@ class Fetch:
 
     @property
     def body_hash(self) -> int:
-        return int.from_bytes(hashlib.sha256(self.body).digest()[:8], signed=True)
+        return hash_of_body(self.body)
 
     @property
     def is_not_modified(self) -> bool:

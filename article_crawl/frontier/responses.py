@@ -1,5 +1,6 @@
-"""Reads the headers and the status of a response."""
+"""Reads the headers, status and body of a response."""
 
+import hashlib
 from collections.abc import Sequence
 from http.client import responses
 from urllib.parse import quote_from_bytes
@@ -37,3 +38,7 @@ def http_error(status: int) -> str:
 
 def header_of(response: Response, name: bytes) -> str | None:
     return header_in(flat_headers(response.headers), name)
+
+
+def hash_of_body(body: bytes) -> int:
+    return int.from_bytes(hashlib.sha256(body).digest()[:8], signed=True)

@@ -1,7 +1,6 @@
 """Extracts archived pages in the worker pool, and stores the articles among them in the order of the files."""
 
 import asyncio
-import hashlib
 import time
 from collections import deque
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from article_crawl.archive import Capture, Location, WarcWriter
 from article_crawl.config import Config
 from article_crawl.frontier.archived import Rereader, download_of, location_of
 from article_crawl.frontier.offline_duplicates import OfflineDuplicates
+from article_crawl.frontier.responses import hash_of_body
 from article_crawl.ingest.filing import Filing
 from article_crawl.ingest.tally import Tally
 from article_crawl.overrides_file import Overrides
@@ -170,7 +170,7 @@ class ArticleSaving:
             page.id,
             **dict.fromkeys(("detail", "etag", "last_modified")),
             signature=ready.reading.signature,
-            body_hash=int.from_bytes(hashlib.sha256(capture.body).digest()[:8], signed=True),
+            body_hash=hash_of_body(capture.body),
             captured_at=captured_at,
             warc_file=location.file if location else None,
             warc_offset=location.offset if location else None,

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+from collections import Counter
 from pathlib import Path
 from typing import Self
 
@@ -13,7 +14,7 @@ from article_crawl.errors import StorageError
 from article_crawl.frontier.scheduler import crawl_ended, scheduler_of
 from article_crawl.records import Outcome
 from article_crawl.reports.files import replacing
-from article_crawl.reports.summary import Summary
+from article_crawl.reports.summary import Summary, Work
 
 logger = logging.getLogger(__name__)
 
@@ -38,14 +39,12 @@ class Figures:
         while True:
             await asyncio.sleep(REFRESH_SECONDS)
             backend = scheduler_of(self._crawler).backend
-            self._set("frontier/waiting", backend.store.tallies.of_run()[Outcome.WAITING])
-            self._set_all(backend.ending.work.figures())
+            self._set_stats(backend.ending.work, backend.store.tallies.of_run())
 
     def _finish(self, summary: Summary) -> None:
         if self._ticker:
             self._ticker.cancel()
-        self._set("frontier/waiting", summary.collection[Outcome.WAITING])
-        self._set_all(summary.work.figures())
+        self._set_stats(summary.work, summary.collection)
         if name := self._crawler.settings["SUMMARY_FILE"]:
             try:
                 with replacing(Path(name).expanduser()) as file:
@@ -53,12 +52,9 @@ class Figures:
             except StorageError as error:
                 logger.warning("%s", error)
 
-    def _set_all(self, figures: dict[str, int]) -> None:
-        for name, value in figures.items():
-            self._set(name, value)
-
-    def _set(self, name: str, value: int) -> None:
-        self._crawler.stats.set_value(name, value)
+    def _set_stats(self, work: Work, outcomes: Counter[Outcome]) -> None:
+        for name, value in {"frontier/waiting": outcomes[Outcome.WAITING], **work.figures()}.items():
+            self._crawler.stats.set_value(name, value)
 
 
 def summary_of(crawler: Crawler, summary: Summary) -> dict[str, object]:

@@ -8,8 +8,11 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from scrapy.utils.misc import walk_modules_iter
+from scrapy.utils.spider import iter_spider_classes
 
 from article_crawl.demo import NewsSite
+from article_crawl.spiders.base import TERM_ARGUMENTS
 from tests.support.sites import page, routes
 from tests.support.user import site_command, wait_until
 
@@ -107,6 +110,11 @@ def test_a_full_disk_stops_the_crawl_and_it_resumes_whole(user, serve, largest_f
 def test_help_names_the_program_as_it_was_called_and_a_mistyped_command_gets_advice(user):
     assert "article-crawl crawl site" in user.run("--help")
     assert "article-crawl export articles.jsonl" in user.run("export", "--help")
+    listed = re.findall(r"\w+", user.run("crawl", "--help"))
+    spiders = [
+        spider for module in walk_modules_iter("article_crawl.spiders") for spider in iter_spider_classes(module)
+    ]
+    assert {name for spider in spiders for name in spider.arguments + TERM_ARGUMENTS} <= set(listed)
     assert "did you mean status?" in user.run("stats", code=2)
 
 
