@@ -83,7 +83,7 @@ class Collection:
             return None
 
     def versions(self, url: str) -> list[Record]:
-        """Oldest first, as `scrapy history URL --json` gives them."""
+        """Oldest first, as `article-crawl history URL --json` gives them."""
         return list(history(self._store, typed_url(url))["versions"]) if self.get(url) else []
 
 
