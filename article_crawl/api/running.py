@@ -42,7 +42,7 @@ def crawl(
     quiet: bool = False,
     **arguments: Any,
 ) -> CrawlResult:
-    """Run a crawl to its end, as `article-crawl crawl` does. `arguments` are those of `-a`, and `settings` those of `-s`.
+    """Run a crawl to its end, as the command does. `arguments` are those of `-a`, and `settings` those of `-s`.
 
     It runs in a process of its own, so it can be called many times, from any thread and in a notebook.
     Raises InputError for a mistake in what it is given, and CrawlError if the crawl cannot go on.
