@@ -25,6 +25,7 @@ _MOUNT_NAME = re.compile(
 _HOOKS = frozenset({"id", "role", "itemprop", "ng-view"})
 _BODY_NAME = re.compile(r"(?:article|story|post|entry)[-_]{0,2}(?:body|content|text|root|container)", re.I)
 _APP_NAME = re.compile(r"_*(?:root|app|next|nuxt|gatsby)")
+_PICTURE = '.entry-content img, [itemprop="articleBody"] img'  # which may be all of a post
 _TEMPLATES = "[v-cloak], [v-for], [ng-bind], [ng-bind-html], [ng-repeat], [x-for]"
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}")
 _VERSION = re.compile(r"\?\S*|\d+")
@@ -62,6 +63,7 @@ def _is_shell(document: Document, text: str) -> bool:
     if not links and size < NEXT_TO_NOTHING:
         # A bare page whose links are all in its menu is still a page.
         is_blank = all(block is document.headline or _LOADING.fullmatch(block.text) for block in content)
+        is_blank = is_blank and document.tree.css_first(_PICTURE) is None
         if is_blank or len(document.tree.css("a[href]")) < FEW_LINKS:
             return True
     mounts = _empty_mounts(document)

@@ -7,7 +7,7 @@ import re
 
 from article_crawl.frontier.admission import Admission, Find, Source
 from article_crawl.frontier.territory import Territory
-from article_crawl.policy import traps
+from article_crawl.policy import priority, traps
 from article_crawl.policy.similarity import is_near_copy, is_same_story
 from article_crawl.records import PICKED, Document, Outcome
 from article_crawl.store import Store
@@ -50,6 +50,8 @@ class Duplicates:
             for copy in (drop, *self._store.fetches.pointing_at(drop, Outcome.COPY)):
                 if copy != keep:
                     self._mark(copy, Outcome.COPY, keep)
+            if drop == twin:
+                self._ask_if_renamed(self._store.pages.get(twin), now)
         return []
 
     def release(self, page: int, now: float) -> list[int]:
@@ -68,12 +70,31 @@ class Duplicates:
                 self._move(self._store.pages.get(gone), page)
                 return
 
+    def take_over_renamed(self, page: Page, redirected_to: int | None) -> bool:
+        """Whether a URL that is gone was the earlier address of the article that it was taken for a copy of."""
+        kept = self._store.fetches.get(page.id).target if page.outcome is Outcome.COPY else None
+        if kept is None or redirected_to not in (None, kept) or not self._is_own_canonical(page):
+            return False
+        if self._store.pages.get(kept).outcome is not Outcome.ARTICLE:
+            return False
+        self._move(page, kept)
+        return True
+
     def is_repeat(self, page: Page, document: Document) -> bool:
         """Whether another page of the site says what this one does."""
         documents = self._store.documents
         return documents.has_twin(page.id, page.site, document.fingerprint) or bool(
             self._near_copy(page, document.text)
         )
+
+    def _ask_if_renamed(self, displaced: Page, now: float) -> None:
+        """Copies are not revisited, but one that called itself the original may be the article's old address."""
+        if self._is_own_canonical(displaced) and not displaced.routes & PICKED:
+            self._admission.enqueue(displaced, priority.START, now)
+
+    def _is_own_canonical(self, page: Page) -> bool:
+        stored = self._store.documents.get(page.id)
+        return stored is not None and stored.canonical_url == page.url
 
     def _is_left_behind(self, page: Page) -> bool:
         """Duplicates are not revisited, so one whose original was edited or removed differs without being new."""

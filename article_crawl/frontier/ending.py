@@ -69,8 +69,12 @@ class Ending:
     def without_document(
         self, page: Page, outcome: Outcome, now: float, *, detail: str | None = None, target: int | None = None
     ) -> None:
+        is_gone = outcome in (Outcome.NOT_FOUND, Outcome.REDIRECT)
+        if is_gone and self.duplicates.take_over_renamed(page, target):
+            self._finish(End(page.id, Outcome.REDIRECT, detail, target), now)
+            return
         # A failure to see a page again says nothing against the stored one.
-        is_kept = page.outcome.is_story or outcome not in (Outcome.NOT_FOUND, Outcome.REDIRECT)
+        is_kept = page.outcome.is_story or not is_gone
         if page.outcome.has_document and is_kept:
             self._store.fetches.save(page.id, detail=detail or outcome.meaning)
         else:

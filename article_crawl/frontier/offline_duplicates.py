@@ -24,6 +24,9 @@ class OfflineDuplicates(Duplicates):
             self.classify(self._store.pages.get(waiting), now)
         return super().release(page, now)
 
+    def _ask_if_renamed(self, displaced: Page, now: float) -> None:
+        """Nothing is fetched."""
+
     def _original(self, page: Page, stored: Stored, now: float) -> int | None:
         url = stored.canonical_url
         if url and split_url(url)[2] != "/" and self._store.ingested.is_unfetched(page):

@@ -17,7 +17,10 @@ _CALENDAR = re.compile(
 )
 _LONGEST_CALENDAR_END = len("/2024/03/01/index.shtml") + 3
 _CALENDAR_YEAR = re.compile(_YEAR)
-_LISTING = re.compile(r"/(?:tags?|categor(?:y|ies)|topics?|authors?|search|page/\d+)(?:[/?]|$)|[?&](?:paged?|s|q)=")
+_LISTING = re.compile(
+    r"/(?:tags?|categor(?:y|ies)|topics?|authors?|search|page/\d+)(?:[/?]|$)|[?&](?:paged?|s|q)="
+    r"|\?(?:cat|tag|author)=[^&]*$"
+)
 _ARTICLE_ID = re.compile(r"[?&](?:p|id|aid|sid|(?:article|story|news|post|item)_?(?:id)?)=\d", re.IGNORECASE)
 _LONG_NUMBER = re.compile(r"(?<![a-z0-9])[a-z]*\d{5,}(?![a-z0-9])", re.IGNORECASE)  # not a run within a random token
 _PAGE_NUMBER = re.compile(r"[/?&_-](?:paged?|seite|pagina)[/=-]?(\d{1,9})(?!\d)", re.IGNORECASE)
@@ -48,6 +51,10 @@ def count_query_keys(path: str) -> int:
 def page_number(path: str) -> int:
     found = _PAGE_NUMBER.search(path)
     return int(found[1]) if found else 1
+
+
+def is_listing(path: str) -> bool:
+    return _LISTING.search(path) is not None
 
 
 def is_calendar(path: str) -> bool:
@@ -89,7 +96,7 @@ def _differ_only_in_numbers(one: str, other: str) -> bool:
 
 
 def _looks_like_article(path: str, anchor: str) -> bool:
-    if _LISTING.search(path):
+    if is_listing(path):
         return False
     if ("=" in path and _ARTICLE_ID.search(path)) or anchor.count(" ") + 1 >= HEADLINE_WORDS:
         return True

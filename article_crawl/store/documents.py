@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from article_crawl.policy.shapes import directory_above
+from article_crawl.policy.shapes import directory_above, is_listing
 from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import RECORD_KEYS, Document, Hint, Outcome, Record, Route, iso_time
 from article_crawl.store.database import Database, Row, assignments, of_page, placeholders
@@ -49,8 +49,11 @@ class Documents:
 
     def save(self, page: Page, document: Document, fetched_at: float | None) -> None:
         """Without a time, it keeps the one that it has."""
+        old = self._database.row("SELECT title, details, text FROM documents WHERE page = ?", page.id)
         # A page that a redesign has made unreadable is no article any more, but it must show in the yields.
-        is_expected = document.is_article or Hint.ARTICLE in page.hints
+        # Sitemaps name listings too, and a revisit of what was never an article is no news of a redesign.
+        is_revisit = old is not None and fetched_at is not None
+        is_expected = document.is_article or (Hint.ARTICLE in page.hints and not (is_revisit or is_listing(page.path)))
         values = {
             "site": page.site,
             "is_article": document.is_article,
@@ -68,7 +71,6 @@ class Documents:
             "details": document.details.decode(),
             "text": document.text,
         } | ({} if fetched_at is None else {"fetched_at": fetched_at, "changed_at": fetched_at})
-        old = self._database.row("SELECT title, details, text FROM documents WHERE page = ?", page.id)
         new = Searchable.of(document.title, document.details, document.text)
         self._index.replace(page.id, Searchable.of(*old) if old else None, new)
         if old:

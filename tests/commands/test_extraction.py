@@ -9,7 +9,7 @@ from article_crawl.demo import NewsSite, Reply
 from article_crawl.errors import InputError
 from article_crawl.extraction import Selectors, extract_article
 from article_crawl.overrides_file import Overrides
-from tests.support.sites import HTML, article, page, redirect, routes, stories
+from tests.support.sites import HTML, article, page, redirect, routes, stories, text
 from tests.support.user import wait_until
 
 ODD_PAGE = b"""<html lang=de><title>Zeitung</title><h1>Zeitung</h1><b id=k>Neuer Steg</b><i class=w>Von Ines Varga</i>
@@ -116,6 +116,19 @@ def test_status_shows_the_date_methods_and_warns_when_bylines_vanish(user, serve
     assert [warning.partition(";")[0] for warning in report["warnings"]] == [
         "0% of the latest 30 pages have an author, down from 100%"
     ]
+
+
+def test_listings_in_a_sitemap_and_revisited_pictures_say_nothing_of_extraction(user, serve):
+    lists = ["/tag/quay/", "/?cat=3"]
+    table = {"/the-quay-at-dawn": page(), "/story": article(1)} | dict.fromkeys(lists, page("/story"))
+    server = serve(routes({}))
+    table["/sitemap.xml"] = text("\n".join(server.url + path for path in table))
+    server.app = routes({"/": page(), **table})
+    user.crawl(server.url)
+    assert "a date on 50%" in user.run("status")
+    server.app = routes({"/": page(), **table, "/the-quay-at-dawn": page("/story")})
+    user.recrawl(rules="http://.*\t0.001\n")
+    assert "a date on 100%" in user.run("status")
 
 
 @pytest.mark.parametrize("feed_comes_late", [False, True])

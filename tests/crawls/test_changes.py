@@ -196,6 +196,22 @@ def test_an_article_that_moves_without_a_redirect_is_still_one_article(user, ser
     user.assert_every_url_is_accounted_for()
 
 
+@pytest.mark.databases
+def test_a_renamed_article_has_moved_even_if_its_plainer_new_url_is_found_first(user, serve):
+    old = {path: article(number, canonical=path) for number, path in enumerate(["/old-a", "/old-b", "/old-c"])}
+    server = serve(routes({"/": page(*old), **old}))
+    user.crawl(server.url)
+    new = {path: article(number, canonical=path) for number, path in enumerate(["/a", "/b", "/c"])}
+    server.app = routes({"/": page(*new), **new, "/old-a": redirect("/a"), "/old-c": old["/old-c"]})
+    assert "0 new articles, 2 moved from" in user.crawl(server.url)
+    assert {each["url"]: each["moved_from"] for each in user.articles()} == {
+        server.url + "/a": server.url + "/old-a",
+        server.url + "/b": server.url + "/old-b",
+        server.url + "/c": None,  # it is served under both
+    }
+    user.assert_every_url_is_accounted_for()
+
+
 def test_front_pages_that_redirect_are_still_followed(user, serve):
     table = {f"/edition/{number}": page(f"/{number}") for number in range(2)} | {f"/{n}": article(n) for n in range(3)}
     server = serve(routes({"/": redirect("/edition/0", 302), **table}))

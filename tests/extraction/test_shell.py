@@ -44,6 +44,7 @@ def test_shells(body):
         f'<h1>Index</h1><ul>{anchors(["/a", "/b"])}</ul><div id="ad-slot"></div>{APP}',
         f'<h1>Index</h1><ul>{anchors([f"/{number}" for number in range(20)])}</ul><div id="app"></div>{APP}',
         f"<article><h1>Road closed</h1><p>{'The road is closed until Friday for repairs. ' * 3}</p></article>{APP}",
+        f'{MENU}<article><h1>The quay</h1><div class="entry-content"><img src="/quay.png"></div></article>{APP}',
         f'{MENU}<main><img src="/cartoon.png"><p>The cartoon of the week, drawn in ink.</p></main>{APP}',
         f'<article>{BRIEF}</article><div class="content"></div><article class="card"></article>{APP}',
         f"<article>{BRIEF}</article><footer><p v-cloak>Edition: {{{{ country }}}}</p></footer>{APP}",
