@@ -34,7 +34,7 @@ def test_endless_and_greedy_scripts(user, serve, scratch):
     assert "/endless: it was not ready within RENDER_TIMEOUT" in output
     assert "/greedy: the browser took more than BROWSER_MEMORY_MB" in output
     assert user.outcome(server.url + "/endless") == "render_failed"
-    assert processes_of(user) == []
+    wait_until(lambda: not processes_of(user), 10)  # a killed process takes a moment to go
     assert list(scratch.iterdir()) == []
 
 
@@ -52,7 +52,7 @@ def test_a_browser_or_driver_that_is_killed_or_frozen_is_replaced(user, serve, s
     assert mishaps == {}
     assert collected(user, server) == STORIES
     assert "ERROR" not in output, output
-    assert processes_of(user) == []
+    wait_until(lambda: not processes_of(user), 10)
     assert list(scratch.iterdir()) == []
 
 

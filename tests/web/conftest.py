@@ -13,7 +13,7 @@ def tab():
         only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
         browser = playwright.chromium.launch(executable_path=find_chromium(""), args=[only_loopback])
         page = browser.new_page()
-        page.on("pageerror", mishaps.append)
+        page.on("pageerror", lambda error: mishaps.append(error))
         page.on("dialog", lambda dialog: mishaps.append(dialog.message) or dialog.dismiss())
         page.on("console", lambda message: "Content Security Policy" in message.text and mishaps.append(message.text))
         yield page
