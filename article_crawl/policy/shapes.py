@@ -80,7 +80,8 @@ def hints_for(path: str, anchor: str, is_next: bool, parent_path: str) -> Hint:
     if is_calendar(path):
         return Hint.NEXT_PAGE
     is_article = _looks_like_article(path, anchor) and not _is_view_of(path, anchor, parent_path)
-    if is_next or _differ_only_in_numbers(path, parent_path):
+    adds_a_page_number = _PAGE_NUMBER.fullmatch(path.removeprefix(parent_path)) is not None
+    if is_next or adds_a_page_number or _differ_only_in_numbers(path, parent_path):
         return Hint.ARTICLE | Hint.NEXT_PAGE if is_article else Hint.NEXT_PAGE
     return Hint.ARTICLE if is_article else Hint(0)
 

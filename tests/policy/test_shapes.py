@@ -40,6 +40,11 @@ def test_another_view_of_an_article_does_not_spend_the_budget_of_articles(parent
     assert (Hint.ARTICLE in shapes.hints_for(path, "Reply", False, parent)) is is_article
 
 
+def test_the_later_pages_of_an_article_are_next_pages_but_its_sortings_are_not():
+    assert shapes.hints_for("/?p=7&page=3", "3", False, "/?p=7") == Hint.NEXT_PAGE
+    assert shapes.hints_for("/?p=7&sort=new&page=3", "3", False, "/?p=7") == Hint(0)
+
+
 def test_newer_articles_go_before_older_ones_and_all_before_other_pages():
     paths = ["/2025/06/01/a", "/2020/02/31/b", "/1851/09/18/c", "/sport", "/news/page/3", "/sport?sort=old"]
     ranks = [priority.of_link(path, shapes.hints_for(path, "", False, "/news/page/2"), 1, NOW) for path in paths]
