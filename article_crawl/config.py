@@ -17,6 +17,7 @@ from article_crawl.urls import hostname, site_name
 
 USUAL_RULES = "recrawl_rules.tsv"  # unlike a file that the user names, it may be missing
 MEGABYTE = 1024 * 1024
+LARGEST_NUMBER = 10**10  # far more would overflow a date or a column
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
@@ -135,6 +136,7 @@ def parse_number(name: str, value: Any, least: float = 0) -> float:
         number = math.nan
     if not least <= number < math.inf:
         raise InputError(f"{name} must be a number of at least {least:g}, not {value!r}.")
+    _check_size(name, value, number)
     return number
 
 
@@ -143,9 +145,15 @@ def parse_count(name: str, value: Any, least: int = 0) -> int:
         count = int(str(value))
     except ValueError:
         count = least - 1
-    if not least <= count < 2**63:
+    if count < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    _check_size(name, value, count)
     return count
+
+
+def _check_size(name: str, value: Any, number: float) -> None:
+    if number > LARGEST_NUMBER:
+        raise InputError(f"{name} must be at most {LARGEST_NUMBER:,}, not {value!r}.")
 
 
 def parse_switch(name: str, value: Any) -> bool:

@@ -15,7 +15,7 @@ from article_crawl.urls import hostname, site_name, split_url, typed_url
 DEFAULT_NAME = "overrides.ini"
 _FIELDS = [field.name for field in fields(Selectors)]
 _SYNONYMS = {"authors": "author", "byline": "author", "published": "date", "text": "body", "headline": "title"}
-_SECTION = re.compile(r"\[\s*(.+?)\s*\]")
+_SECTION = re.compile(r"\[(.+)\]")
 _ENTRY = re.compile(r"(\w+)\s*[=:]\s*(.*)")
 
 

@@ -3,7 +3,7 @@
 import logging
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ def read_rules(path: Path | None) -> RuleTable:
         path = usual_file(USUAL_RULES)
         if not path.exists():
             return RuleTable()
-    return _parse(path, list(_lines(path)))
+    return _parse(path, _lines(path))
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -54,7 +54,7 @@ def _lines(path: Path) -> Iterator[str]:
             yield from text_lines(file, str(path))
 
 
-def _parse(path: Path, lines: list[str]) -> RuleTable:
+def _parse(path: Path, lines: Iterable[str]) -> RuleTable:
     rules: list[Rule] = []
     has_notes = False  # only a header can say that a third column is not a second action
     for number, written in enumerate(lines, 1):
@@ -79,7 +79,7 @@ def _parse(path: Path, lines: list[str]) -> RuleTable:
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
         if not compiled.could_start("http://") and not compiled.could_start("https://"):
-            logger.warning("%s, line %d: %r matches no URL; start it with https?:// or .*", path, number, pattern)
+            logger.warning("%s, line %d: %r matches no URL; start it with https?:// or .*", path, number, pattern[:200])
     return RuleTable(rules)
 
 

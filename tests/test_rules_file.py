@@ -152,3 +152,10 @@ def test_a_file_that_may_be_cut_short_counts_once_it_lies_still(path, text, inte
     os.utime(path, (1000, 1000))
     assert watcher.refresh()
     assert [rule.interval for rule in watcher.table.rules] == intervals
+
+
+def test_reading_stops_at_the_first_rule_too_many(path, monkeypatch):
+    monkeypatch.setattr("article_crawl.rules_file.MOST_RULES", 2)
+    path.write_text(".*\t6h\n" * 3 + "x" * 1_000_001)
+    with pytest.raises(InputError, match="line 3: a table can have at most 2 rules"):
+        read_rules(path)

@@ -1,3 +1,4 @@
+import csv
 import sys
 from datetime import datetime
 
@@ -134,3 +135,22 @@ def test_other_tables(path, first_line):
     path.write_text(f"{first_line}\n/a{{1,2}}\t1h\n")
     rows = read_table(path, ["pattern"], headerless=["pattern", "every"])
     assert list(rows) == [Row(2, {"pattern": "/a{1,2}", "every": "1h"})]
+
+
+def test_a_flood_of_bad_rows_is_summed_up(path):
+    rows, problems = read(path, f"{A}\n" + "no address\n" * 500)
+    assert sum(row.problem is not None for row in rows) == 500
+    assert problems[100:] == [f"{path} has 500 bad rows in all."]
+
+
+def test_rows_that_each_leave_a_quote_open_are_not_read_again_and_again(path, monkeypatch):
+    fed, reader = [], csv.reader
+    monkeypatch.setattr(csv, "reader", lambda lines, **form: reader((fed.append(1) or x for x in lines), **form))
+    rows, _ = read(path, "URL,Title\n" + f'{A}","a title\n' * 500)
+    assert len(rows) == 500
+    assert len(fed) < 5 * 500
+
+
+def test_a_markdown_fence_is_no_bad_row(path):
+    rows, problems = read(path, f"```csv\nRank,URL\n1,{A}\n```\n")
+    assert ([row.url for row in rows], problems) == ([A], [])

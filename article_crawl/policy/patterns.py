@@ -14,28 +14,30 @@ LARGEST_EXPANSION = 100_000
 MATCH_SECONDS = 0.25
 TIMEOUTS_ALLOWED = 3
 _COUNTED_REPEAT = regex.compile(r"(\)?)\{(\d+)")
+# Preparing to search for such a string takes cubic time, which no timeout covers.
+_WRITTEN_REPEAT = regex.compile(r"(.{1,4}?)\1{400}", regex.DOTALL)
 
 
 def compile_pattern(source: str, what: str, flags: int = 0) -> regex.Pattern[str]:
     """`what` names the pattern in the error, such as "The include pattern"."""
-    if len(source) > LONGEST_PATTERN or _expansion(source) > LARGEST_EXPANSION:
-        raise InputError(f"{what} is too long, or its repeat counts are too large.")
+    if len(source) > LONGEST_PATTERN or _expansion(source) > LARGEST_EXPANSION or _WRITTEN_REPEAT.search(source):
+        raise InputError(f"{what} is too long, or repeats too much.")
     try:
         return regex.compile(source, flags)
     except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
-        raise InputError(f"{what} {source!r} is not a valid regular expression: {error}.") from None
+        raise InputError(f"{what} {source[:200]!r} is not a valid regular expression: {error}.") from None
 
 
 def _expansion(source: str) -> int:
     """An upper bound on the copies that compiling makes: it unrolls `{n}`, and repeated groups may nest."""
-    widest, nested = 1, 1
+    single, nested = 1, 1
     for after_group, digits in _COUNTED_REPEAT.findall(source):
         count = max(int(digits[:12]), 1)
         if after_group:
             nested *= count
         else:
-            widest = max(widest, count)
-    return widest * nested
+            single += count
+    return single * nested
 
 
 class UrlPattern:

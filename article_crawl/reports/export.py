@@ -1,6 +1,6 @@
 """Streams the collection, or a part of it, into a file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from article_crawl.reports.selection import Selection, selected_records
 from article_crawl.reports.sitemaps import write_sitemap
 from article_crawl.reports.table_files import SUFFIXES, write_table
 from article_crawl.store import Store
+from article_crawl.urls import site_name, split_url
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,16 +31,32 @@ def export(
 ) -> Exported:
     suffix = target.suffix.lower()
     if suffix in (".txt", ".xml"):
-        if selection != Selection(all_pages=selection.all_pages) or fields != RECORD_KEYS:
-            raise InputError(
-                f"A sitemap always lists every live page, so filters and --fields need one of {', '.join(SUFFIXES)}."
-            )
-        count, files = write_sitemap(store.pages.live_urls(), target, base_url)
-        return Exported(count, "URL", files)
+        if selection != Selection(all_pages=selection.all_pages, sites=selection.sites) or fields != RECORD_KEYS:
+            raise InputError(f"A sitemap takes only --site; other filters and --fields need {', '.join(SUFFIXES)}.")
+        return _export_sitemap(store.pages.live_urls(), selection.sites, target, base_url)
     if suffix not in SUFFIXES:
         raise InputError(f"{target} must end in {', '.join(SUFFIXES)}, or in .txt or .xml for a sitemap.")
     written = write_table(target, fields, selected_records(store, selection))
     return Exported(written.count, "page" if selection.all_pages else "article", [target], written.warning)
+
+
+def _export_sitemap(urls: Iterable[str], sites: Sequence[str], target: Path, base_url: str | None) -> Exported:
+    hosts: set[str] = set()
+
+    def chosen() -> Iterator[str]:
+        for url in urls:
+            host = split_url(url)[1]
+            if not sites or site_name(host) in sites:
+                hosts.add(host)
+                yield url
+        if sites and not hosts:
+            raise InputError(
+                f"The collection has no live page of {', '.join(sites)}; article-crawl status lists sites."
+            )
+
+    count, files = write_sitemap(chosen(), target, base_url)
+    warning = f"The URLs are on {len(hosts):,} hosts, and search engines take one in a sitemap; choose it with --site."
+    return Exported(count, "URL", files, warning if len(hosts) > 1 else None)
 
 
 def parse_fields(text: str) -> tuple[str, ...]:

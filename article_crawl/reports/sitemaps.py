@@ -9,6 +9,7 @@ from xml.sax.saxutils import escape
 from article_crawl.reports.files import replacing
 
 MOST_URLS = 50_000
+LONGEST_URL = 2047
 MOST_BYTES = 50 * 1024 * 1024
 _OPENING = '<?xml version="1.0" encoding="UTF-8"?>\n<{} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'
 _QUOTES = {"'": "&apos;", '"': "&quot;"}
@@ -43,6 +44,8 @@ def _parts(urls: Iterable[str], is_xml: bool, room: int) -> Iterator[tuple[list[
     part: list[tuple[str, str]] = []
     size = 0
     for url in urls:
+        if len(url) > LONGEST_URL:
+            continue
         line = _entry("url", url) if is_xml else url + "\n"
         if len(part) == MOST_URLS or size + len(line) > room:
             yield part, False

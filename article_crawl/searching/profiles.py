@@ -16,7 +16,7 @@ from article_crawl.tables.ini import unquoted, without_comment
 _SELECTORS = ("marker", "result", "link", "date", "button", "next", "total")
 _SYNONYMS = {"results": "result", "links": "link", "more": "button", "start_date": "start", "end_date": "end"}
 _SECTION = re.compile(r"\[[^\]=]*\]")
-_ENTRY = re.compile(r"(\w[\w -]*?)\s*[=:]\s*(.*)")
+_ENTRY = re.compile(r"(\w(?:[ -]*+\w)*+)\s*[=:]\s*(.*)")
 _PARAMETER = r"[^\s=&?#]+"
 _PLACEHOLDERS = {"yyyy": "%Y", "mm": "%m", "dd": "%d"}
 UNIX_TIME = "unix"

@@ -13,6 +13,7 @@ from article_crawl.simulation.workloads import WORKLOADS, Page, Workload
 from article_crawl.tables import Row, read_table
 
 LATEST_TIME = 1e10  # the year 2286; anything later is in milliseconds
+REAL_TIMES = 3e8  # from 1979 on; a made-up trace that counts from 0 ends before
 SPREADSHEET_DAYS = range(30_000, 60_000)  # 1982 to 2064
 
 
@@ -45,8 +46,6 @@ def read_trace(path: str | Path) -> Workload:
         if "change_time" not in row.cells:
             raise InputError(f"{path} has no column named 'change_time'; add a header row that names one.")
         url = row.cells["url"]
-        if url.startswith("```"):  # pasted from Markdown
-            continue
         if row.problem or not url:
             raise InputError(f"{path}, line {row.line}: {row.problem or 'The url is missing.'}")
         times = changes.setdefault(url, set())
@@ -60,7 +59,9 @@ def read_trace(path: str | Path) -> Workload:
     if not moments:
         raise InputError(f"{path} has no rows with a first_seen or change_time.")
     start = min(moments)
-    if int(start) in SPREADSHEET_DAYS and int(max(moments)) in SPREADSHEET_DAYS:
+    earliest, latest = min([start, *published.values()]), max(moments)
+    # A spreadsheet may have turned all times into day numbers, or only a column of plain dates.
+    if int(earliest) in SPREADSHEET_DAYS and (int(latest) in SPREADSHEET_DAYS or latest > REAL_TIMES):
         raise InputError(f"The times in {path} look like a spreadsheet's day numbers; format them as YYYY-MM-DD.")
     pages = [Page(first_seen.get(url, start), sorted(changes[url]), published.get(url)) for url in sorted(changes)]
     return Workload(pages, start, max(moments), default_budget(len(pages)))

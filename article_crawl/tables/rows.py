@@ -14,7 +14,7 @@ from article_crawl.tables.files import opened, text_lines, workbook_sheets
 
 _HEADER_SEARCH_ROWS = 50
 _DELIMITERS = "\t,;"
-_is_comment = re.compile(r"\s*#(?!\d)").match  # "#1" numbers a row
+_is_comment = re.compile(r"\s*(?:#(?!\d)|```)").match  # "#1" numbers a row; a fence is pasted from Markdown
 _is_address = re.compile(r"https?://\S+|(?:[\w-]+\.)+[a-z]{2,}(?:/\S*)?", re.IGNORECASE).fullmatch
 
 _Line = tuple[int, str]
@@ -165,6 +165,8 @@ def _delimited_records(lines: Iterator[_Line], delimiter: str) -> Iterator[_Reco
             if taken or not _is_comment(line[1]):
                 taken.append(line)
                 yield line[1]
+                if returned:  # the lines after it are known not to close a quote
+                    return
 
     while True:
         taken.clear()

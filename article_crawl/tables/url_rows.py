@@ -19,6 +19,7 @@ _starts_like_url = re.compile(
 ).match
 _SECOND_URL = re.compile(r"[\s,;|]https?://", re.IGNORECASE)
 _MAX_CELL_LENGTH = 8192
+MOST_REPORTED = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +34,10 @@ class UrlRow:
 def read_url_table(path: str | Path, on_problem: Callable[[str], None]) -> Iterator[UrlRow]:
     """Yield each row of a list of URLs, or of a table with a URL or Source column.
 
-    A bad row is passed to `on_problem` as a sentence and yielded without a URL. Iterating raises InputError
+    A bad row is yielded without a URL, and the first are passed to `on_problem`. Iterating raises InputError
     if the file cannot be read or turns out to hold no URL.
     """
-    found_any = False
+    found_any, bad_rows = False, 0
     for row in read_table(path, _URL_COLUMNS, headerless=("url",)):
         text = next((row.cells[name] for name in _URL_COLUMNS if row.cells.get(name)), "").strip("\u200b\u200e\u200f")
         try:
@@ -44,8 +45,12 @@ def read_url_table(path: str | Path, on_problem: Callable[[str], None]) -> Itera
             found_any = True
         except InputError as error:
             url, problem = None, f"line {row.line}: {error}"
-            on_problem(f"{path}, {problem}")
+            bad_rows += 1
+            if bad_rows <= MOST_REPORTED:
+                on_problem(f"{path}, {problem}")
         yield UrlRow(row.line, url, row.cells, text, problem)
+    if bad_rows > MOST_REPORTED:
+        on_problem(f"{path} has {bad_rows:,} bad rows in all.")
     if not found_any:
         raise InputError(f"{path} holds no URL; write one URL a line, or a table with a Source or URL column.")
 

@@ -29,6 +29,7 @@ URL = "url=http://127.0.0.1:9/"  # never contacted: each command is refused firs
         (f"crawl site -a {URL} -a depth=deep", "depth must be a whole number"),
         (f"crawl site -a {URL} -a max_page=5", "has no argument 'max_page'"),
         (f"crawl site -a {URL} -s DOWNLOAD_DELAY=slow", "DOWNLOAD_DELAY must be a number"),
+        (f"crawl site -a {URL} -s HOST_PAUSE=1e300", "HOST_PAUSE must be at most 10,000,000,000"),
         (f"crawl site -a {URL} -L LOUD", "LOUD"),
         (f"crawl site -a {URL} -O earlier.jsonl/out.jsonl", "cannot be written"),
         (f"crawl sight -a {URL}", "There is no spider 'sight'"),

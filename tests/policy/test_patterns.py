@@ -11,7 +11,9 @@ def test_a_pattern_that_backtracks_without_end_is_given_up(caplog):
     assert "now matches nothing" in caplog.text
 
 
-@pytest.mark.parametrize("source", ["(", "a{999999999}", "((a{1000}){1000}){1000}", "(" * 3000, "x" * 20_000])
+@pytest.mark.parametrize(
+    "source", ["(", "a{999999999}", "((a{1000}){1000}){1000}", "(" * 300, "x" * 20_000, "a{99999}" * 99, "/e" * 999]
+)
 def test_a_pattern_that_cannot_be_compiled_cheaply_is_refused(source):
     with pytest.raises(InputError, match="The term"):
         compile_pattern(source, "The term")

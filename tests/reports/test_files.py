@@ -1,11 +1,14 @@
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 
-from article_crawl.errors import StorageError
+from article_crawl.errors import InputError, StorageError
 from article_crawl.reports import sitemaps
 from article_crawl.reports.cells import cell_text
+from article_crawl.reports.export import export
 from article_crawl.reports.files import replacing
+from article_crawl.reports.selection import Selection
 
 URLS = [f"https://example.com/{number}?a=1&b=2" for number in range(50_001)]
 
@@ -52,3 +55,13 @@ def test_a_failed_export_leaves_the_old_file_and_no_other(tmp_path):
 )
 def test_text_stays_text_in_a_spreadsheet(value, cell):
     assert cell_text(value) == cell
+
+
+def test_a_sitemap_keeps_to_one_host_and_to_short_urls(tmp_path):
+    urls = ["https://www.a.example/", "https://b.example/", "https://www.a.example/".ljust(2048, "x")]
+    store, target = SimpleNamespace(pages=SimpleNamespace(live_urls=lambda: urls)), tmp_path / "map.xml"
+    assert "on 2 hosts" in export(store, target, Selection()).warning
+    assert export(store, target, Selection(sites=("a.example",))).warning is None
+    with pytest.raises(InputError, match=r"no live page of c\.example"):
+        export(store, target, Selection(sites=("c.example",)))
+    assert locations(target) == urls[:1]

@@ -50,6 +50,7 @@ def test_a_day_is_a_date_or_a_number(tmp_path):
         (CLEAN + f"https://c.example/,{NEW_YEAR}000,\n", (), "neither seconds since 1970"),
         (CLEAN + ",5,6\n", (), "line 5: The url is missing"),
         ("url,change_time\nhttps://a.example/,45296\n", (), "spreadsheet's day numbers"),
+        (CLEAN + "https://c.example/,45292,\n", (), "spreadsheet's day numbers"),
         (CLEAN, ("2024-13-01",), "is no day"),
         (CLEAN, ("5", "2"), "the end must come after the start"),
         (CLEAN, ("2020-01-01", "2021-01-01"), "runs from 2024-01-01 to 2024-01-11"),
