@@ -122,7 +122,7 @@ class Summary:
         if self.holds:
             will_lift = any(hold.until for hold in self.holds)
             return "Stopped: all that is left is on hold." + (" The same command resumes." if will_lift else "")
-        return "Finished: nothing more is due." if self.outlook else "Finished: nothing is left to fetch."
+        return "Finished: one pass over what was due." if self.outlook else "Finished: nothing is left to fetch."
 
 
 def hold_as_json(hold: Hold) -> dict[str, Any]:

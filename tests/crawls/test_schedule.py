@@ -41,7 +41,7 @@ def test_each_kind_of_rule_gives_its_interval_to_pages_already_stored(user, craw
         for name, action in zip("abcde", ["600.0", "6h", "x0.8", "never", "auto"], strict=True)
     )
     crawled.log.clear()
-    assert "nothing more is due" in user.recrawl(rules=rules + "http://.*/[a-e]\t1\n")
+    assert "Finished: one pass" in user.recrawl(rules=rules + "http://.*/[a-e]\t1\n")
     assert not crawled.log
     waits = {}
     for name in "abcde":
