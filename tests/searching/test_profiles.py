@@ -45,3 +45,9 @@ def test_a_mistake_is_named(tmp_path, text, message):
 def test_an_unknown_name_lists_the_shipped_profiles():
     with pytest.raises(InputError, match="choose from nytimes"):
         load_profile("nyt")
+
+
+def test_a_long_run_of_spaces_is_read_in_one_pass(tmp_path):
+    (tmp_path / "a.ini").write_text("result" + " " * 900_000 + "li")
+    with pytest.raises(InputError, match="line 1: write lines such as"):
+        load_profile(str(tmp_path / "a.ini"))

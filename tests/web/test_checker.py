@@ -37,6 +37,13 @@ def held_until(gate, reply):
     return lambda request: gate.wait(60) and reply
 
 
+def test_a_redirect_may_ask_for_a_wait(web, serve):
+    server = serve(routes({"/a": Reply(302, {"Location": "/b", "Retry-After": "3600"}), "/b": article(1)}))
+    answer = requests.post(web.url.rstrip("/") + "/check.jsonl", data=f"{server.url}/a".encode(), timeout=60)
+    assert "asked to be left alone" in json.loads(answer.text.splitlines()[0])["error"]
+    assert "/b" not in paths(server)
+
+
 def test_a_fast_row_appears_while_a_slow_one_is_loading(web, serve, tab):
     gate = threading.Event()
     server = serve(routes({"/slow": held_until(gate, article(0)), "/fast": article(1, extra="<p>=Tide &lt;b&gt;")}))
