@@ -8,6 +8,7 @@ from service_identity import VerificationError
 
 from article_crawl.download.codings import CutShort, Damaged, TooLarge
 from article_crawl.download.guard import PrivateAddress
+from article_crawl.download.headers import HEADER_BYTES, TooManyHeaders
 from article_crawl.records import Outcome, Problem
 
 _PLAIN_WORDS: dict[type[BaseException], str] = {
@@ -24,6 +25,8 @@ def problem_of(error: BaseException, request: Request) -> Problem:
         return Problem(Outcome.PRIVATE_ADDRESS, str(error).rstrip("."))
     if isinstance(error, exceptions.DownloadCancelledError | TooLarge):  # Scrapy cancels at the size limit
         return Problem(Outcome.TOO_LARGE, f"more than {request.meta.get('download_maxsize', 0):,} bytes")
+    if any(isinstance(cause, TooManyHeaders) for cause in _causes(error)):
+        return Problem(Outcome.TOO_LARGE, f"more than {HEADER_BYTES:,} bytes of headers")
     if isinstance(error, exceptions.IgnoreRequest):
         return Problem(Outcome.EXCLUDED, f"a downloader middleware ignored it: {error}")
     return Problem(Outcome.NETWORK_ERROR, _describe(error, request))

@@ -7,11 +7,10 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
-from twisted.protocols.basic import LineReceiver
 
 from article_crawl.discovery.formats import MAX_LISTING_BYTES
+from article_crawl.download.headers import limit_headers
 
-LONGEST_HEADER = 256 * 1024
 _MEDIA = re.compile(
     rb"\s*(?:(?:image|audio|video|font)/|application/(?:pdf|zip|msword|vnd\.(?:ms-|openxml|oasis)))", re.I
 )
@@ -25,8 +24,7 @@ class DownloadLimits:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        # Twisted hangs up on a header of 16 KiB, which a Content-Security-Policy can reach. Scrapy has no setting.
-        LineReceiver.MAX_LENGTH = max(LineReceiver.MAX_LENGTH, LONGEST_HEADER)
+        limit_headers()
         limits = cls(crawler.settings.getint("DOWNLOAD_MAXSIZE"))
         crawler.signals.connect(limits._stop_media, signals.headers_received)
         return limits

@@ -105,13 +105,15 @@ def test_odd_but_usable_answers_are_used(user, serve):
     feed = f"<rss version='2.0'><!--{padding}--><item><link>/from-feed</link></item></rss>"
     announcement = '<link rel="alternate" type="application/rss+xml" href="/feed/">'
     table = {
-        "/": page("/latin", "/policy", "/password", "/closed", head=announcement),
+        "/": page("/latin", "/policy", "/flood", "/wide", "/password", "/closed", head=announcement),
         "/robots.txt": Reply(200, {"Content-Type": "font/x"}, f"{padding}User-agent: *\nDisallow: /closed".encode()),
         "/feed/": text(feed),
         "/from-feed": article(1),
         "/latin": redirect("/caf\xe9-story"),
         "/caf%E9-story": article(2),
         "/policy": Reply(200, HTML | {"Content-Security-Policy": "a" * 100_000}, article(3).body),
+        "/flood": Reply(200, [("X-Again", "a" * 100)] * 5000, article(5).body),
+        "/wide": Reply(200, {"X-Once": "a" * 2_000_000}, article(6).body),
     }
     server = serve(routes(table))
     table["/password"] = in_turn(redirect(server.url.replace("//", "//a[b@") + "/password"), article(4))
@@ -120,3 +122,4 @@ def test_odd_but_usable_answers_are_used(user, serve):
         server.url + path for path in ("/caf%E9-story", "/from-feed", "/password", "/policy")
     ]
     assert user.outcome(server.url + "/closed") == "disallowed"
+    assert [user.outcome(server.url + path) for path in ("/flood", "/wide")] == ["too_large"] * 2
