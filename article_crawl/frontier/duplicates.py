@@ -9,7 +9,7 @@ from article_crawl.frontier.admission import Admission, Find, Source
 from article_crawl.frontier.territory import Territory
 from article_crawl.policy import priority, traps
 from article_crawl.policy.similarity import is_near_copy, is_same_story
-from article_crawl.records import PICKED, Document, Outcome
+from article_crawl.records import PICKED, Document, Outcome, Route
 from article_crawl.store import Store
 from article_crawl.store.documents import Stored
 from article_crawl.store.pages import Page
@@ -18,6 +18,7 @@ from article_crawl.urls import path_hash, split_url
 _HOME = re.compile(r"/(?:(?:index|default)\.\w+)?")
 _DUPLICATES = (Outcome.ALIAS, Outcome.COPY)
 _POINTS_ON = (Outcome.REDIRECT, *_DUPLICATES)
+_RENAME_SECONDS = 60  # a URL that turns up sooner than this after its twin's fetch was there all along
 
 
 class Duplicates:
@@ -51,7 +52,7 @@ class Duplicates:
                 if copy != keep:
                     self._mark(copy, Outcome.COPY, keep)
             if drop == twin:
-                self._ask_if_renamed(self._store.pages.get(twin), now)
+                self._ask_if_renamed(self._store.pages.get(twin), page, now)
         return []
 
     def release(self, page: int, now: float) -> list[int]:
@@ -61,6 +62,12 @@ class Duplicates:
             self._look_for_move(self._store.pages.get(gone), page)
         dependents = fetches.pointing_at(page, Outcome.ALIAS) + fetches.pointing_at(page, Outcome.COPY)
         return [article for each in dependents for article in self.classify(self._store.pages.get(each), now)]
+
+    def other_addresses(self, page: int) -> list[int]:
+        """Its copies, and the URLs that it has moved from. Neither are revisited."""
+        fetches = self._store.fetches
+        earlier = filter(self._store.documents.get, fetches.pointing_at(page, Outcome.REDIRECT))
+        return [*fetches.pointing_at(page, Outcome.COPY), *earlier]
 
     def take_over_removed(self, page: int) -> None:
         """A new article that is one that has left the site has moved without a redirect."""
@@ -73,7 +80,7 @@ class Duplicates:
     def take_over_renamed(self, page: Page, redirected_to: int | None) -> bool:
         """Whether a URL that is gone was the earlier address of the article that it was taken for a copy of."""
         kept = self._store.fetches.get(page.id).target if page.outcome is Outcome.COPY else None
-        if kept is None or redirected_to not in (None, kept) or not self._is_own_canonical(page):
+        if kept is None or redirected_to not in (None, kept) or self._canonical(page) not in (None, page.url):
             return False
         if self._store.pages.get(kept).outcome is not Outcome.ARTICLE:
             return False
@@ -87,14 +94,17 @@ class Duplicates:
             self._near_copy(page, document.text)
         )
 
-    def _ask_if_renamed(self, displaced: Page, now: float) -> None:
-        """Copies are not revisited, but one that called itself the original may be the article's old address."""
-        if self._is_own_canonical(displaced) and not displaced.routes & PICKED:
+    def _ask_if_renamed(self, displaced: Page, successor: Page, now: float) -> None:
+        """Copies are not revisited, but one that called itself the original, or is older, may be an old address."""
+        is_older = successor.found_at > (self._store.fetches.get(displaced.id).fetched_at or now) + _RENAME_SECONDS
+        canonical = self._canonical(displaced)
+        was_original = canonical == displaced.url or (canonical is None and is_older)
+        if was_original and not displaced.routes & (PICKED | Route.INGEST):
             self._admission.enqueue(displaced, priority.START, now)
 
-    def _is_own_canonical(self, page: Page) -> bool:
+    def _canonical(self, page: Page) -> str | None:
         stored = self._store.documents.get(page.id)
-        return stored is not None and stored.canonical_url == page.url
+        return stored.canonical_url if stored else None
 
     def _is_left_behind(self, page: Page) -> bool:
         """Duplicates are not revisited, so one whose original was edited or removed differs without being new."""

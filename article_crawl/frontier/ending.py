@@ -60,8 +60,8 @@ class Ending:
         self._store.fetches.save(page.id, detail=detail, target=target)
         if page.outcome is not Outcome.REMOVED:
             self._news[page.id] = "removed"
-            for copy in self._store.fetches.pointing_at(page.id, Outcome.COPY):  # it may live on under another URL
-                self._admission.enqueue(self._store.pages.get(copy), priority.START, now)
+            for other in self.duplicates.other_addresses(page.id):  # it may live on there
+                self._admission.enqueue(self._store.pages.get(other), priority.START, now)
         if target is not None:
             self._note_new(self.duplicates.release(target, now))
         self._finish(End(page.id, Outcome.REMOVED, detail, target), now)

@@ -24,7 +24,7 @@ class OfflineDuplicates(Duplicates):
             self.classify(self._store.pages.get(waiting), now)
         return super().release(page, now)
 
-    def _ask_if_renamed(self, displaced: Page, now: float) -> None:
+    def _ask_if_renamed(self, displaced: Page, successor: Page, now: float) -> None:
         """Nothing is fetched."""
 
     def _original(self, page: Page, stored: Stored, now: float) -> int | None:

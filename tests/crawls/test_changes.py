@@ -193,21 +193,28 @@ def test_an_article_that_moves_without_a_redirect_is_still_one_article(user, ser
         (server.url + "/c", None, True),
         (server.url + "/c-anew", None, False),
     ]
+    server.app = routes({"/": page("/a"), "/a": article(1)})
+    user.recrawl(rules="http://.*/a-anew\t0.001\n")
+    at_first = [(each["moved_from"], each["removed"]) for each in user.articles() if each["url"].endswith("/a")]
+    assert (at_first, len(user.articles())) == ([(server.url + "/a-anew", False)], 4)
     user.assert_every_url_is_accounted_for()
 
 
 @pytest.mark.databases
 def test_a_renamed_article_has_moved_even_if_its_plainer_new_url_is_found_first(user, serve):
     old = {path: article(number, canonical=path) for number, path in enumerate(["/old-a", "/old-b", "/old-c"])}
+    old["/old-d"] = article(3)
     server = serve(routes({"/": page(*old), **old}))
     user.crawl(server.url)
-    new = {path: article(number, canonical=path) for number, path in enumerate(["/a", "/b", "/c"])}
+    user.sql("UPDATE fetches SET fetched_at = fetched_at - 3600")
+    new = {path: article(number, canonical=path) for number, path in enumerate(["/a", "/b", "/c"])} | {"/d": article(3)}
     server.app = routes({"/": page(*new), **new, "/old-a": redirect("/a"), "/old-c": old["/old-c"]})
-    assert "0 new articles, 2 moved from" in user.crawl(server.url)
+    assert "0 new articles, 3 moved from" in user.crawl(server.url)
     assert {each["url"]: each["moved_from"] for each in user.articles()} == {
         server.url + "/a": server.url + "/old-a",
         server.url + "/b": server.url + "/old-b",
         server.url + "/c": None,  # it is served under both
+        server.url + "/d": server.url + "/old-d",
     }
     user.assert_every_url_is_accounted_for()
 
