@@ -26,6 +26,7 @@ _HOOKS = frozenset({"id", "role", "itemprop", "ng-view"})
 _BODY_NAME = re.compile(r"(?:article|story|post|entry)[-_]{0,2}(?:body|content|text|root|container)", re.I)
 _APP_NAME = re.compile(r"_*(?:root|app|next|nuxt|gatsby)")
 _PICTURE = '.entry-content img, [itemprop="articleBody"] img'  # which may be all of a post
+_STAND_IN = re.compile(r"^data:|^$|spin|(?<!up)load|wait|placeholder|skeleton|\.(?:gif|svg)\b", re.I)
 _TEMPLATES = "[v-cloak], [v-for], [ng-bind], [ng-bind-html], [ng-repeat], [x-for]"
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}")
 _VERSION = re.compile(r"\?\S*|\d+")
@@ -63,11 +64,16 @@ def _is_shell(document: Document, text: str) -> bool:
     if not links and size < NEXT_TO_NOTHING:
         # A bare page whose links are all in its menu is still a page.
         is_blank = all(block is document.headline or _LOADING.fullmatch(block.text) for block in content)
-        is_blank = is_blank and document.tree.css_first(_PICTURE) is None
+        is_blank = is_blank and not any(map(_is_picture, document.tree.css(_PICTURE)[:MOST_CANDIDATES]))
         if is_blank or len(document.tree.css("a[href]")) < FEW_LINKS:
             return True
     mounts = _empty_mounts(document)
     return (any(map(_is_singled_out, mounts)) if has_story else bool(mounts)) or _has_empty_component(document)
+
+
+def _is_picture(image: LexborNode) -> bool:
+    """And not a spinner. A doubt costs only a render."""
+    return not _STAND_IN.search(image.attributes.get("src") or "")
 
 
 def _is_singled_out(mount: LexborNode) -> bool:

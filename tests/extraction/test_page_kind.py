@@ -151,9 +151,18 @@ def test_an_address_that_names_a_story_beside_its_date(path):
         ("single single-attachment", f"{DATE}<p>{PROSE}</p>", False),
         ("page page-id-7", STORY, False),
         ("page page-id-7", DATE + STORY, True),
+        ("page page-id-7", '<meta itemprop="datePublished" content="2024-03-05T10:00:00Z">' + STORY, True),
         ("page", STORY, True),
     ],
-    ids=["two words", "only teasers", "attachment", "static page", "dated static page", "another system's class"],
+    ids=[
+        "two words",
+        "only teasers",
+        "attachment",
+        "static page",
+        "dated static page",
+        "dated in its markup",
+        "another system's class",
+    ],
 )
 def test_the_template_that_the_body_names(classes, body, is_article):
     html = page("The quay", f"<article><h1>The quay</h1>{body}</article>").replace("<body", f'<body class="{classes}"')

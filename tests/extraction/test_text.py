@@ -156,3 +156,11 @@ def test_labels_beside_a_story_of_next_to_no_words_are_not_its_text(body, text):
     labels = "<div><p>Posted</p><p>in</p><p>by</p></div>"
     html = f'<main><h1>This week</h1><div class="entry-content">{body}</div>{labels}</main>'
     assert extract_article(html, "https://example.com/this-week/").text == text
+
+
+@pytest.mark.parametrize("name", ["entry-content", "flash"])
+def test_a_teaser_that_is_named_like_a_story_does_not_take_the_place_of_a_brief(name):
+    teaser = '<aside><div class="post-content"><a href="/budget">Council votes on the budget</a></div></aside>'
+    brief = f'<article><h1>Road closed</h1><div class="{name}"><p>Mill Road is shut after a crash</p></div></article>'
+    for html in (teaser + brief, brief + teaser):
+        assert extract_article(html, "https://example.com/road/").text == "Mill Road is shut after a crash"

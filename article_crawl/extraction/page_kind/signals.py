@@ -36,11 +36,12 @@ def weigh(document: Document, title: str | None, published: FoundDate | None) ->
     address = urlsplit(document.normal_url or "")
     is_listing_address = bool(wording.LISTING_PATH.search(address.path))
     template = _template(document)
+    is_dated = is_declared(published) or (published is not None and published.confidence >= 0.5)
     signals = {
         "no prose of its own": (not own, -4),
         "dated post's template": (template == "post" and published is not None and borrowed <= own, 4),
         "attachment's template": (template == "attachment", -10),
-        "static page's template": (template == "page" and not has_dateline and not is_declared(published), -5),
+        "static page's template": (template == "page" and not has_dateline and not is_dated, -5),
         "little prose": (0 < own < _BRIEF, -1),
         "some prose": (own >= _BRIEF, 1),
         "much prose": (own >= _STORY, 2),

@@ -16,6 +16,7 @@ _MIN_REPEAT_SIZE = 80  # shorter lines, such as a refrain or a speaker's name, r
 _MAX_BRIEF_SIZE = 500
 _MAX_CREDIT_SIZE = 80
 _MAX_LABELS_SIZE = 200
+_MAX_BODIES = 20
 _CREDIT = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)|\d:\d\d|^(?:by|von|par|por|door|av) ", re.I)
 
 
@@ -24,9 +25,18 @@ def choose_paragraphs(layout: Layout, candidates: Sequence[Candidate], odds: Seq
     if layout.prose.isdisjoint(blocks) and sum(block.size for block in blocks) < _MAX_LABELS_SIZE:
         # These may be stray labels ("Posted", "by"), so the page's word on where its story is counts for more.
         elements = chain(layout.outline.elements, layout.outline.blanks)
-        if body := next(filter(is_named_story_body, elements), None):
+        start = layout.headline.index if layout.headline else 0
+        bodies = [each for each in filter(is_named_story_body, elements) if each.end > start]
+        if body := _own_body(layout, bodies):
             return list(filter(body.covers, blocks)) or list(filter(body.covers, _plain_lines(layout)))
     return blocks
+
+
+def _own_body(layout: Layout, bodies: list[Element]) -> Element | None:
+    """Teasers and sidebars use the same names, but hold nothing that could be the text."""
+    lines = [block for block in layout.content if not block.is_link]
+    holding = (body for body in bodies[:_MAX_BODIES] if any(map(body.covers, lines)))
+    return next(holding, None) or (bodies[0] if len(bodies) == 1 and bodies[0].start == bodies[0].end else None)
 
 
 def _by_odds(layout: Layout, candidates: Sequence[Candidate], odds: Sequence[float]) -> list[Block]:
