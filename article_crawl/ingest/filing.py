@@ -45,6 +45,8 @@ class Filing:
         own = site_name(page.host_name)
         if canonical_url and self._store.sites.get(page.site).scope.is_picked_only:  # or the story would be fetched
             links = [Link(canonical_url), *links]
+        else:
+            links = [link for link in links if link.url != canonical_url]
         by_host: dict[str, dict[int, Find]] = defaultdict(dict)
         for link in links:
             _, host_name, path = split_url(link.url)

@@ -127,7 +127,8 @@ def _how_found(store: Store, page: Page) -> str:
         return _FOUND[page.first_route]
     parent = store.pages.get(page.parent)
     if store.fetches.get(parent.id).target == page.id:
-        way = "as the original of" if parent.outcome in (Outcome.ALIAS, Outcome.COPY) else "by a redirect from"
+        is_original = parent.outcome in (Outcome.ALIAS, Outcome.COPY, Outcome.ARTICLE)
+        way = "as the original of" if is_original else "by a redirect from"
     else:
         way = "from" if page.first_route in _WITHOUT_SOURCE else _FOUND[page.first_route]
     return f"{way} {parent.url}"

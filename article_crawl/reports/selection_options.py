@@ -8,8 +8,8 @@ from article_crawl.reports.selection import Selection, select
 
 def add_filter_options(parser: argparse.ArgumentParser) -> None:
     """Site, author and dates."""
-    parser.add_argument("--site", action="append", metavar="SITE", help="only this site; may be given several times")
-    parser.add_argument("--author", metavar="NAME", help="only articles with this name, or part of one, in the byline")
+    parser.add_argument("--site", action="append", metavar="SITE", help="only this site, with subdomains; repeatable")
+    parser.add_argument("--author", metavar="NAME", help="only articles with this name, or words of one, as author")
     parser.add_argument("--since", metavar="DATE", help="only those published in 2024, 2024-03 or 2024-03-01, or later")
     parser.add_argument("--until", metavar="DATE", help="only those published in that year, month or day, or earlier")
 

@@ -109,7 +109,7 @@ def test_ingested_pages_meet_a_crawl(user, serve):
         response(f"{server.url}/a", article(0).body),
         response(f"{server.url}/b", article(1).body),
         response(f"{server.url}/c", article(2, "/d").body),
-        response(f"{server.url}/e", article(4, "/f", canonical="/never-seen").body),
+        response(f"{server.url}/e", article(4, "/f", "/never-seen", canonical="/never-seen").body),
     ]
     (user.folder / "old.warc").write_bytes(b"".join(records))
     server.log.clear()
