@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from article_crawl.demo import Reply, Server
 from article_crawl.store import open_for_reading
@@ -17,6 +18,7 @@ from benchmarks.corpus_site import CorpusSite, page_files
 
 SITES = 4
 QUICK_PAGES = 100
+ROUNDS = 3  # a virtual machine's speed drifts by a quarter within minutes
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,6 @@ class Result:
     name: str
     cost: processes.Cost
     read: set[str]  # the URLs of the corpus pages that were both fetched and extracted
-    requests: int
 
     @property
     def pages_per_cpu_second(self) -> float:
@@ -53,10 +54,9 @@ def crawl_with_rival(servers: list[Server], wanted: set[str], folder: Path) -> R
 def _result(name: str, cost: processes.Cost, read: set[str], servers: list[Server]) -> Result:
     """Empties the servers' logs for the next crawl."""
     fetched = {server.url + entry.path for server in servers for entry in server.log if entry.status == 200}
-    requests = sum(len(server.log) for server in servers)
     for server in servers:
         server.log.clear()
-    return Result(name, cost, read & fetched, requests)
+    return Result(name, cost, read & fetched)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -76,14 +76,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         for number, server in enumerate(servers):
             site = server.app = CorpusSite(files[number::SITES], server.url)
             wanted.update(server.url + path for path in site.paths)
-        results = [
-            crawl_with_rival(servers, wanted, Path(scratch, "rival")),
-            crawl_with_ours(servers, wanted, Path(scratch, "default"), ()),
-            crawl_with_ours(servers, wanted, Path(scratch, "unrendered"), ("RENDER=never",)),
+        rounds = [
+            [
+                crawl_with_rival(servers, wanted, Path(scratch, f"rival-{number}")),
+                crawl_with_ours(servers, wanted, Path(scratch, f"default-{number}"), ()),
+                crawl_with_ours(servers, wanted, Path(scratch, f"unrendered-{number}"), ("RENDER=never",)),
+            ]
+            for number in range(1 if options.quick else ROUNDS)
         ]
     print(f"Whole crawl of {len(wanted):,} saved pages on {SITES} sites")
-    _print_table(results)
-    short = [result for result in results if result.read != wanted]
+    _print_table(rounds)
+    short = [result for results in rounds for result in results if result.read != wanted]
     for result in short:
         missed = sorted(wanted - result.read)
         print(f"{result.name} missed {len(missed)}: {', '.join(missed[:5])}")
@@ -92,15 +95,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     return int(bool(short))
 
 
-def _print_table(results: list[Result]) -> None:
-    rival = results[0]
-    print(f"{'':36}{'Pages':>7}{'Requests':>10}{'CPU-s':>8}{'Pages/CPU-s':>13}{'Ratio':>7}{'Wall-s':>8}{'Cores':>7}")
-    for result in results:
-        cpu, wall, speed = result.cost.cpu_seconds, result.cost.wall_seconds, result.pages_per_cpu_second
-        print(
-            f"{result.name:36}{len(result.read):>7,}{result.requests:>10,}{cpu:>8.1f}{speed:>13.1f}"
-            f"{speed / rival.pages_per_cpu_second:>6.1f}×{wall:>8.1f}{cpu / wall:>7.2f}"
-        )
+def _print_table(rounds: list[list[Result]]) -> None:
+    print(f"{'Medians':36}{'CPU-s':>8}{'Pages/CPU-s':>13}{'Wall-s':>8}{'Cores':>7}{'Ratio':>7}  In each round")
+    rivals = [results[0].pages_per_cpu_second for results in rounds]
+    for runs in zip(*rounds, strict=True):
+        cpu, wall = median(run.cost.cpu_seconds for run in runs), median(run.cost.wall_seconds for run in runs)
+        speed = median(run.pages_per_cpu_second for run in runs)
+        ratios = [run.pages_per_cpu_second / rival for run, rival in zip(runs, rivals, strict=True)]
+        each = f"{median(ratios):>6.2f}×  " + ", ".join(f"{ratio:.2f}" for ratio in ratios)
+        print(f"{runs[0].name:36}{cpu:>8.1f}{speed:>13.1f}{wall:>8.1f}{cpu / wall:>7.2f}{each}")
 
 
 if __name__ == "__main__":

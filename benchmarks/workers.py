@@ -81,9 +81,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         for name, server, workers in (("SQLite", None, 1), ("one worker", postgres, 1), ("two workers", postgres, 2)):
             result = crawl(server, workers, 10, 10 if is_quick else 200, 0)
             crawlers, database = (1000 * cpu / result.requests for cpu in (result.worker_cpu, result.server_cpu))
-            print(
-                f"  {name:<12}{crawlers:5.1f} in crawlers, {database:4.1f} in the server, {result.seconds:.1f} s in all"
-            )
+            rate = result.requests / result.seconds
+            print(f"  {name:<12}{crawlers:5.1f} in crawlers, {database:4.1f} in the server, {rate:.0f} requests/s")
     return int(one.articles != two.articles)
 
 
