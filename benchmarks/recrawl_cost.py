@@ -48,7 +48,7 @@ def decision_cost(folder: Path, pages: int) -> float:
             store.fetches.save(page, fetched_at=now)
             revisits.after(store.pages.get(page), None, now)
         store.pages.update(home.id, priority=None)
-        revisits.note_basis()
+        revisits.begin(now)
         queue_all_due(revisits, now)
         started, decisions = time.process_time(), 0
         while decisions < VISITS_PER_PAGE * pages:
