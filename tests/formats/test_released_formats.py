@@ -1,0 +1,91 @@
+"""What a released version stored opens whole. The samples never change: see docs/development.md."""
+
+import gzip
+import json
+import shutil
+from collections import Counter
+
+import psycopg
+import pytest
+from warcio import ArchiveIterator
+
+from article_crawl.demo import Reply
+from article_crawl.store import DATABASE_NAME, migrations, open_for_writing
+from tests.support.format_sample import GAZETTE, HERALD, SAMPLES, contents
+from tests.support.sites import NOT_FOUND, article
+
+pytestmark = pytest.mark.databases
+FORMATS = range(1, len(migrations.STEPS) + 1)
+SCHEMA = {
+    "sqlite": """
+        SELECT m.name, c.name, c.type, c."notnull", c.dflt_value, c.pk
+        FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.name NOT LIKE 'sqlite%'
+        UNION ALL SELECT m.tbl_name, m.name, c.name, c.seqno, 0, 0 FROM sqlite_master m, pragma_index_info(m.name) c""",
+    "postgresql": """
+        SELECT table_name::text, concat_ws(' ', column_name, data_type, is_nullable, column_default, collation_name)
+        FROM information_schema.columns WHERE table_schema = 'public'
+        UNION ALL SELECT tablename::text, indexdef FROM pg_indexes WHERE schemaname = 'public'""",
+}
+
+
+@pytest.fixture(params=FORMATS)
+def stored(request, user, database_kind):
+    """Gives the user the sample, and returns what it held."""
+    sample = SAMPLES / str(request.param)
+    shutil.unpack_archive(sample / "crawl-data.zip", user.crawl_dir)
+    if database_kind == "postgresql":
+        for file in user.crawl_dir.glob(f"{DATABASE_NAME}*"):
+            file.unlink()
+        with psycopg.connect(user.environment["ARTICLE_CRAWL_CRAWL_DATABASE_URL"]) as connection:
+            connection.execute(gzip.decompress((sample / "postgresql.sql.gz").read_bytes()))
+    return json.loads((sample / "contents.json").read_bytes())
+
+
+def as_far_as(now, then):
+    """Leaves out the keys that were added since."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: as_far_as(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_far_as, now, then))
+    return now
+
+
+def last_replies(crawl_dir):
+    replies = {}
+    for file in sorted(crawl_dir.glob("warc/*")):
+        with file.open("rb") as stream:
+            for record in filter(lambda record: record.rec_type == "response", ArchiveIterator(stream)):
+                head, url = record.http_headers, record.rec_headers["WARC-Target-URI"]
+                headers = {name: head[name] for name in ("Content-Type", "Location") if head.get(name)}
+                replies[url] = Reply(int(head.get_statuscode()), headers, record.content_stream().read())
+    return replies
+
+
+def test_it_opens_whole(user, stored):
+    assert as_far_as(contents(user), stored) == stored
+    assert json.loads(user.run("status", "--json"))["total"]["outcomes"] == Counter(stored["outcomes"].values())
+    assert "Left as they were" not in user.run("reextract")
+
+
+def test_a_new_crawl_has_the_same_schema(user, stored, new_user, database_kind, tmp_path):
+    """So a change to the schema that has no migration fails here."""
+    with new_user(tmp_path / "new") as newcomer:
+        schemas = []
+        for each in (user, newcomer):
+            with open_for_writing(each.place):
+                pass
+            schemas.append(set(each.sql(SCHEMA[database_kind].strip())))
+    assert schemas[0] == schemas[1] != set()
+
+
+def test_its_crawls_go_on(user, stored, serve):
+    replies = last_replies(user.crawl_dir) | {f"{HERALD}/{number}": article(number) for number in (2, 3)}
+    proxy = serve(lambda request: replies.get(request.path, NOT_FOUND))
+    user.environment["http_proxy"] = proxy.url
+    before = {each["url"]: each["version"] for each in user.articles()}
+    user.recrawl(rules=f"{GAZETTE}/.* 0.001\n")
+    assert {url for url, outcome in stored["outcomes"].items() if outcome == "article" and GAZETTE in url} <= {
+        entry.path for entry in proxy.log
+    }
+    assert {each["url"]: each["version"] for each in user.articles()} == before | {f"{HERALD}/2": 1, f"{HERALD}/3": 1}
+    user.assert_every_url_is_accounted_for()
