@@ -4,7 +4,9 @@ PACKAGES := chromium-headless-shell postgresql wget
 # Only the modules that are used get compiled, and only once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install programs demo test lint lock
+MAKEFLAGS += --jobs=2
+
+.PHONY: install packages programs demo test lint lock
 
 install: .venv/installed
 
@@ -22,17 +24,21 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Debian's packages where they can be installed. Elsewhere: any Chromium that is there, or else Playwright's own.
-programs: install
+packages:
 	@if [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \
 		dpkg -s $(PACKAGES) >/dev/null 2>&1 || { apt-get update -qq; \
 		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(PACKAGES) >/dev/null; }; \
 	fi
+
+# Where Debian's packages cannot be installed: any Chromium that is there, or else Playwright's own.
+programs: packages install
 	@$(BIN)/python -c 'from article_crawl.chromium import find_chromium; raise SystemExit(not find_chromium(""))' \
 		|| $(BIN)/playwright install --with-deps chromium-headless-shell
 	@command -v wget >/dev/null || { echo "The tests need wget."; exit 1; }
+	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null \
+		|| { echo "The tests need PostgreSQL's initdb on the PATH."; exit 1; }
 
-test: lint programs
+test: programs lint
 	$(BIN)/pytest --quiet --numprocesses 4 --dist worksteal
 
 # Pins the newest versions that pyproject.toml allows.

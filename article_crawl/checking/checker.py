@@ -22,7 +22,8 @@ from article_crawl.overrides_file import Overrides
 from article_crawl.records import content_of
 from article_crawl.tables import url_in_cell
 from article_crawl.terms import SHARE_OF_DEADLINE, Term, find_term
-from article_crawl.workers import WorkerFailure, WorkerPool
+from article_crawl.workers.pool import WorkerPool
+from article_crawl.workers.worker import WorkerFailure
 
 logger = logging.getLogger(__name__)
 

@@ -13,7 +13,8 @@ from article_crawl.config import Config
 from article_crawl.errors import CrawlError
 from article_crawl.store.citing import Bodies
 from article_crawl.store.database import Database
-from article_crawl.workers import WorkerFailure, WorkerPool
+from article_crawl.workers.pool import WorkerPool
+from article_crawl.workers.worker import WorkerFailure
 
 ARTICLES_PER_TASK = 1000
 

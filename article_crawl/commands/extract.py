@@ -54,7 +54,8 @@ class Command(PlainErrors, ScrapyCommand):
     async def _show_all(self, sources: list[str], as_json: bool) -> None:
         from article_crawl import reading
         from article_crawl.records import content_of
-        from article_crawl.workers import WorkerFailure, WorkerPool
+        from article_crawl.workers.pool import WorkerPool
+        from article_crawl.workers.worker import WorkerFailure
 
         pool = WorkerPool.for_reading(self._config, size=1)
         try:

@@ -10,7 +10,8 @@ from article_crawl.frontier.responses import header_in
 from article_crawl.overrides_file import Overrides
 from article_crawl.records import Document
 from article_crawl.store.fetches import LastFetch
-from article_crawl.workers import WorkerFailure, WorkerPool
+from article_crawl.workers.pool import WorkerPool
+from article_crawl.workers.worker import WorkerFailure
 
 
 class Rereader:

@@ -19,7 +19,8 @@ from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import Document, Outcome
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
-from article_crawl.workers import WorkerFailure, WorkerPool
+from article_crawl.workers.pool import WorkerPool
+from article_crawl.workers.worker import WorkerFailure
 
 PAGES_PER_WORKER = 16  # in one transaction
 SHOWN_PROBLEMS = 5

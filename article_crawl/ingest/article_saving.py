@@ -20,7 +20,8 @@ from article_crawl.records import PICKED, Change, Document, Outcome, Rendering, 
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.urls import path_hash, split_url
-from article_crawl.workers import WorkerFailure, WorkerPool
+from article_crawl.workers.pool import WorkerPool
+from article_crawl.workers.worker import WorkerFailure
 
 PAGES_PER_WORKER = 16  # being extracted, and as many again waiting for their transaction
 MOST_BYTES = 24 * 2**20  # of their bodies, likewise

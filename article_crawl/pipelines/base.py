@@ -10,7 +10,7 @@ from article_crawl.config import Config
 from article_crawl.errors import CrawlError
 from article_crawl.frontier.messages import Fetch
 from article_crawl.frontier.scheduler import scheduler_of
-from article_crawl.workers import WorkerPool
+from article_crawl.workers.pool import WorkerPool
 
 _POOLS: WeakKeyDictionary[Crawler, WorkerPool] = WeakKeyDictionary()
 

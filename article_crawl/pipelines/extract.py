@@ -14,7 +14,7 @@ from article_crawl.pipelines.compare import compare
 from article_crawl.pipelines.render import Renderer
 from article_crawl.reading import Download, Reading
 from article_crawl.records import Outcome, Problem, Role
-from article_crawl.workers import WorkerFailure
+from article_crawl.workers.worker import WorkerFailure
 
 LISTING_DEADLINES = 12  # a sitemap may be fifty megabytes
 

@@ -7,7 +7,7 @@ from article_crawl.frontier.messages import Fetch
 from article_crawl.pipelines.base import FetchPipeline
 from article_crawl.reading import RENDERED_TYPE
 from article_crawl.terms import SHARE_OF_DEADLINE, Term, find_term
-from article_crawl.workers import WorkerFailure
+from article_crawl.workers.worker import WorkerFailure
 
 
 class TermsPipeline(FetchPipeline):

@@ -1,5 +1,6 @@
 """Runs the command line in a fork of a process that has done its imports, which are half of a small crawl's cost."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -8,9 +9,13 @@ from pathlib import Path
 
 from tests.support import loopback
 
+# Not the settings, which read the environment, nor anything that installs a reactor.
 _PRELOADED = """scrapy.cmdline scrapy.crawler scrapy.core.engine scrapy.core.downloader.handlers.http11
-    scrapy.extensions.feedexport scrapy.linkextractors scrapy.spiders article_crawl.progress article_crawl.spiders.site
-    article_crawl.pipelines.extract article_crawl.download.guard scrapy_playwright.handler"""
+    scrapy.extensions.feedexport scrapy.linkextractors scrapy.spiders scrapy.shell scrapy_playwright.handler psycopg
+    scrapy.downloadermiddlewares.cookies scrapy.downloadermiddlewares.httpcompression scrapy.commands.check
+    article_crawl.cli article_crawl.commands.crawl article_crawl.progress article_crawl.monitoring.notices
+    article_crawl.spiders.site article_crawl.spiders.urls article_crawl.spiders.search_archive
+    article_crawl.pipelines.extract article_crawl.download.guard article_crawl.download.cookies"""
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload([__name__, *_PRELOADED.split()])
 
@@ -29,6 +34,7 @@ def run(words, folder, environment):
 
 
 def _main(words, folder, environment, outputs):
+    gc.freeze()  # or the first collection would copy every page of the parent's
     for descriptor, path in enumerate(outputs, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), descriptor)
     os.chdir(folder)

@@ -13,7 +13,8 @@ import psutil
 import pytest
 
 from article_crawl.errors import CrawlError
-from article_crawl.workers import WorkerFailure, WorkerPool
+from article_crawl.workers.pool import WorkerPool
+from article_crawl.workers.worker import WorkerFailure
 from tests.workers import tasks
 
 MB = 2**20
@@ -185,7 +186,7 @@ def test_a_missing_interpreter_stops_the_crawl(run, make_pool, monkeypatch, tmp_
 
 PARENT = """
 import asyncio, os, sys
-from article_crawl.workers import WorkerPool
+from article_crawl.workers.pool import WorkerPool
 from tests.workers import tasks
 
 async def main():
