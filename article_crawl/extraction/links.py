@@ -1,13 +1,14 @@
 """Links and feeds, read from the tree."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from article_crawl.extraction.document import Document
 from article_crawl.extraction.link_list import LinkList, relations
-from article_crawl.extraction.tree.outline import INLINE_TAGS
+from article_crawl.extraction.tree.outline import INLINE_TAGS, Block
 from article_crawl.records import Link
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json")
@@ -59,9 +60,9 @@ def _read_anchor(anchor: LexborNode) -> tuple[str, str]:
     return "".join(pieces), image_alt
 
 
-def text_links(document: Document) -> tuple[Link, ...]:
+def text_links(document: Document, blocks: Iterable[Block]) -> tuple[Link, ...]:
     links = LinkList(document.base)
-    for block in document.main_text.blocks:
+    for block in blocks:
         for href, text in block.anchors:
             if not href.startswith("#"):
                 links.add(href, text)

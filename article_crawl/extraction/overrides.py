@@ -8,12 +8,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from article_crawl.extraction.dates.parsing import DateReader
 from article_crawl.extraction.document import Document
-from article_crawl.extraction.link_list import LinkList
 from article_crawl.extraction.metadata.names import split_names
 from article_crawl.extraction.results import FoundDate
 from article_crawl.extraction.strings import plain
 from article_crawl.extraction.tree.outline import Block, build_outline
-from article_crawl.records import Link
 
 _MOST_MATCHES = 20
 _LONGEST_VALUE = 1000
@@ -61,14 +59,6 @@ def body(document: Document, selectors: Selectors) -> list[Block]:
             covered.update(inner.mem_id for inner in node.traverse())
             blocks += build_outline(node).blocks
     return blocks
-
-
-def links_in(document: Document, blocks: list[Block]) -> tuple[Link, ...]:
-    links = LinkList(document.base)
-    for href, text in (anchor for block in blocks for anchor in block.anchors):
-        if not href.startswith("#"):
-            links.add(href, text)
-    return links.as_tuple()
 
 
 def _values(document: Document, selector: str | None) -> list[str]:

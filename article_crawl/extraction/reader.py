@@ -79,7 +79,7 @@ def _read_article(
         image=fields.image(document),
         paywalled=fields.paywalled(document),
         canonical_url=document.canonical_url,
-        links=overrides.links_in(document, own_body) if own_body else links.text_links(document),
+        links=links.text_links(document, blocks),
         word_count=count_words(text),
         is_article=bool(own_body and own_date) or is_article(document, title, published),
     )
