@@ -5,14 +5,17 @@ import unicodedata
 from collections.abc import Sequence
 from hashlib import blake2b
 
-import regex
-
 from article_crawl.policy.furniture import UNSPACED, without_furniture
-from article_crawl.policy.similarity import single_spaced
+from article_crawl.policy.similarity import single_spaced, unusual_characters
 
-_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\x00-\x08\x0e-\x1b\x7f]+")
-# A space counts only where it parts two words or numbers: "a part" is not "apart".
-_IDLE_SPACE = re.compile(rf" (?:(?![^\W{UNSPACED}])|(?<![^\W{UNSPACED}] ))")
+# Control characters, and those that Unicode calls default ignorable.
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0e-\x1b\x7f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
+    r"\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
+    r"\U000e0000-\U000e0fff]"
+)
+_COMMON_LETTERS = "0-9A-Za-zÀ-ÖØ-öø-ɏά-ώЀ-џא-תء-ي"  # as a set, the engine skips them without a look at Unicode's tables
+_NO_SPACED_WORD = re.compile(rf"([^ {_COMMON_LETTERS}](?<![^\W{UNSPACED}])[{UNSPACED}]*)")
 
 
 def steady_fingerprint(title: str | None, authors: Sequence[str], text: str) -> int:
@@ -29,9 +32,12 @@ def steady_fingerprint(title: str | None, authors: Sequence[str], text: str) -> 
 
 
 def _lines(text: str) -> list[str]:
-    visible = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-    return [line for line in map(single_spaced, visible.splitlines()) if line]
+    if _INVISIBLE.search(unusual_characters(text)):
+        text = _INVISIBLE.sub("", text)
+    return list(filter(None, map(single_spaced, unicodedata.normalize("NFC", text).splitlines())))
 
 
 def _joined(phrases: list[str]) -> str:
-    return _IDLE_SPACE.sub("", " ".join(" ".join(phrases).split()))
+    """A space counts only where it parts two words or numbers: "a part" is not "apart"."""
+    text = " ".join(filter(None, map(str.strip, phrases)))
+    return "".join(map(str.strip, _NO_SPACED_WORD.split(text)))

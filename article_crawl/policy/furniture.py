@@ -13,9 +13,11 @@ LONGEST_TOKEN_LINE = 2000
 MOST_LABEL_WORDS = 4
 MOST_DOUBTFUL = 3  # more bare times or counts than this are a timetable or a chart
 _LAST_SENTENCES = 4
+_SHORTEST_TOKEN = 16
 
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _JOINED = UNSPACED + "\uac00-\ud7af"  # Korean has spaces, but joins its counters to their words
+_FIRST_JOINED = "\u0e00"
 _LISTS = {
     "filler": words.FILLERS,
     "stamp": words.STAMPS,
@@ -40,8 +42,9 @@ _SEPARATOR = re.compile(r"[|｜•]| · ")
 # It begins with a set of marks, which the engine can skip to. Look-behinds would be tried at every letter.
 _SENTENCE_END = re.compile(r"[.!?。！？](?:(?<=[。！？])|[\"”’]?( ))")
 _SENTENCE_ENDS = tuple('.!?…。！？"”')
+_PUNCTUATION = ".,:;!?…\"'“”„‘’«»()[]"
 _ABBREVIATED_END = re.compile(r"\b(?:[ap]\.m|min|г)\.$")
-_TOKEN = re.compile(r"(?<![^\s:=#(\[])[A-Za-z0-9][A-Za-z0-9_+/.-]{15,}=*[)\]]?$")
+_TOKEN = re.compile(rf"(?<![^\s:=#(\[])[A-Za-z0-9][A-Za-z0-9_+/.-]{{{_SHORTEST_TOKEN - 1},}}=*[)\]]?$")
 _LINK = re.compile(r"://|\.[a-z]{2,6}/")
 _HEXADECIMAL = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]+", re.IGNORECASE)
 _CHANGE_OF_CLASS = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])")
@@ -54,37 +57,61 @@ class _Verdict(Enum):
     FURNITURE = auto()
 
 
+_STORY, _BARE_TIME, _COUNTER, _FURNITURE = _Verdict  # reading an enum's member is slow
+
+
 def without_furniture(lines: list[str]) -> list[str]:
     """The phrases that are left of `lines`, whose white space is already single spaces."""
-    judged = [phrase for line in lines for phrase in _judge_line(line)]
-    doubtful = (_Verdict.BARE_TIME, _Verdict.COUNTER)
-    kept = [kind for kind in doubtful if sum(verdict is kind for _, verdict in judged) > MOST_DOUBTFUL]
-    return [phrase for phrase, verdict in judged if verdict is _Verdict.STORY or verdict in kept]
+    judged: list[tuple[str, _Verdict]] = []
+    for line in lines:
+        judged += [(line, _STORY)] if _is_all_story(line) else _judge_line(line)
+    verdicts = [verdict for _, verdict in judged]
+    kept = [_STORY, *(kind for kind in (_BARE_TIME, _COUNTER) if verdicts.count(kind) > MOST_DOUBTFUL)]
+    return [phrase for phrase, verdict in judged if verdict in kept]
+
+
+def _is_all_story(line: str) -> bool:
+    """A quick answer for most paragraphs: furniture could only be their first sentence or reach to their end."""
+    if not _ends_in_story_word(line) or _has_cells(line):
+        return False
+    first_end = _SENTENCE_END.search(line)
+    return first_end is None or _ends_in_story_word(line[: first_end.start() + 1])
+
+
+def _ends_in_story_word(phrase: str) -> bool:
+    """False if in doubt."""
+    last = phrase[phrase.rfind(" ") + 1 :]
+    word = last.strip(_PUNCTUATION).lower()
+    is_one_term = word.isalpha() and (word.isascii() or max(word) < _FIRST_JOINED)
+    return is_one_term and word not in _KINDS and len(last) < _SHORTEST_TOKEN
+
+
+def _has_cells(line: str) -> bool:
+    return "|" in line or "｜" in line or "•" in line or "·" in line  # much quicker than the pattern
 
 
 def _judge_line(line: str) -> list[tuple[str, _Verdict]]:
     verdict = _judge(line)
-    if verdict is not _Verdict.STORY:
-        return [(line, _Verdict.FURNITURE if verdict is _Verdict.COUNTER else verdict)]
-    has_cells = "|" in line or "｜" in line or "•" in line or "·" in line  # much quicker than the pattern
-    cells = _SEPARATOR.split(line) if has_cells else [line]
+    if verdict is not _STORY:
+        return [(line, _FURNITURE if verdict is _COUNTER else verdict)]
+    cells = _SEPARATOR.split(line) if _has_cells(line) else [line]
     judged = [phrase for cell in cells for phrase in _judge_sentences(cell.strip())]
     # Beside other words, a bare time says when something happens.
-    return [(phrase, _Verdict.STORY if verdict is _Verdict.BARE_TIME else verdict) for phrase, verdict in judged]
+    return [(phrase, _STORY if verdict is _BARE_TIME else verdict) for phrase, verdict in judged]
 
 
 def _judge_sentences(text: str) -> list[tuple[str, _Verdict]]:
     """Furniture may be run on to either end of a paragraph."""
     sentences = _sentences(text)
     judged = []
-    if len(sentences) > 1 and _judge(sentences[0]) is _Verdict.FURNITURE:
-        judged.append((sentences.pop(0), _Verdict.FURNITURE))
+    if len(sentences) > 1 and _judge(sentences[0]) is _FURNITURE:
+        judged.append((sentences.pop(0), _FURNITURE))
     # An abbreviation looks like the end of a sentence, so longer tails are tried first.
     for start in range(max(len(sentences) - _LAST_SENTENCES, 0), len(sentences)):
         tail = " ".join(sentences[start:])
-        if (verdict := _judge(tail)) is not _Verdict.STORY:
-            return [*judged, (" ".join(sentences[:start]), _Verdict.STORY), (tail, verdict)]
-    return [*judged, (" ".join(sentences), _Verdict.STORY)]
+        if (verdict := _judge(tail)) is not _STORY:
+            return [*judged, (" ".join(sentences[:start]), _STORY), (tail, verdict)]
+    return [*judged, (" ".join(sentences), _STORY)]
 
 
 def _sentences(text: str) -> list[str]:
@@ -97,23 +124,25 @@ def _sentences(text: str) -> list[str]:
 
 
 def _judge(phrase: str) -> _Verdict:
+    if _ends_in_story_word(phrase):
+        return _STORY
     if _is_labelled_token(phrase):
-        return _Verdict.FURNITURE
+        return _FURNITURE
     if len(phrase) > LONGEST_PHRASE or not (terms := _terms(phrase)):
-        return _Verdict.STORY
+        return _STORY
     kinds = set(terms)
     is_relative = {"ago", "unit"} <= kinds
     if phrase.endswith(_SENTENCE_ENDS) and not _ABBREVIATED_END.search(phrase):
         # "Updated at 9:30." is furniture. "The story was published at 9:30." and "300 shares." are the story.
         is_stamp = terms[:1] == ["stamp"] or terms[:2] == ["last", "stamp"]
-        return _Verdict.FURNITURE if is_stamp and (is_relative or "clock" in kinds) else _Verdict.STORY
+        return _FURNITURE if is_stamp and (is_relative or "clock" in kinds) else _STORY
     if is_relative or ("stamp" in kinds and kinds & {"clock", "date", "month", "now", "unit"}):
-        return _Verdict.FURNITURE
+        return _FURNITURE
     if "counter" in kinds and kinds & {"number", "year", "none"} and "unit" not in kinds:
-        return _Verdict.COUNTER
+        return _COUNTER
     if "clock" in kinds or {"weekday", "month", "year"} <= kinds or kinds == {"now", "filler"}:
-        return _Verdict.BARE_TIME
-    return _Verdict.STORY
+        return _BARE_TIME
+    return _STORY
 
 
 def _terms(phrase: str) -> list[str]:

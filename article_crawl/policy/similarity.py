@@ -13,6 +13,7 @@ NEAR_COPY = 0.85
 # Numbers are left out: they are all that differs between the pages of most traps. Unspaced scripts count by letter.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\b[^\W\d_]+\b")
 _WORD_OR_NUMBER = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\w+")
+_PRINTABLE_ASCII = bytes(range(32, 127))
 
 
 class Story(Protocol):
@@ -26,6 +27,11 @@ class Story(Protocol):
     def has_authors(self) -> int: ...
     @property
     def date_method(self) -> str: ...
+
+
+def unusual_characters(text: str) -> str:
+    """All but printable ASCII. Dropping that is several times quicker than any test of every character."""
+    return text.encode("utf-8", "surrogatepass").translate(None, _PRINTABLE_ASCII).decode("utf-8", "surrogatepass")
 
 
 def single_spaced(text: str) -> str:
