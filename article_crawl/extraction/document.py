@@ -17,8 +17,8 @@ from article_crawl.extraction.text.model import trained_model
 from article_crawl.extraction.tree.headline import find_headline
 from article_crawl.extraction.tree.jsonld import Entity, JsonLd
 from article_crawl.extraction.tree.meta_tags import MetaTags
-from article_crawl.extraction.tree.outline import Block, Element, Outline, build_outline
-from article_crawl.extraction.tree.roles import Role, assign_roles
+from article_crawl.extraction.tree.outline import Block, Outline, build_outline
+from article_crawl.extraction.tree.roles import assign_roles
 from article_crawl.extraction.tree.teasers import TeaserFinder
 
 _DECLARATIONS = 'meta, base[href], link[rel~="canonical" i][href], script[type*="ld+json" i]'
@@ -80,12 +80,14 @@ class Document:
     @cached_property
     def article_entity(self) -> Entity:
         """The JSON-LD article that is this page, or an empty one. Of several, the closest in title."""
+        if len(self.jsonld.articles) < 2:
+            return next(iter(self.jsonld.articles), {})
         title = set(words(self.meta.first("og:title") or self.title_tag or ""))
 
         def shared_words(entity: Entity) -> int:
             return len(title.intersection(words(" ".join(self.jsonld.strings(entity, "headline")))))
 
-        return max(self.jsonld.articles, key=shared_words, default={})
+        return max(self.jsonld.articles, key=shared_words)
 
     def article_strings(self, key: str, inner: str = "name") -> list[str]:
         return self.jsonld.strings(self.article_entity, key, inner)
@@ -123,16 +125,20 @@ class Document:
         return None
 
     @cached_property
+    def _outline_and_headline(self) -> tuple[Outline, Block | None]:
+        titles = self.declared_titles  # first, as the walk drives the tree out of the processor's cache
+        outline = build_outline(self.tree.body or self.tree.root)  # a frameset has no body
+        headline = find_headline(outline, titles, self.site_name)
+        assign_roles(outline, headline)
+        return outline, headline
+
+    @cached_property
     def outline(self) -> Outline:
-        return build_outline(self.tree.body or self.tree.root)  # a frameset has no body
+        return self._outline_and_headline[0]
 
     @cached_property
     def headline(self) -> Block | None:
-        return find_headline(self.outline, self.declared_titles, self.site_name)
-
-    @cached_property
-    def roles(self) -> dict[Element, Role]:
-        return assign_roles(self.outline, self.headline)
+        return self._outline_and_headline[1]
 
     @cached_property
     def teasers(self) -> frozenset[Block]:
@@ -144,11 +150,11 @@ class Document:
             url = self.resolve(href)
             return url is not None and url not in own_urls and _host(url) in own_hosts
 
-        return TeaserFinder(self.outline, self.roles, self.headline, self.declared_titles, is_other_page).find()
+        return TeaserFinder(self.outline, self.headline, self.declared_titles, is_other_page).find()
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self.outline, self.roles, self.headline, self.teasers)
+        return Layout(self.outline, self.headline, self.teasers)
 
     @cached_property
     def declared_summary(self) -> str:
@@ -175,7 +181,3 @@ class Document:
         count = len(self.outline.blocks)
         head = range(max(top - 4, 0), min(max(first_paragraph, top) + 6, top + 40, count))
         return head, range(max(bottom - 1, head.stop), min(bottom + 8, count))
-
-    def is_about_article(self, element: Element) -> bool:
-        """False inside menus, sidebars and comments."""
-        return self.roles[element].is_about_article

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 
 from article_crawl.records import Link
 from article_crawl.urls import normalize
@@ -12,14 +13,16 @@ _MAX_BASE_LENGTH = 2048  # every relative link repeats it
 
 Attributes = Mapping[str, str | None]
 
-_PLAIN_PATH = re.compile(r"(?=/)(?:/[\w-][\w.,-]*+)*+/?", re.A)
-_PLAIN_URL = re.compile(r"https?://(?:(?!xn--)[a-z0-9][a-z0-9-]{0,62}\.){1,5}[a-z]{2,20}" + _PLAIN_PATH.pattern, re.A)
+_PLAIN_HOST = r"https?://(?:(?!xn--)[a-z0-9][a-z0-9-]{0,62}+\.){1,5}[a-z]{2,20}+"
+_PLAIN_PATH = r"/[A-Za-z0-9_.,/-]*+"  # without "/.", which may begin a dot segment
+_is_plain_url = re.compile(_PLAIN_HOST + _PLAIN_PATH).fullmatch
+_is_plain_path = re.compile(f"(?!//){_PLAIN_PATH}").fullmatch
 _REFRESH = re.compile(r"""\s*[\d.]++[\s;,]++(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 
 
 def normalize_quickly(url: str) -> str | None:
     """Most addresses are a plain host and path, which the URL parser would leave as they are."""
-    return url if _PLAIN_URL.fullmatch(url) else normalize(url)
+    return url if _is_plain_url(url) and "/." not in url else normalize(url)
 
 
 class Base:
@@ -31,12 +34,19 @@ class Base:
         self._origin = (normalize("/", self._url) or "").removesuffix("/")
 
     def resolve(self, href: str) -> str | None:
-        if not self._origin:
-            return normalize(href, self._url)
-        path = href.removeprefix(self._origin)
-        if _PLAIN_PATH.fullmatch(path):
-            return self._origin + path
-        return href if _PLAIN_URL.fullmatch(href) else normalize(href, self._url)
+        if self._origin and "/." not in href:
+            address = href.partition("#")[0]
+            if _is_plain_path(path := address.removeprefix(self._origin)):
+                return self._origin + path
+            if _is_plain_url(address):
+                return address
+            if href and not address:
+                return self._own_url
+        return normalize(href, self._url)
+
+    @cached_property
+    def _own_url(self) -> str | None:
+        return normalize("#", self._url)
 
 
 class LinkList:
@@ -44,19 +54,23 @@ class LinkList:
 
     def __init__(self, base: Base) -> None:
         self._base = base
-        self._urls: dict[str, str | None] = {}  # by href, as pages repeat theirs
+        self._urls: dict[str, str] = {}  # by href, as pages repeat theirs; empty if it is no link
         self._texts: dict[str, str] = {}
         self._next: set[str] = set()
 
     def add(self, href: str, text: str = "", is_next: bool = False) -> None:
-        if href not in self._urls:
-            self._urls[href] = self._base.resolve(href)
-        url = self._urls[href]
-        if url is None or (len(self._texts) >= MAX_LINKS and url not in self._texts):
+        url = self._urls.get(href)
+        if url is None:
+            url = self._urls[href] = self._base.resolve(href) or ""
+        known = self._texts.get(url)
+        if not url or (known is None and len(self._texts) >= MAX_LINKS):
             return
-        text = " ".join(text.split())[:MAX_TEXT_LENGTH].rstrip()
-        if len(text) > len(self._texts.setdefault(url, text)):
-            self._texts[url] = text
+        if known is None or len(text) > len(known):
+            text = " ".join(text.split())
+            if len(text) > MAX_TEXT_LENGTH:
+                text = text[:MAX_TEXT_LENGTH].rstrip()
+            if known is None or len(text) > len(known):
+                self._texts[url] = text
         if is_next:
             self._next.add(url)
 
@@ -65,8 +79,7 @@ class LinkList:
         href = _target(tag, attributes)
         if href is not None:
             if not text or text.isspace():
-                labels = attributes.get("title"), attributes.get("aria-label"), attributes.get("alt"), image_alt
-                text = next((label for label in labels if label and not label.isspace()), "")
+                text = _label(attributes) or image_alt
             self.add(href, text, "rel" in attributes and "next" in relations(attributes))
 
     def as_tuple(self) -> tuple[Link, ...]:
@@ -75,6 +88,13 @@ class LinkList:
 
 def relations(attributes: Attributes) -> list[str]:
     return (attributes.get("rel") or "").lower().split()
+
+
+def _label(attributes: Attributes) -> str:
+    for name in "title", "aria-label", "alt":
+        if (label := attributes.get(name)) and not label.isspace():
+            return label
+    return ""
 
 
 def _target(tag: str, attributes: Attributes) -> str | None:

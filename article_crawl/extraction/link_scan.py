@@ -9,7 +9,7 @@ from article_crawl.extraction.decoding import decode
 from article_crawl.extraction.link_list import Base, LinkList
 from article_crawl.extraction.markup import ATTRIBUTE, RAW_TEXT_END, TOKEN
 from article_crawl.extraction.strings import unescape
-from article_crawl.extraction.tree.outline import INLINE_TAGS
+from article_crawl.extraction.tree.tags import INLINE_TAGS
 from article_crawl.records import Link
 
 _REFERENCE = re.compile(r"&(?:#\w++;?|(\w++[;=]?))")

@@ -8,7 +8,8 @@ from selectolax.lexbor import LexborNode
 
 from article_crawl.extraction.document import Document
 from article_crawl.extraction.link_list import LinkList, relations
-from article_crawl.extraction.tree.outline import INLINE_TAGS, Block
+from article_crawl.extraction.tree.outline import Block
+from article_crawl.extraction.tree.tags import ANCHOR_ID, KINDS, kind_of
 from article_crawl.records import Link
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json")
@@ -17,14 +18,24 @@ _GENERIC_TYPES = ("application/json", "application/xml", "text/xml")
 _FEED_WORD = re.compile(r"(?<![a-z])(?:feeds?|jsonfeed|rss|atom)(?![a-z])")
 _COMMENTS_FEED = re.compile(r"comments feed|kommentar-?feed|flux des commentaires|feed de (?:los )?comentarios")
 _AT_ONCE = re.compile(r"\s*[0-5](?!\d)")
+_LINKING = 'a, area, frame, iframe, link[rel*="next" i], link[rel*="prev" i], meta[http-equiv]'
 _MAX_ANCHOR_NODES = 200
 
 
 def page_links(document: Document) -> tuple[Link, ...]:
     links = LinkList(document.base)
-    for node in document.tree.css("a, area, frame, iframe, link[rel], meta[http-equiv]"):
-        tag = node.tag or ""
-        links.add_tag(tag, node.attributes, *(_read_anchor(node) if tag == "a" else ()))
+    for node in document.tree.css(_LINKING):
+        attributes = node.attributes
+        if node.tag_id != ANCHOR_ID:
+            links.add_tag(node.tag or "", attributes)
+        elif href := attributes.get("href"):
+            child = node.first_child
+            text = child.text_content if child is not None and child.next is None else None
+            text, image_alt = _read_anchor(node) if text is None else (text, "")
+            if text and not text.isspace() and "rel" not in attributes:  # the usual link needs no other attribute
+                links.add(href, text)
+            else:
+                links.add_tag("a", attributes, text, image_alt)
     return links.as_tuple()
 
 
@@ -41,19 +52,16 @@ def refresh_target(document: Document) -> str | None:
 
 def _read_anchor(anchor: LexborNode) -> tuple[str, str]:
     """Its text, and the `alt` of its first image that has one."""
-    first = anchor.first_child
-    if first is not None and first.next is None and (text := first.text_content) is not None:
-        return text, ""
     pieces, image_alt, is_code = [], "", False
-    for node in islice(anchor.traverse(include_text=True), _MAX_ANCHOR_NODES):
+    for node in islice(anchor.traverse(True), 1, _MAX_ANCHOR_NODES):
         if (text := node.text_content) is not None:
             if not is_code:
                 pieces.append(text)
             is_code = False
             continue
-        tag = node.tag
-        is_code = tag in ("script", "style") and node.first_child is not None
-        if tag not in INLINE_TAGS:
+        tag, _, is_inline, _, _ = KINDS.get(node.tag_id) or kind_of(node.tag)
+        is_code = (tag == "script" or tag == "style") and node.first_child is not None
+        if not is_inline:
             pieces.append(" ")
         elif tag == "img" and not image_alt:
             image_alt = node.attrs.get("alt") or ""
@@ -71,15 +79,17 @@ def text_links(document: Document, blocks: Iterable[Block]) -> tuple[Link, ...]:
 
 def feeds(document: Document) -> tuple[str, ...]:
     found = []
-    for node in document.tree.css("link[type][href]"):
+    for node in document.tree.css('link[type][href][rel*="alternate" i]'):
         attributes = node.attributes
         media_type = (attributes["type"] or "").partition(";")[0].strip().lower()
+        if media_type not in _FEED_TYPES and media_type not in _GENERIC_TYPES:
+            continue
         label = f"{attributes['href']} {attributes.get('title')}".lower()
         is_api = "oembed" in label or "/wp-json/" in label
         calls_itself_feed = not is_api and bool(_FEED_WORD.search(label))
         if _COMMENTS_FEED.search(label):
             continue
-        is_feed = media_type in _FEED_TYPES or (media_type in _GENERIC_TYPES and calls_itself_feed)
+        is_feed = media_type in _FEED_TYPES or calls_itself_feed
         if is_feed and "alternate" in relations(attributes) and (url := document.resolve(attributes["href"])):
             found.append(url)
     return tuple(dict.fromkeys(found))

@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import islice
 
 from article_crawl.extraction.markup import ATTRIBUTE, RAW_TEXT_END, TOKEN
-from article_crawl.extraction.tree.outline import INLINE_TAGS
+from article_crawl.extraction.tree.tags import INLINE_TAGS
 
 MAX_DEPTH = 512
 MAX_ATTRIBUTES = 256

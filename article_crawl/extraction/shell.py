@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 from article_crawl.extraction.document import Document
-from article_crawl.extraction.tree.roles import Role
+from article_crawl.extraction.tree.outline import CONTENT
 
 STORY_SIZE = 600  # of main text: a page that has this much is not waiting for its story
 SHORT_STORY = 250
@@ -51,7 +51,7 @@ def _is_shell(document: Document, text: str) -> bool:
     if len(text) >= STORY_SIZE or document.tree.css_first(_SCRIPTS) is None:
         return False
     blocks = document.outline.blocks
-    content = [block for block in blocks if document.roles[block.element] is Role.CONTENT]
+    content = [block for block in blocks if block.element.role is CONTENT]
     links, size = sum(len(block.anchors) for block in content), sum(block.size for block in content)
     # Beside a short story, a template or a nameless box is most often a widget's, so it takes a plainer sign.
     has_story = len(text) >= SHORT_STORY

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
-from itertools import islice
 
 from article_crawl.extraction.dates.candidate import Candidate, Event
 from article_crawl.extraction.dates.scan import Scan
@@ -33,11 +32,13 @@ def localize(candidates: list[Candidate], scan: Scan) -> None:
 def _by_clock(value: datetime, others: list[date], html: str) -> datetime | None:
     """The page shows the same moment in its own zone."""
     clocks = [other for other in others if isinstance(other, datetime)]
+    if zoned := _in_zone_of(value, clocks):
+        return zoned
     if value.hour < 8 or value.hour >= 21:  # when most publishers' day may not be UTC's
-        clocks += _stamps_at_minute(value, html)
-    for clock in clocks:
-        if clock.utcoffset() and abs(clock - value) < timedelta(minutes=1):
-            return value.astimezone(clock.tzinfo)
+        for stamp in _stamps_at_minute(value, html):
+            if zoned := _in_zone_of(value, [stamp]):
+                return zoned
+            clocks.append(stamp)
     for clock in clocks:
         # A clock without a zone shows the offset by its distance from UTC. That matters only if the day differs.
         if clock.tzinfo is None and clock.date() != value.date() and clock.second in (0, value.second):
@@ -48,9 +49,19 @@ def _by_clock(value: datetime, others: list[date], html: str) -> datetime | None
     return None
 
 
+def _in_zone_of(value: datetime, clocks: list[datetime]) -> datetime | None:
+    for clock in clocks:
+        if clock.utcoffset() and abs(clock - value) < timedelta(minutes=1):
+            return value.astimezone(clock.tzinfo)
+    return None
+
+
 def _stamps_at_minute(value: datetime, html: str) -> Iterator[datetime]:
-    for found in islice(re.finditer(f":{value.minute:02}", html), _MAX_STAMPS):
-        if match := _STAMP.match(html, max(found.start() - len("2000-01-01T00"), 0)):
+    minute, position = f":{value.minute:02}", -1
+    for _ in range(_MAX_STAMPS):
+        if (position := html.find(minute, position + 1)) < 0:
+            return
+        if match := _STAMP.match(html, max(position - len("2000-01-01T00"), 0)):
             with suppress(ValueError):
                 yield datetime.fromisoformat(match[0])
 

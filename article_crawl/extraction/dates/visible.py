@@ -12,14 +12,16 @@ from article_crawl.extraction.dates import wording
 from article_crawl.extraction.dates.candidate import TIME_ZONE_SLACK, Candidate, Event
 from article_crawl.extraction.dates.parsing import DateReader
 from article_crawl.extraction.document import Document
-from article_crawl.extraction.tree.outline import Block, Element
-from article_crawl.extraction.tree.roles import Role, role_of
+from article_crawl.extraction.memo import Memo
+from article_crawl.extraction.tree.outline import COMMENTS, CONTENT, DETAIL, Block, Element
+from article_crawl.extraction.tree.roles import role_of
 
 _DATE_NAME = re.compile(r"date|datum|time|publish|posted|fecha|created", re.I)
 _DETAIL_NAME = re.compile(r"byline|meta|info|author|submitted", re.I)
 _OTHER_NAME = re.compile(r"event|calendar|caption|clock|today|current-?(?:date|time)|tweet", re.I)
 _DIGIT = re.compile(r"\d")
-_YEAR = re.compile(r"\d\d(?:\d\d|[./-]\d)|\d[./-]\d\d|年|[ก-๙]\. ?\d\d")
+# It begins with a set of characters, which the engine can skip to.
+_YEAR = re.compile(r"[\d年](?:(?<=年)|\d\d\d|\d[./-]\d|[./-]\d\d|(?:(?<=[ก-๙]\.\d)|(?<=[ก-๙]\. \d))\d)")
 _ITEMPROPS = {"datepublished": Event.PUBLISHED, "datecreated": Event.PUBLISHED, "datemodified": Event.MODIFIED}
 _DATA_ATTRIBUTES = (
     "data-published",
@@ -29,6 +31,7 @@ _DATA_ATTRIBUTES = (
     "data-time",
     "data-timestamp",
 )
+_DATE_TAGS = frozenset({"time", "abbr", "relative-time"})
 _DATE_ATTRIBUTES = frozenset({"itemprop", "content", "title", "datetime", *_DATA_ATTRIBUTES})
 _PARAGRAPH = 150
 _MAX_LINE = 260
@@ -77,8 +80,8 @@ class Body:
         marked = [
             element
             for element in outline.blanks + outline.elements
-            if element.tag in ("time", "abbr", "relative-time")
-            or (not _DATE_ATTRIBUTES.isdisjoint(element.attributes) and _is_marked(element))
+            if element.tag in _DATE_TAGS
+            or (element.attributes and not _DATE_ATTRIBUTES.isdisjoint(element.attributes) and _is_marked(element))
         ]
         for element in nsmallest(_MAX_PLACES, marked, key=lambda element: self._distance(element.start)):
             get = element.attributes.get
@@ -120,7 +123,7 @@ class Body:
         for block in nsmallest(
             _MAX_PLACES + len(self._head) + len(self._foot), lines, key=lambda block: self._distance(block.index)
         ):
-            if self._document.roles[block.element] is not Role.COMMENTS:
+            if block.element.role is not COMMENTS:
                 yield from self._in_line(block)
 
     def _in_line(self, block: Block) -> Iterator[_Sighting]:
@@ -180,9 +183,9 @@ class Body:
     def _describe_place(self, sighting: _Sighting, is_in_series: bool) -> None:
         document, candidate, index = self._document, sighting.candidate, sighting.index
         element, offset = sighting.element, sighting.index - self._top
-        role = role_of(element, document.roles)
+        role = role_of(element)
         is_teaser = index < len(self._blocks) and self._blocks[index] in document.teasers
-        is_furniture = not role.is_about_article
+        is_furniture = role > DETAIL
         is_in_zone = index in self._head or index in self._foot
         section = _section_of(element)
         is_aside = section == "aside" or (index in self._foot and section != "article")
@@ -208,7 +211,7 @@ class Body:
         is_masthead = offset < 0 and not is_in_story_box and (is_furniture or is_today or is_about_other)
         is_stray = (is_furniture or is_teaser) and not (is_close and is_in_story_box and not _is_listed(element))
         if (
-            role is Role.COMMENTS
+            role is COMMENTS
             or (is_teaser and (is_in_series or is_stray or not (sighting.is_labelled or 0 < offset <= 3)))
             or (is_in_series and (is_furniture or not is_close))
             or (is_furniture and _is_listed(element) and candidate.event is Event.PUBLISHED and not is_close)
@@ -235,9 +238,7 @@ def _zones(document: Document) -> tuple[int, range, range]:
     paragraphs = [
         block.index
         for block in blocks[headline.index + 1 if headline else 0 :]
-        if block.size - block.link_size > _PARAGRAPH
-        and document.roles[block.element] is Role.CONTENT
-        and block not in document.teasers
+        if block.size - block.link_size > _PARAGRAPH and block.element.role is CONTENT and block not in document.teasers
     ]
     top = headline.index if headline else paragraphs[0] if paragraphs else 0
     first = last = paragraphs[0] if paragraphs else top
@@ -253,8 +254,12 @@ def _names(element: Element) -> str:
 
 
 def _is_marked(element: Element) -> bool:
-    names = _names(element)
-    return bool(_DATE_NAME.search(names)) or any(name in element.attributes for name in _DATA_ATTRIBUTES)
+    return _is_date_name[_names(element)] or not element.attributes.keys().isdisjoint(_DATA_ATTRIBUTES)
+
+
+@Memo
+def _is_date_name(names: str) -> bool:
+    return bool(_DATE_NAME.search(names))
 
 
 def _is_beside_title(lead: str, rest: str) -> bool:

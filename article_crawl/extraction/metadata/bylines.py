@@ -1,16 +1,13 @@
 """Finds what may be a byline on the visible page, and describes where it stands."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
-from functools import lru_cache
-from operator import attrgetter
 
 from article_crawl.extraction.document import Document
+from article_crawl.extraction.memo import Memo
 from article_crawl.extraction.metadata.names import after_lead_in, is_agency, looks_personal, split_names
 from article_crawl.extraction.strings import squeeze
-from article_crawl.extraction.tree.outline import Block, Element
-from article_crawl.extraction.tree.roles import Role
+from article_crawl.extraction.tree.outline import COMMENTS, Block, Element
 
 Sighting = tuple[list[str], set[str]]  # names and features
 
@@ -41,7 +38,7 @@ def visible_bylines(document: Document) -> Iterator[Sighting]:
     head, foot = document.credit_ranges
     blocks = document.outline.blocks
     for block in *blocks[head.start : head.stop], *blocks[max(foot.start - 2, head.stop) : foot.stop + 4]:
-        if block is not document.headline and block.size < _MAX_BYLINE_SIZE and _may_credit(document, block):
+        if block is not document.headline and block.size < _MAX_BYLINE_SIZE and block.element.role is not COMMENTS:
             yield from _worded(document, block)
     for block in document.main_text.blocks[-2:]:
         if sign_off := _SIGN_OFF.search(block.text[-70:]):
@@ -57,10 +54,6 @@ def is_plain_byline(document: Document, names: list[str]) -> bool:
         block.size < _MAX_BYLINE_SIZE and names[0] in block.text and split_names(block.text) == names
         for block in document.outline.blocks[head.start : head.stop]
     )
-
-
-def _may_credit(document: Document, block: Block) -> bool:
-    return document.roles[block.element] is not Role.COMMENTS
 
 
 def _worded(document: Document, block: Block) -> Iterator[Sighting]:
@@ -102,7 +95,7 @@ def _bare_name_features(document: Document, block: Block, name: str) -> Iterator
         yield "bare name in the headline"
 
 
-@lru_cache(maxsize=4096)
+@Memo
 def _is_byline_class(names: str) -> bool:
     return bool(_BYLINE_CLASS.search(names.lower()))
 
@@ -113,12 +106,12 @@ def _mark(element: Element) -> str | None:
         "author" in (attributes.get("rel") or "") or _PROFILE_PATH.search((attributes.get("href") or "")[:300])
     ):
         return "profile link"
-    if names and _is_byline_class(names):
+    if names and _is_byline_class[names]:
         return "class"
     # The readable name among generated classes.
-    if "data-testid" in attributes and _is_byline_class((attributes["data-testid"] or "")[:100]):
+    if "data-testid" in attributes and _is_byline_class[(attributes["data-testid"] or "")[:100]]:
         return "class"
-    if "name" in names and element.parent and _is_byline_class(element.parent.names):
+    if "name" in names and element.parent and _is_byline_class[element.parent.names]:
         return "class"
     return None
 
@@ -127,18 +120,13 @@ def _marked(document: Document) -> Iterator[Sighting]:
     """Elements marked as bylines. Co-authors are marked one by one, so alike neighbours count as one byline."""
     blocks = document.outline.blocks
     head, foot = document.credit_ranges
-    elements = document.outline.elements
-    first, last = (
-        bisect_left(elements, index, key=attrgetter("start"))
-        for index in (head.start - 6, max(head.stop, foot.stop) + _FOOT_REACH)
-    )
     marked = [
         (element, mark)
-        for element in elements[first:last]
-        if element.attributes
+        for element in document.outline.starting_in(head.start - 6, max(head.stop, foot.stop) + _FOOT_REACH)
+        if (element.names or element.attributes)
         and element.end <= element.start + 12
+        and element.role is not COMMENTS
         and (mark := _mark(element))
-        and document.roles[element] is not Role.COMMENTS
     ]
     latest: dict[tuple[str, str], tuple[int, Sighting]] = {}
     sightings: list[Sighting] = []
@@ -198,6 +186,6 @@ def _describe(document: Document, block: Block, source: str) -> set[str]:
         place = "at the top"
     else:
         place = "at the foot" if foot.start - 2 <= block.index < foot.stop + 4 else "far away"
-    if not document.is_about_article(block.element) or block in document.teasers:
+    if not block.element.is_about_article or block in document.teasers:
         return {f"{source} in furniture", f"furniture {place}"}
     return {source, place, f"{source} {place}"}

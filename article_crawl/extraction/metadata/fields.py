@@ -52,13 +52,12 @@ def _keywords(document: Document, facet_terms: list[str]) -> Iterable[str]:
 def _linked_terms(document: Document, kind: str) -> Iterator[str]:
     """The categories or the tags that the article links to, around its text."""
     head, foot = document.credit_ranges
-    for element in document.outline.elements:
+    for element in document.outline.starting_in(head.start, max(head.stop, foot.stop + _FOOT_REACH)):
         if (
             element.tag == "a"
             and "rel" in element.attributes
             and _kind_of_term(element) == kind
-            and head.start <= element.start < max(head.stop, foot.stop + _FOOT_REACH)
-            and document.is_about_article(element)
+            and element.is_about_article
             and (element.start < foot.stop or document.outline.blocks[element.start] not in document.teasers)
         ):
             yield plain(element.node.text())

@@ -11,7 +11,10 @@ _LEAD_IN = re.compile(
 )
 _INNER_LEAD_IN = re.compile(rf" (?:{vocabulary.BY}):? ", re.I)
 _INNER_LABEL = re.compile(_LABEL, re.I)
-_MAY_HAVE_LABEL = re.compile(r"[:\u3000-\uffff]")  # much quicker to look for than the labels
+# These are much quicker to look for than the patterns.
+_BY_WORDS = frozenset(re.findall(r"\w\w+", vocabulary.BY))
+_END_OF_LABEL = re.compile(r"[^\x00-9;-\u2fff](?<!\d:)")  # a colon that is not a clock's, or an unspaced script
+_MAX_LABEL = 16
 # What tells "Posted in May von Anna Berg" from "Anna von Berg".
 _DATELINE = re.compile(rf"\d|[|·•,–—/]$|^(?:{vocabulary.DATE_WORDS}|{vocabulary.CREDITS})\b", re.I)
 _OTHER_CREDIT = re.compile(rf"\b(?:{vocabulary.OTHER_CREDITS})\s?(?:[:：©]|(?:by|von|par|por|de)\b).*", re.I)
@@ -65,9 +68,12 @@ def _split(text: str) -> tuple[str, ...]:
 
 def after_lead_in(text: str) -> str | None:
     """What follows "By", "Autor:" or the like, if the text has such words."""
+    label_end = _END_OF_LABEL.search(text)
+    if not label_end and text[:1].isalnum() and _BY_WORDS.isdisjoint(text.lower().split()):
+        return None
     if match := _LEAD_IN.match(text):
         return text[match.end() :]
-    if match := _INNER_LEAD_IN.search(text) or (_INNER_LABEL.search(text) if _MAY_HAVE_LABEL.search(text) else None):
+    if match := _INNER_LEAD_IN.search(text) or (label_end and _INNER_LABEL.search(text, label_end.end() - _MAX_LABEL)):
         before = text[: match.start()]
         is_certain = match[0].lower() == " by " or not match[0].startswith(" ")
         if (is_certain or _DATELINE.search(before)) and not _OTHER_CREDIT.search(text[: match.end()]):

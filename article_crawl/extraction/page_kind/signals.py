@@ -7,8 +7,7 @@ from article_crawl.extraction.document import Document
 from article_crawl.extraction.page_kind import wording
 from article_crawl.extraction.results import FoundDate
 from article_crawl.extraction.text.prose import is_prose
-from article_crawl.extraction.tree.outline import Block
-from article_crawl.extraction.tree.roles import Role
+from article_crawl.extraction.tree.outline import CONTENT, Block
 
 _LISTING_TYPES = frozenset({"collectionpage", "searchresultspage", "profilepage"})
 _BRIEF = 300  # sizes of text
@@ -26,10 +25,9 @@ def weigh(document: Document, title: str | None, published: FoundDate | None) ->
         for block in document.main_text.blocks
         if block not in teasers and (block in prose or is_prose(block))
     )
-    content_role, roles = Role.CONTENT, document.roles
-    content = [block for block in document.outline.blocks if roles[block.element] is content_role]
-    borrowed = sum(block.size for block in content if block in teasers)
-    links = sum(block.size for block in content if block.is_link and block not in teasers)
+    borrowed = sum([block.size for block in teasers if block.element.role is CONTENT])
+    linked = [block for block in document.outline.blocks if block.is_link and block.element.role is CONTENT]
+    links = sum([block.size for block in linked if block not in teasers])
     lead = _lead(document)
     has_dateline = _has_dateline(document, lead)
     headline = document.headline
@@ -116,7 +114,7 @@ def _has_dateline(document: Document, lead: list[Block]) -> bool:
         and block.size < 120
         and not block.element.heading
         and not is_prose(block)
-        and document.is_about_article(block.element)
+        and block.element.is_about_article
     )
 
 

@@ -5,10 +5,8 @@ neighbour, so that a change in them does not move the story's numbers.
 """
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple
 
 from article_crawl.extraction.text.layout import Layout
 from article_crawl.extraction.tree.outline import Block, Element
@@ -38,14 +36,14 @@ NAMES = (
 )
 
 
-class _Place(NamedTuple):
-    """Where an element is with regard to the container."""
-
-    levels_up: int  # from the container to the nearest element around both
-    levels_down: int  # from there to the element
-    branch: Element  # the first element on the way down
-    enclosures: int  # bits of _ENCLOSURES on the way down
-    names: tuple[str, ...]  # the last few on the way down
+# Where an element is with regard to the container. A plain tuple is made in a tenth of the time of a named one.
+_Place = tuple[
+    int,  # levels up from the container to the nearest element around both
+    int,  # levels down from there to the element
+    Element,  # the branch: the first element on the way down
+    int,  # bits of _ENCLOSURES on the way down
+    tuple[str, ...],  # the last few names on the way down
+]
 
 
 @dataclass(slots=True)
@@ -72,18 +70,18 @@ def describe(layout: Layout, description: str, declared_body: str) -> list[Candi
     place_of = _Places(container)
     # Running totals by block index.
     prose_sizes, line_marks, link_marks = [0] * len(blocks), [0] * len(blocks), [0] * len(blocks)
-    styles: Counter[tuple[str, str, int]] = Counter()
-    parents: Counter[Element | None] = Counter()
+    styles: dict[tuple[str, str, int], int] = {}  # by tag, names and levels down
+    parents: dict[Element | None, int] = {}
     for block in layout.content:
-        link_marks[block.index] = 1
-    for block in lines:
-        link_marks[block.index], line_marks[block.index] = 0, 1
+        (link_marks if block.is_link else line_marks)[block.index] = 1
+    paragraphs = list(map(_paragraph_of, lines))
+    for block, element in zip(lines, paragraphs, strict=True):
         if block in prose:
             prose_sizes[block.index] = block.size
             if container.start <= block.index < container.end:
-                element = _paragraph_of(block)
-                styles[element.tag, element.names, place_of[element].levels_down] += block.size
-                parents[element.parent] += block.size
+                style = element.tag, element.names, place_of[element][1]
+                styles[style] = styles.get(style, 0) + block.size
+                parents[element.parent] = parents.get(element.parent, 0) + block.size
     prose_to, lines_to, links_to = ([0, *accumulate(marks)] for marks in (prose_sizes, line_marks, link_marks))
     story_start, story_end = prose_to[container.start], prose_to[container.end]
     story = max(story_end - story_start, 1)
@@ -106,7 +104,7 @@ def describe(layout: Layout, description: str, declared_body: str) -> list[Candi
         if not (is_prose or in_container + is_line + is_near_prose >= 2) or (not is_line and _is_signpost(block)):
             continue
         opening = text[:_OPENING]
-        element = _paragraph_of(block)
+        element = paragraphs[before + 1] if is_line else _paragraph_of(block)
         up, down, branch, enclosures, names = place_of[block.element]
         box = _box_of(element)
         box_lines, box_links = lines_to[box.end] - lines_to[box.start], links_to[box.end] - links_to[box.start]
@@ -137,7 +135,7 @@ def describe(layout: Layout, description: str, declared_body: str) -> list[Candi
             steps_back,
             steps_on,
             story,
-            styles.get((element.tag, element.names, place_of[element].levels_down), 0) / story,
+            styles.get((element.tag, element.names, place_of[element][1]), 0) / story,
             parents.get(element.parent, 0) / story,
             element.end - element.start,
             box_lines,
@@ -149,8 +147,8 @@ def describe(layout: Layout, description: str, declared_body: str) -> list[Candi
             index + 1 < box.end and link_marks[index + 1],
             steps_on == 1,
             steps_back == 1,
-            has_next and _paragraph_of(lines[after]).parent is element.parent,
-            has_previous and _paragraph_of(lines[before]).parent is element.parent,
+            has_next and paragraphs[after].parent is element.parent,
+            has_previous and paragraphs[before].parent is element.parent,
         ]
         if is_line and block not in layout.details:
             homes.setdefault(opening, box)
@@ -166,7 +164,7 @@ class _Places(dict[Element, _Place]):
     def __init__(self, container: Element) -> None:
         element: Element | None = container
         while element:
-            self[element] = _Place(len(self), 0, element, 0, ())
+            self[element] = len(self), 0, element, 0, ()
             element = element.parent
 
     def __missing__(self, element: Element) -> _Place:
@@ -178,9 +176,9 @@ class _Places(dict[Element, _Place]):
         for step in reversed(path):
             up, down, branch, enclosures, names = place
             if step.names:
-                names = (*names[-3:], name_words(step.names))
+                names = (*names[-3:], name_words[step.names])
             enclosures |= _ENCLOSURES.get(step.tag, 0)
-            place = self[step] = _Place(up, down + 1, branch if down else step, enclosures, names)
+            place = self[step] = up, down + 1, branch if down else step, enclosures, names
         return place
 
 
@@ -208,6 +206,6 @@ def _steps_from(prose: set[Block], lines: list[Block]) -> list[int]:
     """For each line, how many lines back the last paragraph is."""
     steps, count = [], 98
     for block in lines:
-        count = 0 if block in prose else min(count + 1, 98)
+        count = 0 if block in prose else count + (count < 98)
         steps.append(count)
     return steps

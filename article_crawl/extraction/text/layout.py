@@ -5,8 +5,7 @@ from operator import attrgetter
 
 from article_crawl.extraction.text.cues import is_ticking
 from article_crawl.extraction.text.prose import is_prose
-from article_crawl.extraction.tree.outline import Block, Element, Outline
-from article_crawl.extraction.tree.roles import Role
+from article_crawl.extraction.tree.outline import CONTENT, DETAIL, Block, Element, Outline
 
 # An inner element is preferred to the best one while it keeps this share of the score.
 _KEPT_SHARE = 0.88
@@ -18,17 +17,14 @@ _MIN_DETAIL_SIZE = 150  # a longer "byline" or "caption" may be a misnamed parag
 
 
 class Layout:
-    def __init__(
-        self, outline: Outline, roles: dict[Element, Role], headline: Block | None, teasers: frozenset[Block]
-    ) -> None:
+    def __init__(self, outline: Outline, headline: Block | None, teasers: frozenset[Block]) -> None:
         self.blocks = outline.blocks
         self.outline = outline
         self.body = outline.elements[0]
         self.headline = headline
-        detail = Role.DETAIL
-        self._about = [block for block in self.blocks if roles[block.element] <= detail and block is not headline]
-        self.details = {block for block in self._about if roles[block.element] is detail}
-        self.prose = {block for block in self._about if block not in self.details and is_prose(block)}
+        self._about = [block for block in self.blocks if block.element.role <= DETAIL and block is not headline]
+        self.details = {block for block in self._about if block.element.role is DETAIL}
+        self.prose = {block for block in self._about if block.element.role is CONTENT and is_prose(block)}
         teasers -= self._too_long_to_tease(teasers)
         self.teasers = frozenset() if self.prose <= teasers else teasers  # they are all the text that a listing has
         # The blocks that may be part of the text.
@@ -89,8 +85,9 @@ class Layout:
         if expected < len(values):
             values[expected] = values[-1] = _FOREIGN_VALUE / 2
         totals = [0.0, *accumulate(values)]
-        scores = [0 if element.is_inline else totals[element.end] - totals[element.start] for element in elements]
-        best_score = max(scores)
+        elements = [element for element in elements if not element.is_inline and element.role <= DETAIL]
+        scores = [totals[element.end] - totals[element.start] for element in elements]
+        best_score = max(scores, default=0)
         if best_score <= 0:
             return self.body
         best = elements[scores.index(best_score)]

@@ -5,31 +5,24 @@ of integers.
 """
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, field
-from functools import lru_cache
+from enum import IntEnum
+from operator import attrgetter
 
 from selectolax.lexbor import LexborNode
 
+from article_crawl.extraction.memo import Memo
 from article_crawl.extraction.strings import size
+from article_crawl.extraction.tree.tags import KINDS, kind_of
 
-_HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
-INLINE_TAGS = frozenset(
-    {"a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i", "img"}
-    | {"ins", "kbd", "mark", "meta", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub"}
-    | {"sup", "time", "tt", "u", "var", "wbr", "rb", "rtc", "picture"}
-)
-_UNREAD = frozenset(
-    {"script", "style", "noscript", "template", "svg", "iframe", "object", "video", "audio", "canvas", "select"}
-    | {"textarea", "button", "input", "link", "source", "rt", "rp", "title", "noembed", "noframes", "-comment"}
-)
-_NO_ELEMENT = _UNREAD | {"br", "img"}
+_NO_ATTRIBUTES: dict[str, str | None] = {}
 _STYLING = frozenset({"class", "id", "style", "role", "aria-hidden"})
 _MENU_NAME = re.compile(r"menu|nav", re.I)
 # An unclosed or misnamed menu may hold the story.
 _MORE_THAN_A_MENU = 'p, h1, time, article, main, br, [class*="author"], [class*="date"]'
-_BOXES = frozenset({"nav", "ul", "div", "aside", "footer", "section"})
-_SIDE_STEM = re.compile("sidebar|footer|modal|comments|menu|nav(?:igation)?")  # much quicker to look for
-_SIDE_NAME = re.compile(rf"(?:^| )(?:[a-z]+[-_])?(?:{_SIDE_STEM.pattern})(?: |$)")
+_SIDE_STEMS = ("sidebar", "footer", "modal", "comments", "menu", "nav")  # much quicker to look for than the pattern
+_SIDE_NAME = re.compile(rf"(?:^| )(?:[a-z]+[-_])?(?:{'|'.join(_SIDE_STEMS)}|navigation)(?: |$)")
 _MORE_THAN_A_SIDE = 'h1, main, blockquote, [class*="byline"], [class*="author-"], [rel="author"], [itemprop^="date"]'
 _MAY_CREDIT = re.compile(r"entry|post|article|story|content|with|has|no[-_]")
 _PARAGRAPH = 150
@@ -45,24 +38,39 @@ _LINK_SHARE = 0.7
 _SENTENCE_START = 40
 
 
-@dataclass(slots=True, eq=False)
+class Role(IntEnum):
+    """What an element is for. Ordered by distance from the story's text."""
+
+    CONTENT = 0
+    DETAIL = 1  # about the article but not its text: bylines, datelines, captions, share buttons
+    FURNITURE = 2  # about the site or other pages: menus, sidebars, teasers
+    COMMENTS = 3
+
+
+CONTENT, DETAIL, FURNITURE, COMMENTS = Role  # reading an enum's member is slow for code that runs once per element
+
+
+@dataclass(slots=True, eq=False, init=False)
 class Element:
+    """`build_outline` sets the fields itself, which takes half as long as a call of `__init__`."""
+
     tag: str
-    attributes: dict[str, str | None]
+    attributes: dict[str, str | None]  # empty if it has only a class, which `names` holds
     names: str  # class, id, role and itemprop
     parent: "Element | None"
     node: LexborNode
     start: int  # it covers blocks[start:end]; an inline element covers the block it is part of
-    end: int = 0
-    hidden: bool = False
-    heading: int = 0  # the level of the heading that it is or is in
-    outer_link: "Element | None" = None
-    is_inline: bool = False
+    end: int
+    hidden: bool
+    heading: int  # the level of the heading that it is or is in
+    outer_link: "Element | None"  # the <a href> that it is in
+    is_inline: bool
+    role: Role  # set by `assign_roles`, unless it covers no text
 
     @property
-    def link(self) -> "Element | None":
-        """The <a href> that it is or is in. Stored, this would be a cycle, which keeps the whole tree in memory."""
-        return self if self.tag == "a" and self.attributes.get("href") else self.outer_link
+    def is_about_article(self) -> bool:
+        """False inside menus, sidebars and comments."""
+        return self.role <= DETAIL
 
     def covers(self, block: "Block | None") -> bool:
         return block is not None and self.start <= block.index < self.end
@@ -88,12 +96,17 @@ class Outline:
     elements: list[Element] = field(default_factory=list)  # those that cover text, in document order; no menu entries
     blanks: list[Element] = field(default_factory=list)  # the others, which matter only for their attributes
 
+    def starting_in(self, start: int, stop: int) -> list[Element]:
+        """The elements whose first block is one of blocks[start:stop]."""
+        key = attrgetter("start")
+        return self.elements[bisect_left(self.elements, start, key=key) : bisect_left(self.elements, stop, key=key)]
+
 
 def build_outline(body: LexborNode | None) -> Outline:
     """Walk the tree. This is extraction's hottest loop, hence the local variables and the few calls."""
     if body is None:
         return Outline()
-    current = Element("body", body.attributes, "", None, body, 0)
+    current = _root_element(body)
     blocks: list[Block] = []
     elements = [current]
     blanks: list[Element] = []
@@ -122,7 +135,7 @@ def build_outline(body: LexborNode | None) -> Outline:
         links, link_size = [], 0
         if anchors:
             for anchor, parts in anchors.items():
-                label = " ".join("".join(parts).split())
+                label = text if parts == pieces else " ".join("".join(parts).split())
                 links.append((anchor.attributes["href"] or "", label))
                 link_size += text_size if label == text else size(label)
             anchors.clear()
@@ -168,8 +181,8 @@ def build_outline(body: LexborNode | None) -> Outline:
                 anchors.setdefault(link, []).append(text)
             node = node.next
             continue
-        tag = node.tag
-        if tag is None or tag in _NO_ELEMENT:
+        tag, is_element, is_inline, is_box, heading = KINDS.get(node.tag_id) or kind_of(node.tag)
+        if not is_element:
             if tag == "br":
                 if pieces:
                     break_line(tag, current)
@@ -177,7 +190,6 @@ def build_outline(body: LexborNode | None) -> Outline:
                 follows_image = True
             node = node.next
             continue
-        is_inline = tag in INLINE_TAGS
         if pieces and not is_inline:
             if ("-" in tag or ":" in tag) and current.tag == "p":  # a site's own tag in the middle of a sentence
                 is_inline = True
@@ -187,9 +199,12 @@ def build_outline(body: LexborNode | None) -> Outline:
         if child is None and _STYLING.issuperset(attributes):  # an icon, a spacer or an advert's slot
             node = node.next
             continue
-        names, hidden = "", False
-        if attributes:
-            names = attributes.get("class") or ""
+        hidden = False
+        if not attributes:
+            names, attributes = "", _NO_ATTRIBUTES
+        elif (names := attributes.get("class") or "") and len(attributes) == 1:
+            attributes = _NO_ATTRIBUTES
+        else:
             if "id" in attributes or "role" in attributes or "itemprop" in attributes:
                 for key in "id", "role", "itemprop":
                     if name := attributes.get(key):
@@ -197,20 +212,41 @@ def build_outline(body: LexborNode | None) -> Outline:
             hidden = "hidden" in attributes
             if "style" in attributes and _HIDING_STYLE.search(attributes["style"] or ""):
                 hidden = True
-        heading = _HEADING_LEVELS.get(tag, current.heading)
-        current = Element(
-            tag, attributes, names[:_MAX_NAMES], current, node, len(blocks), 0, hidden, heading, link, is_inline
-        )
+        if len(names) > _MAX_NAMES:
+            names = names[:_MAX_NAMES]
+        parent = current
+        current = Element()
+        current.tag = tag
+        current.attributes = attributes
+        current.names = names
+        current.parent = parent
+        current.node = node
+        current.start = len(blocks)
+        current.hidden = hidden
+        current.heading = heading or parent.heading
+        current.outer_link = link
+        current.is_inline = is_inline
         elements.append(current)
-        if tag == "a":
+        node = child
+        if is_box:
+            is_far_after = current.start > last_read
+            may_be_unread = is_far_after or tag != "div" or (names and _is_side_name[names])
+            if may_be_unread and _is_unread_box(current, story_size > _WHOLE_STORY, is_far_after):
+                node = None
+        elif tag == "a":
             if attributes.get("href"):
                 link = current
-        elif (tag in _BOXES and _is_unread_box(current, story_size > _WHOLE_STORY, len(blocks) > last_read)) or (
-            pieces and is_inline and (names or hidden) and _interrupts(current, pieces)
-        ):
+        elif pieces and is_inline and (names or hidden) and _interrupts(current, pieces):
             node = None
-            continue
-        node = child
+
+
+def _root_element(body: LexborNode) -> Element:
+    root = Element()
+    root.tag, root.attributes, root.names, root.node = "body", body.attributes, "", body
+    root.parent = root.outer_link = None
+    root.start = root.heading = 0
+    root.hidden = root.is_inline = False
+    return root
 
 
 def _post_around(element: Element) -> Element | None:
@@ -233,7 +269,7 @@ def _is_unread_box(element: Element, is_after_story: bool, is_far_after: bool) -
     tag, names = element.tag, element.names
     if tag == "nav" or (tag == "ul" and (_MENU_NAME.search(names) or _is_in_menu(element))):
         return element.node.css_first(_MORE_THAN_A_MENU) is None
-    if tag != "aside" and tag != "footer" and not (names and _is_side_name(names)):
+    if tag != "aside" and tag != "footer" and not (names and _is_side_name[names]):
         return False
     if is_after_story and "comments" in names:
         return element.node.css_first("h1, main") is None
@@ -242,10 +278,13 @@ def _is_unread_box(element: Element, is_after_story: bool, is_far_after: bool) -
     return not _is_in_post(element) and element.node.css_first(_MORE_THAN_A_SIDE) is None
 
 
-@lru_cache(maxsize=8192)
+@Memo
 def _is_side_name(names: str) -> bool:
     names = names.lower()
-    return bool(_SIDE_STEM.search(names) and _SIDE_NAME.search(names)) and not _MAY_CREDIT.search(names)
+    for stem in _SIDE_STEMS:
+        if stem in names:
+            return bool(_SIDE_NAME.search(names)) and not _MAY_CREDIT.search(names)
+    return False
 
 
 def _is_in_menu(element: Element) -> bool:

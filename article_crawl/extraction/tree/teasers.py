@@ -4,10 +4,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import accumulate
+from operator import attrgetter
 
 from article_crawl.extraction.strings import size
-from article_crawl.extraction.tree.outline import Block, Element, Outline
-from article_crawl.extraction.tree.roles import Role, name_words
+from article_crawl.extraction.tree.outline import CONTENT, DETAIL, Block, Element, Outline
+from article_crawl.extraction.tree.roles import name_words
 
 _READ_ON = re.compile(
     r"more|continue|read|mehr|weiter|suite|lire|leer|más|mais|leggi|lees|далее|подробнее|更多|全文|続き|[…»→]", re.I
@@ -20,7 +21,6 @@ class TeaserFinder:
     def __init__(
         self,
         outline: Outline,
-        roles: dict[Element, Role],
         headline: Block | None,
         titles: list[str],
         is_other_page: Callable[[str], bool],
@@ -28,54 +28,54 @@ class TeaserFinder:
         """`titles` are what the metadata calls this page; `is_other_page` judges an href."""
         self._blocks = outline.blocks
         self._elements = outline.elements
-        self._roles = roles
         self._headline = headline
         self._titles = titles
         self._is_other_page = is_other_page
 
     def find(self) -> frozenset[Block]:
-        changes = [0] * (len(self._blocks) + 1)  # teasers nest, so count them rather than mark each one's blocks
-        for teaser in (*self._cards(), *self._under_linked_headings()):
-            changes[teaser.start] += 1
-            changes[teaser.stop] -= 1
-        return frozenset(block for block, depth in zip(self._blocks, accumulate(changes), strict=False) if depth)
+        found: list[Block] = []
+        covered = 0  # teasers nest, and no block need be taken twice
+        for teaser in sorted((*self._cards(), *self._under_linked_headings()), key=attrgetter("start")):
+            found += self._blocks[max(teaser.start, covered) : teaser.stop]
+            covered = max(covered, teaser.stop)
+        return frozenset(found)
 
     def _cards(self) -> Iterator[range]:
         """Siblings of one shape, most of which present another page."""
         for siblings in self._alike_siblings():
-            cards = list(filter(self._is_card, siblings)) if len(siblings) > 1 else []
             fewest = 4 if siblings[0].tag == "p" else 2  # a story's paragraphs may well open with links
+            cards = list(filter(self._is_card, siblings)) if len(siblings) >= fewest else []
             if len(cards) >= fewest and len(cards) * 2 > len(siblings):
                 yield from (range(card.start, card.end) for card in cards)
 
     def _alike_siblings(self) -> Iterator[list[Element]]:
         """Elements of one parent, tag and first name, where at least two of that tag could be cards."""
-        furniture, roles = Role.FURNITURE, self._roles
         links_to = [0, *accumulate([bool(block.anchors) for block in self._blocks])]
         groups: defaultdict[tuple[Element, str], list[Element]] = defaultdict(list)
         for element in self._elements:
-            parent = element.parent
+            if element.role is not CONTENT and element.role is not DETAIL:
+                continue
+            parent, length = element.parent, element.end - element.start
             # One that fills its parent has no sibling to be like.
-            if (
-                parent
-                and element.is_inline < element.end - element.start < parent.end - parent.start
-                and roles[element] < furniture
-            ):
+            if parent and length < parent.end - parent.start and (length > 1 or not element.is_inline):
                 groups[parent, element.tag].append(element)
         for (_, tag), siblings in groups.items():
             if len(siblings) < 2:
                 continue
-            if tag == "article" or sum([links_to[element.end] > links_to[element.start] for element in siblings]) > 1:
+            linked = [element for element in siblings if links_to[element.end] > links_to[element.start]]
+            if tag == "article" or len(linked) > 1:
                 by_name: defaultdict[str, list[Element]] = defaultdict(list)
                 for element in siblings:
-                    by_name[name_words(element.names).partition(" ")[0]].append(element)
+                    by_name[name_words[element.names].partition(" ")[0]].append(element)
                 yield from by_name.values()
 
     def _under_linked_headings(self) -> Iterator[range]:
         """A linked heading and what follows it in its box, up to the next heading of its level."""
         headline = self._headline
-        headings = [b for b in self._blocks if b.element.heading and self._roles[b.element].is_about_article]
+        headings = [b for b in self._blocks if b.element.heading and b.element.is_about_article]
         linked = set(filter(self._is_linked_title, headings))
+        if not linked:
+            return
         peers = Counter(block.element.heading for block in linked)
         ends = dict.fromkeys(range(1, 7), len(self._blocks))
         for block in reversed(headings):
@@ -103,7 +103,8 @@ class TeaserFinder:
         """Whether the block opens with a link, long enough to be a title, to another page of the site."""
         if not block.anchors or self._is_own_title(block):
             return False
-        href, text = max(block.anchors, key=lambda anchor: len(anchor[1]))
+        anchors = block.anchors
+        href, text = anchors[0] if len(anchors) == 1 else max(anchors, key=lambda anchor: len(anchor[1]))
         is_title = block.is_link if block.element.heading else size(text) >= _MIN_TITLE_SIZE
         return is_title and (block.is_link or block.text.startswith(text)) and self._is_other_page(href)
 
