@@ -1,6 +1,8 @@
 """Turns visits into plans, and plans into the next pages to fetch."""
 
+from collections.abc import Callable
 from dataclasses import asdict
+from itertools import count
 from math import exp, inf, log
 from typing import Any
 
@@ -17,6 +19,9 @@ LONGEST_RETRY = 30 * DAY
 EXPLORING_SHARE = 0.5  # of the budget
 EXPLORING_BACKOFF = 1.5
 SMALL_CHANGE, SUDDEN_CHANGE = log(1.02), log(1.25)
+PRICE_STEPS = 1024  # of the logarithm, on each side of zero
+PRICE_STEP = LOG_PRICE_LIMIT / PRICE_STEPS
+GUESSES = 6
 
 
 class Planner:
@@ -185,9 +190,28 @@ class Planner:
         pages = self._estimator.sample.weighted()
         if not pages:
             return 0.0
-        low, high = -LOG_PRICE_LIMIT, LOG_PRICE_LIMIT
-        while high - low > 0.03:
-            middle = (low + high) / 2
-            visits = sum(weight * DAY / self._policy.wait(history, exp(middle)) for history, weight in pages)
-            low, high = (middle, high) if visits > share else (low, middle)
-        return (low + high) / 2
+
+        def excess(step: int) -> float:
+            price = exp(step * PRICE_STEP)
+            visits = sum(weight * DAY / self._policy.wait(history, price) for history, weight in pages)
+            return log(visits / share) if visits else -LOG_PRICE_LIMIT
+
+        start = round(self._account.log_price / PRICE_STEP)
+        return (_last_positive(excess, start, -PRICE_STEPS, PRICE_STEPS) + 0.5) * PRICE_STEP
+
+
+def _last_positive(falling: Callable[[int], float], start: int, low: int, high: int) -> int:
+    """Each value is costly, so this follows the slope from `start`, and halves the range only where that fails."""
+    step, slope = start, -PRICE_STEP / 2
+    previous: tuple[int, float] | None = None
+    for tries in count(1):
+        step = min(max(step, low + 1), high - 1)
+        value = falling(step)
+        low, high = (step, high) if value > 0 else (low, step)
+        if high - low == 1:
+            break
+        if previous:
+            slope = (value - previous[1]) / (step - previous[0])
+        previous = step, value
+        step = round(step - value / slope) if slope < 0 and tries < GUESSES else (low + high) // 2
+    return low

@@ -1,6 +1,7 @@
 """A bounded random sample of the collection, from which priors are learned and the price is first set."""
 
 from base64 import b64decode, b64encode
+from functools import lru_cache
 from typing import Any
 
 from article_crawl.policy.revisit.plans import KINDS, History, scatter
@@ -8,6 +9,7 @@ from article_crawl.policy.revisit.plans import KINDS, History, scatter
 PAGES_PER_KIND = 128
 
 
+@lru_cache(maxsize=1024)  # each newcomer has all members compared
 def _rank(page: int) -> float:
     return scatter(page * page + 1)  # unrelated to scatter(page), which times the first revisit
 

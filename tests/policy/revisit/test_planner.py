@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from article_crawl.errors import InputError
 from article_crawl.policy.revisit import POLICY_NAMES, Planner, default_budget
+from article_crawl.policy.revisit.planner import _last_positive
 from article_crawl.policy.revisit.plans import DAY, HOUR
 from article_crawl.simulation.schedule import MemorySchedule
 
@@ -186,3 +187,11 @@ def test_any_visits_give_a_future_due_time_and_a_state_of_one_size(policy, budge
         assert 0 < planner.change_rate(plan, now) < math.inf
         assert len(plan.state) == len(first.state)
     json.dumps(planner.snapshot(), allow_nan=False)
+
+
+@pytest.mark.parametrize("shape", [lambda x: -x / 80, lambda x: -(x**3), lambda x: -math.copysign(1, x)])
+@pytest.mark.parametrize("start", [-1024, 0, 300])
+def test_the_search_for_a_price_finds_the_same_step_from_any_start(shape, start):
+    for root in (-2000.5, -700.5, 0.5, 299.5, 2000.5):
+        found = _last_positive(lambda step, root=root: shape(step - root), start, -1024, 1024)
+        assert found == min(max(math.floor(root), -1024), 1023)
