@@ -95,6 +95,10 @@ class Hint(IntFlag):
     NEXT_PAGE = 2
 
 
+NO_HINT = Hint(0)
+ARTICLE_HINTS = (Hint.ARTICLE, Hint.ARTICLE | Hint.NEXT_PAGE)  # quicker to test than a flag
+
+
 class Outcome(IntEnum):
     """What became of a URL. Every URL that the crawler has seen has exactly one."""
 

@@ -7,9 +7,10 @@ a new table needs a new first byte.
 import re
 from collections.abc import Sequence
 from importlib.resources import files
+from operator import itemgetter
 from urllib.parse import quote_from_bytes
 
-from ahocorasick_rs import AhoCorasick, MatchKind
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from article_crawl.errors import StorageError
 
@@ -28,15 +29,18 @@ class SubstringTable:
         self._substrings = tuple(substrings)
         self._codes = {substring: code for code, substring in enumerate(substrings)}
         pieces = list({*substrings, *_ASCII.decode()})  # the matcher would pass over a character that it lacks
-        self._matcher = AhoCorasick(pieces, MatchKind.LeftmostLongest, store_patterns=True)
+        self._matcher = AhoCorasick(
+            pieces, MatchKind.LeftmostLongest, store_patterns=True, implementation=Implementation.DFA
+        )
 
     def split(self, text: str) -> list[str]:
         return self._matcher.find_matches_as_strings(text)
 
     def encode(self, text: str) -> bytes | None:
         """Return None if `text` has a character that the table lacks."""
-        try:
-            return bytes(map(self._codes.__getitem__, self.split(text)))
+        pieces = self.split(text)
+        try:  # one call looks them all up, but gives no tuple for fewer than two
+            return bytes(itemgetter(*pieces)(self._codes) if len(pieces) > 1 else map(self._codes.__getitem__, pieces))
         except KeyError:
             return None
 

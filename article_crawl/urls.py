@@ -16,10 +16,12 @@ _HOST_NAME = r"(?:[a-z0-9_-]{1,63}\.){0,30}[a-z0-9_-]{1,63}"  # far more labels 
 # Most links leave the URL parser with nothing to tidy.
 _is_tidy = re.compile(rf"https?://{_HOST_NAME}(?::\d+)?/[A-Za-z0-9_.~/,:+=@-]*").fullmatch
 # Most absolute ones need not even go in.
-_as_plain = re.compile(r"(https?://[a-z0-9.:-]{1,100}/)[A-Za-z0-9_.~/,:+=@-]*").fullmatch
+_HIGH_BYTE = "[89A-F][0-9A-F]"  # as in the escapes of other scripts' letters
+_PLAIN = rf"[A-Za-z0-9_.~/,:+=@!-]*+(?:%{_HIGH_BYTE}[A-Za-z0-9_.~/,:+=@!-]*+)*+"
+_as_plain = re.compile(rf"(https?://[a-z0-9.:-]{{1,100}}/){_PLAIN}(?:\?({_PLAIN}(?:&{_PLAIN})*+))?").fullmatch
 _AUTHORITY = re.compile(rf"(?:[^@]*@)?({_HOST_NAME}|\[[0-9a-f:]+\])\.?(:\d+)?")
 # An escape, or a character that RFC 3986 forbids but browsers send bare.
-_ESCAPE = re.compile(r"%([0-9A-Fa-f]{2})|[%\[\]\\^`{|}]")
+_ESCAPE = re.compile(rf"%(?!{_HIGH_BYTE})([0-9A-Fa-f]{{2}})?|[\[\]\\^`{{|}}]")
 
 _PATH_SESSION = re.compile(
     r";(?i:jsessionid|phpsessid)=[^/;]*"
@@ -53,7 +55,7 @@ _MISTYPED_START = re.compile(r"https?(?:/|;)|[/\\.~](?!/\w)|\./|[^/?#]*[@\s]", r
 def normalize(url: str, base: str | None = None) -> str | None:
     """Return the absolute ASCII spelling of `url` that identifies its page, or None if it is no valid http(s) URL."""
     if (plain := _as_plain(url)) and "/." not in url and _is_normal_origin(plain[1]):
-        return url
+        return url if (query := plain[2]) is None else _with_query(url[: -len(query) - 1], query)
     return _parse_and_tidy(url, base)
 
 
@@ -82,8 +84,12 @@ def _parse_and_tidy(url: str, base: str | None) -> str | None:
         if without_session != path:
             # What is left may be a dot segment.
             return normalize(join_url(secure, authority, f"{without_session}?{query}"))
+    return _with_query(join_url(secure, host[1] + (host[2] or ""), path), query)
+
+
+def _with_query(url: str, query: str) -> str:
     query = "&".join([pair for pair in query.split("&") if pair and not _is_noise(pair)])
-    return join_url(secure, host[1] + (host[2] or ""), f"{path}?{query}" if query else path)
+    return f"{url}?{query}" if query else url
 
 
 def _respell(match: re.Match[str]) -> str:

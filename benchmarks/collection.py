@@ -20,9 +20,9 @@ import orjson
 
 from article_crawl.policy.revisit.plans import OLD, History, Plan
 from article_crawl.policy.scope import Scope
-from article_crawl.records import Document, Hint, Outcome, Role, Route
+from article_crawl.records import Document, Outcome, Role, Route
 from article_crawl.store import DATABASE_NAME, Store, open_for_writing
-from article_crawl.store.pages import NewPage, Page
+from article_crawl.store.pages import NewPage, Page, Sighting
 from article_crawl.urls import path_hash
 
 MARKER = "zeppelin"  # in every hundredth article
@@ -183,9 +183,11 @@ class Generator:
     def _insert(
         self, host: int, site: int, path: str, role: Role, outcome: Outcome, routes: Route, parent: int | None
     ) -> Page:
-        found = (next(iter(routes)), routes, parent, int(parent is not None), Hint(0), int(END))
+        sighting = Sighting(host, site, role, next(iter(routes)), parent, int(parent is not None), int(END))
         pages = self._store.pages
-        pages.insert([NewPage(host, path_hash(path), True, path, site, role, outcome, *found, None, None, None, None)])
+        pages.insert(sighting, [NewPage(path_hash(path), True, path, outcome)])
+        if routes != sighting.route:
+            pages.update(pages.newest(), routes=routes)
         page = pages.get(pages.newest())
         if not outcome.is_skip:
             status = {Outcome.NOT_FOUND: 404, Outcome.HTTP_ERROR: 503}.get(outcome, 200)

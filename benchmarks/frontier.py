@@ -43,7 +43,8 @@ from article_crawl.urls import normalize, split_url
 SIZES = (500_000, 1_000_000, 5_000_000)  # the rival runs at the middle one
 QUICK_SIZES = (10_000, 20_000, 100_000)
 LINKS_PER_PAGE = 100  # all of them new
-PAGES_PER_TURN = 50
+LINKS_PER_SITEMAP = 50_000  # a full one
+LINKS_PER_TURN = 5000
 SMALL_HOSTS = [f"https://news{number}.example" for number in range(100)]
 ROUNDS = 3
 LEASES, QUICK_LEASES = 2000, 200  # in a round
@@ -58,8 +59,8 @@ class Turns(NamedTuple):
     other: Connection
     goes_first: bool
 
-    def over(self, items: Iterator[T]) -> Iterator[T]:
-        while turn := list(islice(items, PAGES_PER_TURN)):
+    def over(self, items: Iterator[T], count: int) -> Iterator[T]:
+        while turn := list(islice(items, count)):
             if not self.goes_first:
                 self.other.recv()
             yield from turn
@@ -71,16 +72,17 @@ class Turns(NamedTuple):
 class Workload(NamedTuple):
     large_host: str
     paths: list[tuple[str, str]]  # what comes before and after the number
+    links: int = LINKS_PER_PAGE  # in a transaction
 
     def pages(self, size: int, turns: Turns | None = None) -> Iterator[tuple[str, list[str]]]:
         """Front pages, each with its links."""
-        return turns.over(self._pages(size)) if turns else self._pages(size)
+        return turns.over(self._pages(size), max(LINKS_PER_TURN // self.links, 1)) if turns else self._pages(size)
 
     def _pages(self, size: int) -> Iterator[tuple[str, list[str]]]:
         dice = Random(1)
-        for page, first in enumerate(range(0, size, LINKS_PER_PAGE)):
+        for page, first in enumerate(range(0, size, self.links)):
             host = self.large_host if page % 10 else SMALL_HOSTS[page // 10 % len(SMALL_HOSTS)]
-            chosen = enumerate(dice.choices(self.paths, k=LINKS_PER_PAGE), 1_000_000 + first)
+            chosen = enumerate(dice.choices(self.paths, k=self.links), 1_000_000 + first)
             yield f"{host}/", [f"{host}{start}-{number}{end}" for number, (start, end) in chosen]
 
 
@@ -229,7 +231,12 @@ def report_filling(scratch: Path, workload: Workload, sizes: Sequence[int]) -> N
         show("article_crawl", ours)
         show("article_crawl", in_own_process(fill_frontier, scratch / str(small), workload, small))
         show("article_crawl", largest.result())
-    print(f"Enqueue rate at {middle:,}: {ours.rate / rival.rate:.2f} times that of JOBDIR")
+    in_bulk = workload._replace(links=min(LINKS_PER_SITEMAP, middle // 20))
+    for each, (one, other) in (workload, (ours, rival)), (in_bulk, fill_by_turns(scratch / "bulk", in_bulk, middle)):
+        print(
+            f"Enqueue rate at {middle:,}, {each.links:,} to a transaction: {one.rate:,.0f} against {other.rate:,.0f},"
+            f" or {one.rate / other.rate:.2f} times that of JOBDIR; peak {one.megabytes:.0f} MB"
+        )
 
 
 def report_leasing(scratch: Path, name: str, hosts: Sequence[str], sizes: Sequence[int], count: int) -> None:

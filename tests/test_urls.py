@@ -101,7 +101,7 @@ def test_path_hash_never_changes():
     st.sampled_from(
         ["example.com", "a.b:80", "a.b:443", "a.b:08", "1.2.3", "0x1.2.3.4", "a.b.", "xn--a", "a..b", ":1"]
     ),
-    st.text("a./:@~-", max_size=8),
+    st.lists(st.sampled_from([*"a./:@~-!?&=#'%", "%D8", "%d8", "%2E", "%41", "utm_a=1"]), max_size=8).map("".join),
 )
 def test_the_shortcut_for_plain_urls_agrees_with_the_parser(host, path):
     assert normalize(f"http://{host}/{path}") == normalize(f"HTTP://{host}/{path}")

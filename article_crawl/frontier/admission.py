@@ -8,16 +8,18 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from article_crawl import reading
+from article_crawl.frontier.known_links import NO_PAGE, KnownLinks
 from article_crawl.frontier.territory import Territory
 from article_crawl.policy import priority, shapes
-from article_crawl.records import LISTED, PICKED, Hint, Outcome, Role, Route
+from article_crawl.records import ARTICLE_HINTS, LISTED, NO_HINT, PICKED, Hint, Outcome, Role, Route
 from article_crawl.store import Store
-from article_crawl.store.pages import NewPage, Page, Seen, identity
+from article_crawl.store.pages import NewPage, Page, Seen, Sighting, identity
 from article_crawl.store.sites import Site
 from article_crawl.urls import path_hash, split_url
 
-REMEMBERED_LINKS = 30_000
 BATCH = 2000
+_WAITING = Outcome.WAITING  # reading a member, or combining flags, is slow for code that runs once per link
+_LISTS = tuple(LISTED)
 _OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.FILE, Outcome.DISALLOWED)
 _OPEN_TO_APPEAL = (Outcome.TRAP, Outcome.TOO_DEEP, Outcome.ABSENT)
 
@@ -28,6 +30,9 @@ class Find(NamedTuple):
     is_next: bool = False
     published: datetime | None = None
     modified: datetime | None = None
+
+
+_Place = tuple[bool, str, Find]  # whether it is https, and its path
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +62,7 @@ class Admission:
     def __init__(self, store: Store, territory: Territory) -> None:
         self._store = store
         self._territory = territory
-        # Most links of a page are the site's menus, which need no second look.
-        self._settled_links: dict[str, int] = {}
-        store.database.caches.append(self._settled_links.clear)
+        self._known = KnownLinks(store)
 
     def add_pages(self, finds: Iterable[Find], source: Source, now: float) -> Admitted:
         admitted, remaining = Admitted(), iter(finds)
@@ -68,34 +71,34 @@ class Admission:
         return admitted
 
     def _add_batch(self, finds: list[Find], source: Source, admitted: Admitted, now: float) -> None:
-        settled = self._settled_links if source.route is Route.LINK else {}
-        if len(settled) > REMEMBERED_LINKS:
-            settled.clear()
-        by_host: dict[str, dict[int, Find]] = defaultdict(dict)
+        is_link = source.route is Route.LINK and not source.is_stand_in
+        by_host: dict[str, dict[int, _Place]] = defaultdict(dict)
         for find in finds:
-            if (page := settled.get(find.url)) is not None:
-                if page:
+            if is_link and (page := self._known.page_of(find.url, source.depth)) is not None:
+                if page != NO_PAGE:
                     admitted.pages.append(page)
             else:
-                _, host_name, path = split_url(find.url)
-                by_host[host_name].setdefault(path_hash(path), find)
-        for host_name, finds_by_hash in by_host.items():
+                is_secure, host_name, path = split_url(find.url)
+                by_host[host_name].setdefault(path_hash(path), (is_secure, path, find))
+        route = source.route.value
+        for host_name, places in by_host.items():
             host, site = self._territory.place(host_name)
-            known = self._store.pages.seen(host, list(finds_by_hash))
-            for key, seen in known.items():
-                find = finds_by_hash.pop(key)
+            for key, seen in self._store.pages.seen(host, list(places)).items():
+                _, _, find = places.pop(key)
                 is_in_scope = seen.outcome not in _OUT_OF_SCOPE
                 if is_in_scope:
                     admitted.pages.append(seen.id)
-                    admitted.newly_routed += not seen.routes & source.route.value
+                    admitted.newly_routed += not seen.routes & route
                 if find.modified:
                     self.note_lastmod(seen.id, seen.lastmod, find.modified, admitted, now)
-                if _may_change(seen, find, source):
+                if not seen.routes & route or _may_change(seen, find, source):
                     self._meet_again(self._store.pages.get(seen.id), find, site, source, now)
-                elif seen.outcome != Outcome.WAITING:
-                    settled[find.url] = seen.id if is_in_scope else 0
-            if finds_by_hash:
-                self._insert(host, site, finds_by_hash, source, admitted, now)
+                elif is_link and seen.outcome == _WAITING:
+                    self._known.note_waiting(find.url, seen.id, seen.depth)
+                elif is_link:
+                    self._known.note_settled(find.url, seen.id if is_in_scope else NO_PAGE)
+            if places:
+                self._insert(host, site, places, source, admitted, now)
 
     def add_special(
         self,
@@ -117,9 +120,8 @@ class Admission:
             is_secure, host_name, path = split_url(url)
             host, _ = self._territory.place(host_name)
             parent, depth = (source.page.id, source.depth) if source else (None, 0)
-            found = (route, route, parent, depth, Hint(0), int(now), None, None)
             key = identity(is_secure, path, role)
-            pages.insert([NewPage(host, key, is_secure, path, site, role, Outcome.WAITING, *found, None, None)])
+            pages.insert(Sighting(host, site, role, route, parent, depth, int(now)), [NewPage(key, is_secure, path)])
             page = pages.get(pages.seen(host, [key])[key].id)
             self.enqueue(page, rank, now)
         elif page.role is not role and (role is Role.SEED or (page.role is Role.PAGE and _is_unfetched(page))):
@@ -179,30 +181,24 @@ class Admission:
             self._store.documents.supply_date(page, found.value.isoformat(), reading.date_details("published", found))
 
     def _insert(
-        self, host: int, site: Site | None, finds: dict[int, Find], source: Source, admitted: Admitted, now: float
+        self, host: int, site: Site | None, places: dict[int, _Place], source: Source, admitted: Admitted, now: float
     ) -> None:
-        rows, lane = [], None
         owner = site.id if site else source.page.site
-        for key, find in finds.items():
-            is_secure, _, path = split_url(find.url)
+        pages, lane = [], None
+        for key, (is_secure, path, find) in places.items():
             refusal = site.scope.refusal(find.url, path, source.depth) if site else Outcome.OFF_SITE
             hints, rank = _appraise(find, path, site, source, now)
-            if refusal is None:
+            listed_at, lastmod = _listed_at(find, source), _lastmod(find.modified, now)
+            if refusal:
+                pages.append(NewPage(key, is_secure, path, refusal, hints, listed_at, lastmod))
+            else:
                 lane = lane or self._store.queue.open_lane(host, owner, now)
-                admitted.newly_queued += 1
-                admitted.likely_articles += Hint.ARTICLE in hints or (not hints and "?" not in path)
-            found = (source.route, source.route, source.page.id, source.depth, hints, int(now))
-            dates = (_listed_at(find, source), _lastmod(find.modified, now))
-            queued = (None, None) if refusal else (lane, rank)
-            rows.append(
-                NewPage(
-                    host, key, is_secure, path, owner, Role.PAGE, refusal or Outcome.WAITING, *found, *dates, *queued
-                )
-            )
-        self._store.pages.insert(rows)
-        if lane is not None:
-            queued_keys = [row.hash for row in rows if row.lane is not None]
-            admitted.pages += self._store.pages.ids(host, queued_keys)
+                admitted.likely_articles += hints in ARTICLE_HINTS or (not hints and "?" not in path)
+                pages.append(NewPage(key, is_secure, path, _WAITING, hints, listed_at, lastmod, lane, rank))
+        sighting = Sighting(host, owner, Role.PAGE, source.route, source.page.id, source.depth, int(now))
+        queued = self._store.pages.insert(sighting, pages)
+        admitted.pages += queued
+        admitted.newly_queued += len(queued)
 
     def _meet_again(self, page: Page, find: Find, site: Site | None, source: Source, now: float) -> None:
         is_new_route = source.route not in page.routes
@@ -237,19 +233,18 @@ def _is_unfetched(page: Page) -> bool:
 
 def _may_change(seen: Seen, find: Find, source: Source) -> bool:
     return (
-        not seen.routes & source.route.value
-        or (find.published is not None and not seen.is_dated)
+        (find.published is not None and not seen.is_dated)
         or seen.outcome in _OPEN_TO_APPEAL
-        or (seen.outcome == Outcome.WAITING and (source.depth < seen.depth or source.is_stand_in))
+        or (seen.outcome == _WAITING and (source.depth < seen.depth or source.is_stand_in))
     )
 
 
 def _appraise(find: Find, path: str, site: Site | None, source: Source, now: float) -> tuple[Hint, int]:
     if site is None:
-        return Hint(0), priority.LAST
+        return NO_HINT, priority.LAST
     if source.is_stand_in:
         return source.page.hints, priority.START
-    if source.route & LISTED:
+    if source.route in _LISTS:
         dated = find.published or find.modified
         hints, rank = Hint.ARTICLE, priority.of_listed_page(path, dated.timestamp() if dated else None, now)
     else:

@@ -1,13 +1,14 @@
-"""The Frontera backend. Each of its calls is one transaction."""
+"""The Frontera backend. Each of its calls is one transaction, or shares one with others."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, Self, TypeVar
 
 from frontera import Backend, FrontierManager, Request, Response
 
 from article_crawl.archive import repair
 from article_crawl.config import Config
+from article_crawl.extraction.collector import collector_paused
 from article_crawl.frontier.admission import Admission, Find, Source
 from article_crawl.frontier.contents import Contents
 from article_crawl.frontier.crew import Crew
@@ -75,6 +76,7 @@ class CrawlBackend(Backend):
         self.side_requests = 0  # open or waiting; see download/side.py
         self.next_due: float | None = 0.0  # nothing can be leased before this, unless a fetch ends
         self._has_work = True
+        self._reported: list[Fetch] | None = None  # within `one_commit`
         self.outbox: list[Record] = []  # committed articles that the feeds have yet to get
 
     @classmethod
@@ -200,10 +202,28 @@ class CrawlBackend(Backend):
         self.transact(free, NO_SITE)
 
     def page_crawled(self, response: Response) -> None:
-        self._settle(response.meta[MESSAGE])
+        self._report(response.meta[MESSAGE])
 
     def request_error(self, page: Request, error: str) -> None:
-        self._settle(page.meta[MESSAGE])
+        self._report(page.meta[MESSAGE])
+
+    @contextmanager
+    def one_commit(self) -> Iterator[dict[int, Record]]:
+        """Settles the fetches that are reported within at its end, and then holds their articles by lease id.
+
+        On PostgreSQL they must be of one site.
+        """
+        articles: dict[int, Record] = {}
+        fetches: list[Fetch] = []
+        self._reported = fetches
+        try:
+            yield articles
+        finally:
+            self._reported = None
+        for fetch, added in zip(fetches, self._settle(fetches) if fetches else (), strict=True):
+            if added:
+                articles[fetch.lease.id] = added[0]
+                self.outbox += added[1:]
 
     def links_extracted(self, request: Request, links: list[Request]) -> None:
         """For links that other code finds. Those of the pipelines come with their page."""
@@ -231,7 +251,8 @@ class CrawlBackend(Backend):
             due = min((each for each in times if each is not None), default=None)
             return result, articles, self.crew.check_out(now, due, now + self.patience)
 
-        result, articles, (self.next_due, self._has_work) = self.store.database.attempt(whole, site)
+        with collector_paused():
+            result, articles, (self.next_due, self._has_work) = self.store.database.attempt(whole, site)
         self.outbox += articles
         return result
 
@@ -239,15 +260,24 @@ class CrawlBackend(Backend):
         self._revisits.queue_due(now)
         return self._leasing.lease(wanted, now)
 
-    def _settle(self, fetch: Fetch) -> None:
-        def settle(now: float) -> None:
+    def _report(self, fetch: Fetch) -> None:
+        if self._reported is None:
+            self.outbox += self._settle([fetch])[0]
+        else:
+            self._reported.append(fetch)
+
+    def _settle(self, fetches: Sequence[Fetch]) -> list[list[Record]]:
+        """Returns the articles that each has added or edited."""
+
+        def settle(fetch: Fetch) -> list[Record]:
             self._pacing.finished(fetch)
             if self.is_unsettled(fetch.lease):
                 self.url_list.note_fetch(fetch)
                 self._settlement.settle(fetch)
                 self._leasing.settled(fetch.lease)
+            return self.ending.conclude(self.now())
 
-        self.transact(settle, fetch.lease.site)
+        return self.transact(lambda _: list(map(settle, fetches)), fetches[0].lease.site)
 
 
 def _crew(store: Store, config: Config, leasing: Leasing, pacing: Pacing, run: str) -> Crew:

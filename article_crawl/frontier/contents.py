@@ -1,5 +1,7 @@
 """Stores what a successful fetch held: a page with its links, or a sitemap or feed with its entries."""
 
+from typing import Any
+
 from article_crawl.discovery import Listing
 from article_crawl.frontier.admission import Admission, Admitted, Find, Source
 from article_crawl.frontier.ending import Ending
@@ -93,21 +95,19 @@ class Contents:
         return Visit(fetch.lease.started_at, has_new_link, links.likely_articles, fetch.change is not Change.SAME)
 
     def _keep_for_comparison(self, page: Page, fetch: Fetch) -> None:
-        self._store.fetches.save(
-            page.id,
-            etag=_validator(fetch, b"etag"),
-            last_modified=_validator(fetch, b"last-modified"),
-            rendering=fetch.rendering,
-        )
+        kept: dict[str, Any] = {
+            "etag": _validator(fetch, b"etag"),
+            "last_modified": _validator(fetch, b"last-modified"),
+        }
         if fetch.change is not Change.SAME and fetch.reading:
-            self._store.fetches.save(
-                page.id,
+            kept.update(
                 signature=fetch.reading.signature,
                 body_hash=fetch.body_hash,
                 captured_at=fetch.finished_at,
                 warc_file=fetch.location.file if fetch.location else None,
                 warc_offset=fetch.location.offset if fetch.location else None,
             )
+        self._store.fetches.save(page.id, **kept, rendering=fetch.rendering)
 
     def _take_document(self, page: Page, last: LastFetch, document: Document, links: Admitted, fetch: Fetch) -> None:
         now, previous = fetch.finished_at, fetch.lease.previous

@@ -188,16 +188,17 @@ class FrontierScheduler(BaseScheduler):
             self.backend.side_requests -= 1
             self.wake_engine()
 
-    def settle(self, fetch: Fetch) -> Record | None:
-        """Commits a fetch. Returns the article that it added, if any."""
-        request = frontera.Request(fetch.lease.url, meta={MESSAGE: fetch})
-        if fetch.status is None:
-            self._frontier.request_error(request, fetch.problem.detail if fetch.problem else "")
-        else:
-            self._frontier.page_crawled(frontera.Response(fetch.lease.url, fetch.status, request=request))
-        article = self.backend.outbox.pop(0) if self.backend.outbox else None
+    def settle(self, fetches: Sequence[Fetch]) -> dict[int, Record]:
+        """Commits them together. Returns the article that each has added, if any, by its lease's id."""
+        with self.backend.one_commit() as articles:
+            for fetch in fetches:
+                request = frontera.Request(fetch.lease.url, meta={MESSAGE: fetch})
+                if fetch.status is None:
+                    self._frontier.request_error(request, fetch.problem.detail if fetch.problem else "")
+                else:
+                    self._frontier.page_crawled(frontera.Response(fetch.lease.url, fetch.status, request=request))
         self._hand_on_articles()
-        return article
+        return articles
 
     def _hand_on_articles(self) -> None:
         """A page can become an article with no fetch of its own, as when its canonical URL turns out to be dead."""
@@ -242,7 +243,7 @@ class FrontierScheduler(BaseScheduler):
 
     def _give_up(self, fetch: Fetch, problem: Problem) -> None:
         with self._stopping_on_error():
-            self.settle(replace(fetch, problem=problem, status=None))
+            self.settle([replace(fetch, problem=problem, status=None)])
 
     def stop(self, error: CrawlError) -> None:
         """Ends the crawl. What is not settled yet goes back into the queue."""

@@ -1,5 +1,6 @@
 """Turns a finished fetch into an outcome, new URLs and perhaps a retry."""
 
+from typing import Any
 from urllib.parse import urldefrag, urljoin
 
 from article_crawl.config import Config
@@ -96,12 +97,12 @@ class Settlement:
         self._ending.note_visit(page.id, visit)
 
     def _record(self, page: Page, last: LastFetch, fetch: Fetch) -> None:
-        result = {"fetched_at": fetch.finished_at, "status": fetch.status, "detail": None, "exact_url": None}
-        self._store.fetches.save(page.id, **result, attempts=0, crashes=0)
+        result: dict[str, Any] = {"fetched_at": fetch.finished_at, "status": fetch.status}
         if last.rendering == Rendering.WANTED and fetch.status in GONE_STATUSES + REDIRECT_STATUSES:
-            self._store.fetches.save(page.id, rendering=Rendering.PLAIN)
+            result["rendering"] = Rendering.PLAIN
         if fetch.location and last.signature is None:  # else the place of the stored response is worth more
-            self._store.fetches.save(page.id, warc_file=fetch.location.file, warc_offset=fetch.location.offset)
+            result |= {"warc_file": fetch.location.file, "warc_offset": fetch.location.offset}
+        self._store.fetches.save(page.id, **result, detail=None, exact_url=None, attempts=0, crashes=0)
 
     def _note_scheme(self, page: Page, fetch: Fetch) -> Page:
         if page.role is Role.ROBOTS:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from article_crawl.frontier.admission import Admission, Find, Source
 from article_crawl.frontier.territory import Territory
-from article_crawl.records import Hint, Link, Outcome, Role, Route
+from article_crawl.records import Link, Outcome, Role, Route
 from article_crawl.store import Store
-from article_crawl.store.pages import NewPage, Page
+from article_crawl.store.pages import NewPage, Page, Sighting
 from article_crawl.urls import path_hash, site_name, split_url
 
 
@@ -25,9 +25,8 @@ class Filing:
         site = site or self._territory.add_picked_site(host_name)
         page = pages.at(url)
         if page is None:
-            found = (Route.INGEST, Route.INGEST, None, 0, Hint(0), int(now), None, None)
-            key = path_hash(path)
-            pages.insert([NewPage(host, key, is_secure, path, site.id, Role.PAGE, Outcome.WAITING, *found, None, None)])
+            sighting = Sighting(host, site.id, Role.PAGE, Route.INGEST, None, 0, int(now))
+            pages.insert(sighting, [NewPage(path_hash(path), is_secure, path)])
         elif page.outcome is Outcome.OFF_SITE:  # it was only ever passed by
             routes = {"first_route": Route.INGEST, "routes": Route.INGEST, "parent": None, "depth": 0}
             pages.update(page.id, site=site.id, is_secure=is_secure, **routes)

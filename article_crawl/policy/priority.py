@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from article_crawl.policy import shapes
-from article_crawl.records import Hint
+from article_crawl.records import ARTICLE_HINTS, Hint
 
 _MINUTES = 2**27  # of dates within a band: from 1900 into the 22nd century
 _YEAR_1900 = -2_208_988_800
@@ -25,6 +25,7 @@ ROBOTS = Band.ROBOTS * _MINUTES
 START = Band.START * _MINUTES
 REVISITS = range(Band.RULED * _MINUTES, Band.ARTICLE * _MINUTES)
 LAST = 2**62
+_OLDEST_ARTICLE = (Band.ARTICLE + 1) * _MINUTES - 1
 
 
 def of_revisit(band: Band, turn: int) -> int:
@@ -38,19 +39,19 @@ def share_floor(dice: int) -> int:
 
 
 def of_sitemap(modified: float | None, now: float) -> int:
-    return _newest_first(Band.ARTICLE, now - _DAY if modified is None else modified, now)
+    return _newest_first(now - _DAY if modified is None else modified, now)
 
 
 def of_listed_page(path: str, listed_at: float | None, now: float) -> int:
     dated = shapes.date_in(path) if listed_at is None else listed_at
-    return _newest_first(Band.ARTICLE, _YEAR_1900 if dated is None else dated, now)
+    return _newest_first(_YEAR_1900 if dated is None else dated, now)
 
 
 def of_link(path: str, hints: Hint, depth: int, now: float) -> int:
-    if Hint.ARTICLE in hints:
+    if hints in ARTICLE_HINTS:
         dated = shapes.date_in(path)
         # The nearer to the front page, the newer an undated article is likely to be.
-        return _newest_first(Band.ARTICLE, now - depth * _DAY if dated is None else dated, now)
+        return _newest_first(now - depth * _DAY if dated is None else dated, now)
     if Hint.NEXT_PAGE in hints:
         return Band.NEXT_PAGE * _MINUTES + depth
     return (Band.VARIANT if "?" in path else Band.PAGE) * _MINUTES + depth
@@ -65,6 +66,7 @@ def level_by_level(priority: int, depth: int) -> int:
     return priority + depth * len(Band) * _MINUTES
 
 
-def _newest_first(band: Band, moment: float, now: float) -> int:
-    minutes = int(max(min(moment, now) - _YEAR_1900, 0) // 60)
-    return (band + 1) * _MINUTES - 1 - minutes
+def _newest_first(moment: float, now: float) -> int:
+    """Within the band of articles."""
+    seconds = int(moment if moment < now else now) - _YEAR_1900
+    return _OLDEST_ARTICLE - seconds // 60 if seconds > 0 else _OLDEST_ARTICLE

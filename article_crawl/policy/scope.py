@@ -1,6 +1,5 @@
 """Which pages of a site are wanted."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import unquote
@@ -10,10 +9,11 @@ from article_crawl.policy.traps import is_endless
 from article_crawl.records import Outcome
 from article_crawl.urls import hostname, site_name
 
-_FILE = re.compile(
-    r"[^?]*\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|og[gv]|wav|flac|webm|mov|avi|wmv|mkv|pdf|epub"
-    r"|docx?|xlsx?|pptx?|od[tsp]|zip|rar|7z|tar|tgz|bz2|xz|exe|dmg|apk|iso|ics|woff2?|ttf)(?:\?|$)",
-    re.IGNORECASE,
+_FILE_ENDINGS = frozenset(
+    {"jpg", "jpeg", "png", "gif", "webp", "avif", "svg", "ico", "bmp", "tif", "tiff", "woff", "woff2", "ttf"}
+    | {"mp3", "mp4", "m4a", "m4v", "ogg", "ogv", "wav", "flac", "webm", "mov", "avi", "wmv", "mkv"}
+    | {"pdf", "epub", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp", "ics"}
+    | {"zip", "rar", "7z", "tar", "tgz", "bz2", "xz", "exe", "dmg", "apk", "iso"}
 )
 
 
@@ -35,7 +35,7 @@ class Scope:
         """Why a page on one of the site's hosts is not wanted, if it is not."""
         if self.is_picked_only:
             return Outcome.OFF_SITE
-        if _FILE.match(path):
+        if "." in path and path.partition("?")[0].rpartition(".")[2].lower() in _FILE_ENDINGS:
             return Outcome.FILE
         if is_endless(path):
             return Outcome.TRAP

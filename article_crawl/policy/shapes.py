@@ -2,8 +2,9 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 
-from article_crawl.records import Hint
+from article_crawl.records import ARTICLE_HINTS, NO_HINT, Hint
 
 LONGEST_DIRECTORY = 200  # characters; it goes into keys, which a database limits
 _DIGITS = re.compile(r"\d+")
@@ -12,18 +13,17 @@ _MONTH = r"(1[0-2]|0?[1-9])"
 _DAY = r"(3[01]|[12]\d|0?[1-9])"
 _DATE = re.compile(rf"{_YEAR}[-/_]{_MONTH}(?:[-/_]{_DAY})?(?!\d)")
 _CALENDAR_DATE = rf"{_YEAR}(?:[-/_]{_MONTH}(?:[-/_]{_DAY})?|(?:0[1-9]|1[0-2])(?:[0-3]\d)?)"
-_CALENDAR = re.compile(
-    rf"[/=]{_CALENDAR_DATE}/?(?:index)?(?:\.[a-z]+)?(?:[?&]|$)|[?&](?:year|month|day|week|date)=\d", re.IGNORECASE
-)
+# Patterns for a query stand apart: most paths have none, and `re` skips ahead only to one kind of start.
+_CALENDAR = re.compile(rf"[/=]{_CALENDAR_DATE}/?(?i:(?:index)?(?:\.[a-z]+)?)(?:[?&]|$)")
+_CALENDAR_QUERY = re.compile(r"[?&](?i:year|month|day|week|date)=\d")
 _LONGEST_CALENDAR_END = len("/2024/03/01/index.shtml") + 3
 _CALENDAR_YEAR = re.compile(_YEAR)
-_LISTING = re.compile(
-    r"/(?:tags?|categor(?:y|ies)|topics?|authors?|search|page/\d+)(?:[/?]|$)|[?&](?:paged?|s|q)="
-    r"|\?(?:cat|tag|author)=[^&]*$"
-)
+_LISTING = re.compile(r"/(?:tags?|categor(?:y|ies)|topics?|authors?|search|page/\d+)(?:[/?]|$)")
+_LISTING_QUERY = re.compile(r"[?&](?:paged?|s|q)=|\?(?:cat|tag|author)=[^&]*$")
 _ARTICLE_ID = re.compile(r"[?&](?:p|id|aid|sid|(?:article|story|news|post|item)_?(?:id)?)=\d", re.IGNORECASE)
 _LONG_NUMBER = re.compile(r"(?<![a-z0-9])[a-z]*\d{5,}(?![a-z0-9])", re.IGNORECASE)  # not a run within a random token
 _PAGE_NUMBER = re.compile(r"[/?&_-](?:paged?|seite|pagina)[/=-]?(\d{1,9})(?!\d)", re.IGNORECASE)
+_ARTICLE, _NEXT_ARTICLE = ARTICLE_HINTS
 HEADLINE_WORDS = 5
 HEADLINE_IDEOGRAPHS = 10
 
@@ -54,13 +54,14 @@ def page_number(path: str) -> int:
 
 
 def is_listing(path: str) -> bool:
-    return _LISTING.search(path) is not None
+    return _LISTING.search(path) is not None or ("=" in path and _LISTING_QUERY.search(path) is not None)
 
 
 def is_calendar(path: str) -> bool:
     """Whether the path names a day or month and nothing within it."""
-    start = 0 if "?" in path or "&" in path else max(len(path) - _LONGEST_CALENDAR_END, 0)
-    return _CALENDAR.search(path, start) is not None and not _ARTICLE_ID.search(path)
+    if "?" in path or "&" in path:
+        return bool(_CALENDAR.search(path) or _CALENDAR_QUERY.search(path)) and not _ARTICLE_ID.search(path)
+    return _CALENDAR.search(path, len(path) - _LONGEST_CALENDAR_END) is not None
 
 
 def is_future(path: str, now: float) -> bool:
@@ -73,22 +74,27 @@ def is_future(path: str, now: float) -> bool:
 def date_in(path: str) -> float | None:
     if not (found := _DATE.search(path)):
         return None
-    return datetime(int(found[1]), int(found[2]), 1, tzinfo=UTC).timestamp() + (int(found[3] or 1) - 1) * 86400
+    year, month, day = found.groups()
+    return _start_of_month(year, month) + (int(day or 1) - 1) * 86400
+
+
+@lru_cache(maxsize=1024)
+def _start_of_month(year: str, month: str) -> float:
+    return datetime(int(year), int(month), 1, tzinfo=UTC).timestamp()
 
 
 def hints_for(path: str, anchor: str, is_next: bool, parent_path: str) -> Hint:
     if is_calendar(path):
         return Hint.NEXT_PAGE
-    is_article = _looks_like_article(path, anchor) and not _is_view_of(path, anchor, parent_path)
-    adds_a_page_number = _PAGE_NUMBER.fullmatch(path.removeprefix(parent_path)) is not None
-    if is_next or adds_a_page_number or _differ_only_in_numbers(path, parent_path):
-        return Hint.ARTICLE | Hint.NEXT_PAGE if is_article else Hint.NEXT_PAGE
-    return Hint.ARTICLE if is_article else Hint(0)
-
-
-def _is_view_of(path: str, anchor: str, parent_path: str) -> bool:
-    """Whether a link only adds parameters to an article's address, as those to reply, share or print do."""
     added = path.removeprefix(parent_path)
+    is_article = _looks_like_article(path, anchor) and not _is_view_of(added, anchor, parent_path)
+    if is_next or _PAGE_NUMBER.fullmatch(added) or _differ_only_in_numbers(path, parent_path):
+        return _NEXT_ARTICLE if is_article else Hint.NEXT_PAGE
+    return _ARTICLE if is_article else NO_HINT
+
+
+def _is_view_of(added: str, anchor: str, parent_path: str) -> bool:
+    """Whether a link only adds parameters to an article's address, as those to reply, share or print do."""
     return added[:1] in ("?", "&") and not _looks_like_article(added, anchor) and _looks_like_article(parent_path, "")
 
 

@@ -46,7 +46,9 @@ def is_endless(path: str) -> bool:
     """Whether a path has grown by feeding on itself, as relative links in a catch-all page make it."""
     if len(path) > LONGEST_PATH:
         return True
-    segments = list(filter(None, path.partition("?")[0].split("/")))
+    if path.count("/") <= MOST_REPEATS and "&" not in path:
+        return False
+    segments = [*filter(None, path.partition("?")[0].split("/"))]
     if len(segments) > MOST_SEGMENTS or "////" in path:
         return True
     if len(segments) - len(set(segments)) >= MOST_REPEATS:

@@ -37,6 +37,10 @@ class Database(ABC):
     def insert(self, into: str, rows: Sequence[Sequence[Any]], on_conflict: str = "") -> None:
         """`into` is a table, with its columns if need be. No two rows may conflict with each other."""
 
+    def insert_alike(self, into: str, shared: Row, rows: Sequence[Row]) -> None:
+        """Every row begins with the `shared` values."""
+        self.insert(into, [shared + row for row in rows])
+
     @abstractmethod
     def run_script(self, script: str) -> None:
         """Within the open transaction."""

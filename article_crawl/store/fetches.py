@@ -1,5 +1,6 @@
 """The latest fetch of each page."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 from article_crawl.records import Outcome, Rendering
@@ -34,6 +35,14 @@ _COLUMNS = ", ".join(LastFetch._fields)
 _OF_RUN = f"{of_page('site')} IN (SELECT site FROM run_sites)"
 
 
+@cache
+def _upsert(*columns: str) -> str:
+    return (
+        f"INSERT INTO fetches (page, {', '.join(columns)}) VALUES (?, {placeholders(len(columns))})"
+        f" ON CONFLICT (page) DO UPDATE SET {', '.join(f'{column} = excluded.{column}' for column in columns)}"
+    )
+
+
 class Fetches:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -42,11 +51,7 @@ class Fetches:
         return LastFetch(*self._database.row(f"SELECT {_COLUMNS} FROM fetches WHERE page = ?", page) or ())
 
     def save(self, page: int, **values: Any) -> None:
-        self._database.run(
-            f"INSERT INTO fetches (page, {', '.join(values)}) VALUES (?, {placeholders(len(values))})"
-            f" ON CONFLICT (page) DO UPDATE SET {', '.join(f'{column} = excluded.{column}' for column in values)}",
-            *(page, *values.values()),
-        )
+        self._database.run(_upsert(*values), page, *values.values())
 
     def take_due_retries(self, now: float) -> list[int]:
         """Of this run's sites."""

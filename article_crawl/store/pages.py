@@ -1,11 +1,11 @@
 """Every URL that was seen, how it was found and what became of it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from article_crawl.records import LISTED, Hint, Outcome, Role, Route
+from article_crawl.records import LISTED, NO_HINT, Hint, Outcome, Role, Route
 from article_crawl.store.database import Database, Row, assignments, placeholders
 from article_crawl.store.tallies import Tallies
 from article_crawl.url_codec import decode_path, encode_path
@@ -45,24 +45,28 @@ class Page(NamedTuple):
         return self.priority is not None
 
 
-class NewPage(NamedTuple):
+class Sighting(NamedTuple):
+    """What the pages that are found together on one host have in common."""
+
     host: int
+    site: int
+    role: Role
+    route: Route
+    parent: int | None
+    depth: int
+    found_at: int
+
+
+class NewPage(NamedTuple):
     hash: int
     is_secure: bool
     path: str
-    site: int
-    role: Role
-    outcome: Outcome
-    first_route: Route
-    routes: Route
-    parent: int | None
-    depth: int
-    hints: Hint
-    found_at: int
-    listed_at: str | None
-    lastmod: int | None
-    lane: int | None
-    priority: int | None
+    outcome: Outcome = Outcome.WAITING
+    hints: Hint = NO_HINT
+    listed_at: str | None = None
+    lastmod: int | None = None
+    lane: int | None = None
+    priority: int | None = None
 
 
 class Seen(NamedTuple):
@@ -80,7 +84,7 @@ _SELECT = (
     "SELECT p.id, p.host, h.name, p.is_secure, path, p.site, role, outcome, first_route, routes, parent, depth, hints,"
     " found_at, listed_at, lastmod, lane, priority FROM pages p JOIN hosts h ON h.id = p.host"
 )
-_NEW = f"pages ({', '.join(NewPage._fields)})"
+_NEW = f"pages (host, site, role, first_route, routes, parent, depth, found_at, {', '.join(NewPage._fields)})"
 
 
 def identity(is_secure: bool, path: str, role: Role) -> int:
@@ -92,6 +96,7 @@ class Pages:
     def __init__(self, database: Database, tallies: Tallies) -> None:
         self._database = database
         self._tallies = tallies
+        self.on_new_outcome: list[Callable[[int], None]] = []
 
     def get(self, page: int) -> Page:
         return _page(self._database.rows(f"{_SELECT} WHERE p.id = ?", page)[0])
@@ -105,10 +110,6 @@ class Pages:
         columns = "hash, id, outcome, routes, depth, listed_at IS NOT NULL, lastmod"
         return {key: Seen(*row) for key, *row in self._look_up(columns, host, hashes)}
 
-    def ids(self, host: int, hashes: Sequence[int]) -> list[int]:
-        """Cheaper than `seen`, as the index alone answers it."""
-        return [page for (page,) in self._look_up("id", host, hashes)]
-
     def _look_up(self, columns: str, host: int, hashes: Sequence[int]) -> Iterator[Row]:
         select = f"SELECT {columns} FROM pages WHERE host = ?1 AND hash"
         if self._database.is_shared:  # with IN, PostgreSQL would read all of a host that it has no statistics of
@@ -119,10 +120,24 @@ class Pages:
             batch = hashes[start : start + BATCH]
             yield from self._database.rows(f"{select} IN ({placeholders(len(batch))})", host, *batch)
 
-    def insert(self, pages: Sequence[NewPage]) -> None:
-        self._database.insert(_NEW, list(map(_row, pages)))
-        for (site, outcome), count in Counter((page.site, page.outcome) for page in pages).items():
+    def insert(self, sighting: Sighting, pages: Sequence[NewPage]) -> list[int]:
+        """Returns the ids of those that are in a lane."""
+        host, site, role, route, parent, depth, found_at = sighting
+        # With plain numbers, as the driver looks for an adapter for each enum and bool.
+        shared = (host, site, +role, +route, +route, parent, depth, found_at)
+        rows = [
+            (key, +is_secure, encode_path(path), +outcome, +hints, listed_at, lastmod, lane, priority)
+            for key, is_secure, path, outcome, hints, listed_at, lastmod, lane, priority in pages
+        ]
+        self._database.insert_alike(_NEW, shared, rows)
+        for outcome, count in Counter([page.outcome for page in pages]).items():
             self._tallies.add(site, outcome, count)
+        if not any(page.lane for page in pages):
+            return []
+        if self._database.is_shared:
+            return [page for (page,) in self._look_up("id", host, [page.hash for page in pages if page.lane])]
+        first = self.newest() - len(pages) + 1  # a lone writer's ids are consecutive
+        return [number for number, page in enumerate(pages, first) if page.lane]
 
     def update(self, page: int, **values: Any) -> None:
         if "outcome" in values or "site" in values:
@@ -130,6 +145,8 @@ class Pages:
             self._tallies.add(site, outcome, -1)
             after = {"site": site, "outcome": outcome} | values
             self._tallies.add(after["site"], after["outcome"], 1)
+            for hook in self.on_new_outcome:
+                hook(page)
         self._database.run(f"UPDATE pages SET {assignments(values)} WHERE id = ?", *values.values(), page)
 
     def of_host(self, host: int, outcomes: Sequence[Outcome]) -> Iterator[Page]:
@@ -199,13 +216,6 @@ class Pages:
             *(Outcome.ARTICLE, Outcome.PAGE, Outcome.COPY, Outcome.EXTRACTION_FAILED, Role.SEED, Route.INGEST),
         ):
             yield join_url(is_secure, host, decode_path(path))
-
-
-def _row(page: NewPage) -> Row:
-    """With plain numbers, as the driver looks for an adapter for each enum and bool."""
-    host, key, is_secure, path, site, role, outcome, first_route, routes, parent, depth, hints, *rest = page
-    identified = (host, key, +is_secure, encode_path(path), site, +role, +outcome)
-    return (*identified, +first_route, +routes, parent, depth, +hints, *rest)
 
 
 def _page(row: Row) -> Page:

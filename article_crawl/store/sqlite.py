@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from article_crawl.store.database import Database, Row, placeholders
 
 DATABASE_NAME = "crawl.sqlite3"
 BUSY_SECONDS = 30
+ROWS_AT_ONCE = 20
 _CAUSES = {
     sqlite3.SQLITE_FULL: "cannot be written because the disk is full; make room and run the same command again",
     sqlite3.SQLITE_IOERR: "cannot be read or written ({error}); check that the disk has room, and try again",
@@ -21,6 +23,10 @@ _CAUSES = {
     sqlite3.SQLITE_READONLY: "cannot be written; check its permissions",
     sqlite3.SQLITE_BUSY: "is held by another program",
 }
+
+# Binding a value that has no adapter raises and swallows two exceptions, which costs more than storing it.
+sqlite3.register_adapter(type(None), lambda _: None)
+sqlite3.register_adapter(bytes, bytearray)
 
 
 class Sqlite(Database):
@@ -55,6 +61,18 @@ class Sqlite(Database):
             self._connection.executemany(
                 f"INSERT INTO {into} VALUES ({placeholders(len(rows[0]))}) {on_conflict}", rows
             )
+
+    def insert_alike(self, into: str, shared: Row, rows: Sequence[Row]) -> None:
+        grouped = len(rows) - len(rows) % ROWS_AT_ONCE
+        if grouped:
+            values = ", ".join([f"({placeholders(len(rows[0]))})"] * ROWS_AT_ONCE)
+            groups = (rows[start : start + ROWS_AT_ONCE] for start in range(0, grouped, ROWS_AT_ONCE))
+            self._connection.executemany(
+                # OR FAIL spares each statement a journal of its own. An error ends the whole transaction anyway.
+                f"INSERT OR FAIL INTO {into} SELECT {placeholders(len(shared))}, * FROM (VALUES {values})",
+                ((*shared, *chain.from_iterable(group)) for group in groups),
+            )
+        super().insert_alike(into, shared, rows[grouped:])
 
     def run_script(self, script: str) -> None:
         statement = ""  # the driver's own method would commit

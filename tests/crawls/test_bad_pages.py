@@ -9,8 +9,8 @@ from article_crawl.demo import Reply
 from tests.support.sites import HTML, article, in_turn, page, paths, redirect, routes, text
 
 
-def with_pipeline(name):
-    return {"ITEM_PIPELINES": json.dumps({f"tests.support.faults.{name}": 5})}
+def with_pipeline(name, order=5):
+    return {"ITEM_PIPELINES": json.dumps({f"tests.support.faults.{name}": order})}
 
 
 def details(user, server):
@@ -40,6 +40,17 @@ def test_a_pipeline_that_drops_or_raises_still_settles_the_page(user, serve):
     server = serve(routes({"/": page(*table), **table}))
     user.crawl(server.url, settings=with_pipeline("FaultyPipeline") | {"LOG_LEVEL": "CRITICAL"})
     assert [user.outcome(server.url + path) for path in table] == ["excluded", "extraction_failed", "article"]
+    user.assert_every_url_is_accounted_for()
+
+
+def test_a_page_that_cannot_be_stored_fails_alone_among_those_that_share_its_commit(user, serve):
+    table = {f"/story-{n}": article(n, extra="FAULT:store" if n == 5 else "") for n in range(10)}
+    server = serve(routes({"/": page(*table), **table}))
+    settings = with_pipeline("FaultyStore", 35) | {"LOG_LEVEL": "CRITICAL", "CONCURRENT_REQUESTS_PER_DOMAIN": 10}
+    user.crawl(server.url, "-O", "feed.jsonl", settings=settings)
+    assert user.outcome(f"{server.url}/story-5") == "extraction_failed"
+    stored = sorted(server.url + path for path in table if path != "/story-5")
+    assert user.article_urls() == sorted(record["url"] for record in user.read_lines("feed.jsonl")) == stored
     user.assert_every_url_is_accounted_for()
 
 

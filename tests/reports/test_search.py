@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from article_crawl.database_url import DatabaseUrl
 from article_crawl.errors import InputError
 from article_crawl.policy.scope import Scope
-from article_crawl.records import Document, Hint, Outcome, Role, Route
+from article_crawl.records import Document, Outcome, Role, Route
 from article_crawl.reports import search_scan
 from article_crawl.reports.search import quick_search, search
 from article_crawl.reports.selection import select, selected_records
 from article_crawl.store import open_for_writing
-from article_crawl.store.pages import NewPage
+from article_crawl.store.pages import NewPage, Sighting
 from article_crawl.store.search import Order
 from article_crawl.urls import path_hash
 
@@ -44,8 +44,8 @@ def add(store, path, text, title=None, published=None, host="www.a.example", **d
     url = f"https://{host}/{path}"
     if store.pages.at(url) is None:
         site = store.sites.save(host.removeprefix("www."), Scope())
-        place = (store.hosts.ensure(host).id, path_hash(f"/{path}"), True, f"/{path}", site.id, Role.PAGE)
-        store.pages.insert([NewPage(*place, Outcome.ARTICLE, Route.LINK, Route.LINK, None, 1, Hint(0), 0, *[None] * 4)])
+        sighting = Sighting(store.hosts.ensure(host).id, site.id, Role.PAGE, Route.LINK, None, 1, 0)
+        store.pages.insert(sighting, [NewPage(path_hash(f"/{path}"), True, f"/{path}", Outcome.ARTICLE)])
     details = orjson.dumps({"authors": []} | details)
     page = store.pages.at(url)
     store.documents.save(page, Document(True, title, published, None, text, "", False, 0, details, 0, 0), 1.0)

@@ -2,6 +2,7 @@
 
 import ctypes
 import time
+from dataclasses import replace
 
 from article_crawl import reading
 
@@ -34,3 +35,11 @@ class FaultyPipeline:
         if b"FAULT:raise" in body:
             raise RuntimeError("a bug")
         return item
+
+
+class FaultyStore:
+    def process_item(self, item):
+        if b"FAULT:store" not in getattr(item, "body", b""):
+            return item
+        document = replace(item.reading.document, details=b"no JSON")
+        return replace(item, reading=replace(item.reading, document=document))
