@@ -5,13 +5,13 @@ import time
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from functools import cache
-from itertools import starmap
-from typing import Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, cast
 
 import orjson
 
-from article_crawl.discovery import Listing, ListingRefused, read_listing
 from article_crawl.extraction import Article, FoundDate, Selectors
+from article_crawl.extraction.link_list import FoundLinks
 from article_crawl.extraction.link_scan import scan_links
 from article_crawl.extraction.reader import read_page
 from article_crawl.extraction.results import Page
@@ -21,10 +21,14 @@ from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import Document, Link, Outcome, Problem, Record
 from article_crawl.urls import site_name, split_url
 
+if TYPE_CHECKING:
+    from article_crawl.discovery import Listing
+
 _PLAIN_DETAILS = (
     *("authors", "section", "subsection", "tags", "subjects", "people", "organizations", "places", "print_title"),
     *("article_id", "page_type", "page_subtype", "description", "language", "image", "word_count", "paywalled"),
 )
+_plain_details = attrgetter(*_PLAIN_DETAILS)
 RENDERED_TYPE = "text/html; charset=utf-8"
 
 
@@ -45,7 +49,7 @@ class Reading:
     document: Document | None = None
     links: tuple[Link, ...] = ()
     feeds: tuple[str, ...] = ()
-    listing: Listing | None = None
+    listing: "Listing | None" = None
     problem: Problem | None = None
     signature: int | None = None  # of all that would be stored, so that a response with the same one need not be
     shell: int | None = None  # a hash of its make, if its scripts have yet to build the page
@@ -56,13 +60,14 @@ class Reading:
         return self.shell is not None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Links leave a worker as plain rows, since pickling hundreds of dataclasses is slow."""
-        rest = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "links"}
-        return _unpickled, ([(link.url, link.text, link.is_next) for link in self.links], rest)
+        return _unpickled, _all_fields(self)
 
 
-def _unpickled(links: list[tuple[str, str, bool]], rest: dict[str, Any]) -> Reading:
-    return Reading(links=tuple(starmap(Link, links)), **rest)
+_all_fields = attrgetter(*(field.name for field in fields(Reading)))
+
+
+def _unpickled(document: Document | None, links: tuple[Link, ...] | FoundLinks, *rest: Any) -> Reading:
+    return Reading(document, links.as_tuple if isinstance(links, FoundLinks) else links, *rest)
 
 
 def read_html(download: Download) -> Reading:
@@ -70,10 +75,11 @@ def read_html(download: Download) -> Reading:
     feeds = tuple(feed for feed in page.feeds if not _is_comment_feed(feed, download.url, page.article.is_article))
     document = _document_of(page.article, download)
     site = site_name(split_url(download.url)[1])
-    listed = [] if document.is_article else sorted(link.url for link in page.links if site in split_url(link.url)[1])
+    listed = [] if document.is_article else sorted(url for url in page.found_links.texts if site in split_url(url)[1])
     signature = fingerprint(f"{document.is_article} {document.content}", document.canonical_url, *listed)
     shell = None if page.shell is None else fingerprint(page.shell)
-    return Reading(document, page.links, feeds, signature=signature, shell=shell, refresh=page.refresh)
+    links = cast("tuple[Link, ...]", page.found_links)  # reads like one, and becomes one on leaving the worker
+    return Reading(document, links, feeds, signature=signature, shell=shell, refresh=page.refresh)
 
 
 def read_document(download: Download) -> Document:
@@ -90,6 +96,8 @@ def read_links_only(download: Download) -> tuple[Link, ...]:
 
 
 def read_sitemap_or_feed(download: Download) -> Reading:
+    from article_crawl.discovery import ListingRefused, read_listing  # most workers read only pages
+
     try:
         listing = read_listing(download.body, download.url, download.content_type)
     except ListingRefused as refusal:
@@ -129,7 +137,7 @@ def _stamp(selectors: Selectors | None) -> int:
 
 def _document_of(article: Article, download: Download) -> Document:
     published = article.published
-    details = {key: getattr(article, key) for key in _PLAIN_DETAILS}
+    details = dict(zip(_PLAIN_DETAILS, _plain_details(article), strict=True))
     details |= date_details("published", published) | date_details("modified", article.modified)
     details["modified"] = article.modified.value.isoformat() if article.modified else None
     details["links"] = [{"url": link.url, "text": link.text} for link in article.links]

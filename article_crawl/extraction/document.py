@@ -7,7 +7,7 @@ from functools import cached_property
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from article_crawl.extraction.decoding import decode_keeping_utf8
-from article_crawl.extraction.link_list import Base, normalize_quickly
+from article_crawl.extraction.link_list import Base, normalize_quickly, relations
 from article_crawl.extraction.metadata.site import Site
 from article_crawl.extraction.nesting import tame
 from article_crawl.extraction.strings import plain, words
@@ -19,9 +19,13 @@ from article_crawl.extraction.tree.jsonld import Entity, JsonLd
 from article_crawl.extraction.tree.meta_tags import MetaTags
 from article_crawl.extraction.tree.outline import Block, Outline, build_outline
 from article_crawl.extraction.tree.roles import assign_roles
+from article_crawl.extraction.tree.tags import ANCHOR_ID, TAG_IDS
 from article_crawl.extraction.tree.teasers import TeaserFinder
 
-_DECLARATIONS = 'meta, base[href], link[rel~="canonical" i][href], script[type*="ld+json" i]'
+_LANDMARKS = (
+    'a, area, frame, iframe, meta, base[href], script[type*="ld+json" i], '
+    'link:is([rel*="canonical" i], [type][rel*="alternate" i], [rel*="next" i], [rel*="prev" i])'
+)
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}))?(?![a-z])", re.I)
 
 
@@ -44,15 +48,21 @@ class Document:
         return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
-    def _declarations(self) -> dict[str | None, list[LexborNode]]:
-        """By tag, from one pass over the whole tree, since a stray tag may have ended the head early."""
-        found: dict[str | None, list[LexborNode]] = defaultdict(list)
-        for node in self.tree.css(_DECLARATIONS):
-            found[node.tag].append(node)
+    def landmarks(self) -> list[LexborNode]:
+        """The elements that link or declare something, from one pass. A stray tag may have ended the head early."""
+        return self.tree.css(_LANDMARKS)
+
+    @cached_property
+    def _declarations(self) -> dict[int, list[LexborNode]]:
+        found = defaultdict(list)
+        for node in self.landmarks:
+            if (tag_id := node.tag_id) != ANCHOR_ID:
+                found[tag_id].append(node)
         return found
 
-    def _first_href(self, tag: str) -> str | None:
-        return next((node.attributes["href"] for node in self._declarations[tag]), None)
+    def declarations(self, tag: str) -> list[LexborNode]:
+        """The landmarks with one tag."""
+        return self._declarations[TAG_IDS[tag]]
 
     @cached_property
     def normal_url(self) -> str | None:
@@ -60,22 +70,25 @@ class Document:
 
     @cached_property
     def base(self) -> Base:
-        return Base(self._first_href("base"), self.url)
+        return Base(next((node.attributes.get("href") for node in self.declarations("base")), None), self.url)
 
     def resolve(self, href: str | None) -> str | None:
         return self.base.resolve(href) if href and not href.isspace() else None
 
     @cached_property
     def canonical_url(self) -> str | None:
-        return self.resolve(self._first_href("link"))
+        links = (node.attributes for node in self.declarations("link"))
+        return self.resolve(
+            next((link["href"] for link in links if "href" in link and "canonical" in relations(link)), None)
+        )
 
     @cached_property
     def meta(self) -> MetaTags:
-        return MetaTags(self._declarations["meta"])
+        return MetaTags(self.declarations("meta"))
 
     @cached_property
     def jsonld(self) -> JsonLd:
-        return JsonLd(script.text() for script in self._declarations["script"])
+        return JsonLd(script.text() for script in self.declarations("script"))
 
     @cached_property
     def article_entity(self) -> Entity:
@@ -126,9 +139,8 @@ class Document:
 
     @cached_property
     def _outline_and_headline(self) -> tuple[Outline, Block | None]:
-        titles = self.declared_titles  # first, as the walk drives the tree out of the processor's cache
         outline = build_outline(self.tree.body or self.tree.root)  # a frameset has no body
-        headline = find_headline(outline, titles, self.site_name)
+        headline = find_headline(outline, self.declared_titles, self.site_name)
         assign_roles(outline, headline)
         return outline, headline
 

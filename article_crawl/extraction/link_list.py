@@ -1,8 +1,10 @@
 """The rules for a page's links that hold with or without a tree."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from article_crawl.records import Link
 from article_crawl.urls import normalize
@@ -15,6 +17,7 @@ Attributes = Mapping[str, str | None]
 
 _PLAIN_HOST = r"https?://(?:(?!xn--)[a-z0-9][a-z0-9-]{0,62}+\.){1,5}[a-z]{2,20}+"
 _PLAIN_PATH = r"/[A-Za-z0-9_.,/-]*+"  # without "/.", which may begin a dot segment
+_plain_origin = re.compile(f"({_PLAIN_HOST})/").match
 _is_plain_url = re.compile(_PLAIN_HOST + _PLAIN_PATH).fullmatch
 _is_plain_path = re.compile(f"(?!//){_PLAIN_PATH}").fullmatch
 _REFRESH = re.compile(r"""\s*[\d.]++[\s;,]++(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
@@ -31,7 +34,8 @@ class Base:
     def __init__(self, href: str | None, page_url: str) -> None:
         """`href` is that of the page's <base>."""
         self._url = (href and len(href) <= _MAX_BASE_LENGTH and normalize(href, page_url)) or page_url
-        self._origin = (normalize("/", self._url) or "").removesuffix("/")
+        plain = _plain_origin(self._url)
+        self._origin = plain[1] if plain else (normalize("/", self._url) or "").removesuffix("/")
 
     def resolve(self, href: str) -> str | None:
         if self._origin and "/." not in href:
@@ -46,7 +50,7 @@ class Base:
 
     @cached_property
     def _own_url(self) -> str | None:
-        return normalize("#", self._url)
+        return normalize_quickly(self._url)
 
 
 class LinkList:
@@ -82,8 +86,29 @@ class LinkList:
                 text = _label(attributes) or image_alt
             self.add(href, text, "rel" in attributes and "next" in relations(attributes))
 
+    def found(self) -> "FoundLinks":
+        return FoundLinks(self._texts, self._next)
+
     def as_tuple(self) -> tuple[Link, ...]:
-        return tuple([Link(url, text, url in self._next) for url, text in self._texts.items()])
+        return self.found().as_tuple
+
+
+@dataclass(frozen=True)
+class FoundLinks(Sequence[Link]):
+    """Links as plain values until they are read. Hundreds of dataclasses are slow to make and to pickle."""
+
+    texts: dict[str, str]  # by URL
+    next_pages: set[str]
+
+    @cached_property
+    def as_tuple(self) -> tuple[Link, ...]:
+        return tuple([Link(url, text, url in self.next_pages) for url, text in self.texts.items()])
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.as_tuple[index]
+
+    def __len__(self) -> int:
+        return len(self.texts)
 
 
 def relations(attributes: Attributes) -> list[str]:

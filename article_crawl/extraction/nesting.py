@@ -38,6 +38,13 @@ _CLOSE_CONTENTS = frozenset(
     {"article", "aside", "blockquote", "div", "dl", "figure", "footer", "header", "main", "nav", "ol", "section"}
     | {"select", "svg", "table", "ul", *_IMPLIED_ENDS}
 )
+# Most of a large page cannot add to its depth: text, harmless tags, and elements that hold only text.
+_FEW_ATTRIBUTES = r"""(?: (?:[^<>="']{1,30}+|="[^"]{0,400}+"){0,16}+)?>"""
+_IDLE_MARKUP = re.compile(
+    rf"(?:[^<]++|</?(?:a|p|img|br|option){_FEW_ATTRIBUTES}|"
+    + "|".join(f"<{tag}{_FEW_ATTRIBUTES}[^<]*+</{tag}>" for tag in ("span", "div", "i", "b", "strong"))
+    + ")*+"
+)
 _TAG_START = re.compile(r"<([a-zA-Z]+)")
 
 
@@ -48,7 +55,7 @@ def tame(html: str) -> str:
     pieces: list[str] = []
     copied = position = 0
     tags = _OpenTags()
-    while token := TOKEN.search(html, position):
+    while token := TOKEN.search(html, _after_idle_markup(html, position)):
         position = token.end()
         closes, name, attributes, _ = token.groups("")
         if not name:
@@ -66,6 +73,11 @@ def tame(html: str) -> str:
             end = RAW_TEXT_END[name].search(html, position)
             position = end.start() if end else len(html)
     return "".join([*pieces, html[copied:]]) if pieces else html
+
+
+def _after_idle_markup(html: str, position: int) -> int:
+    idle = _IDLE_MARKUP.match(html, position)
+    return idle.end() if idle else position
 
 
 def _has_costly_tag(html: str) -> bool:

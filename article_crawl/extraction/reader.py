@@ -47,11 +47,10 @@ def read_page(
 ) -> Page:
     """Read all that a crawl needs. `listed_at` is the publication date that a feed or news sitemap gave."""
     document = Document(body, url, content_type)
-    # These pass over the whole tree, which takes a third as long while it is still in the processor's cache.
-    feeds, page_links = links.feeds(document), links.page_links(document)
+    page_links = links.page_links(document)  # first, while the processor's cache still holds all the anchors
     article = _read_article(document, fetched_at, listed_at, selectors)
     refresh = None if article.is_article else links.refresh_target(document)
-    return Page(article, page_links, feeds, shell_template(document, article.text), refresh)
+    return Page(article, page_links, links.feeds(document), shell_template(document, article.text), refresh)
 
 
 def _read_article(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from article_crawl.extraction.link_list import FoundLinks
 from article_crawl.records import Link
 
 
@@ -53,7 +54,12 @@ class Article:
 @dataclass(frozen=True, slots=True)
 class Page:
     article: Article
-    links: tuple[Link, ...] = ()  # all of them, each once, in document order
+    found_links: FoundLinks
     feeds: tuple[str, ...] = ()
     shell: str | None = None  # set if its scripts have yet to build it, and alike for pages of the same make
     refresh: str | None = None  # where it sends its readers at once
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        """All of them, each once, in document order."""
+        return self.found_links.as_tuple

@@ -3,16 +3,17 @@
 import hashlib
 from collections.abc import Iterator
 from functools import cache
-from importlib.metadata import version
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+
+import selectolax
 
 from article_crawl.extraction.overrides import Selectors
 
 
 @cache
 def extractor_stamp(selectors: Selectors | None) -> int:
-    digest = hashlib.blake2b(f"{version('selectolax')} {selectors}".encode(), digest_size=8)
+    digest = hashlib.blake2b(f"{selectolax.__version__} {selectors}".encode(), digest_size=8)
     for source in _sources(files("article_crawl.extraction")):
         digest.update(source)
     return int.from_bytes(digest.digest(), signed=True)

@@ -2,14 +2,16 @@
 
 import html
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _DENSE_RUN = re.compile(f"[{_IDEOGRAPHS}\uac00-\ud7af]+")
-_IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
 _UNSPACED_LETTERS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED_LETTERS}]+")
 _UNSPACED = re.compile(f"[{_IDEOGRAPHS}{_UNSPACED_LETTERS}]")
 _LETTERS_PER_UNSPACED_WORD = 5
+_LONGEST_TITLE = 500
 _WORD = re.compile(r"\w+")
 _LONE_MARK = re.compile(r" [^\w ]{1,3}+(?= )")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
@@ -35,8 +37,13 @@ def unescape(text: str) -> str:
         return text
 
 
-def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+def words(text: str) -> Sequence[str]:
+    return _title_words(text) if len(text) <= _LONGEST_TITLE else _WORD.findall(text.casefold())
+
+
+@lru_cache(maxsize=32)  # a page repeats its title, and the headline, the title and the dates each ask about it
+def _title_words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.casefold()))
 
 
 def size(text: str) -> int:
@@ -56,6 +63,6 @@ def count_words(text: str) -> int:
         line = text.replace("\n", " ")
         marks = 0 if text.isascii() else len(_LONE_MARK.findall(f" {line} "))
         return line.count(" ") + 1 - marks if line else 0
-    text, ideographs = _IDEOGRAPH.subn(" ", text)
+    text, ideographs = re.subn(f"[{_IDEOGRAPHS}]", " ", text)
     unspaced = sum(len(run) // _LETTERS_PER_UNSPACED_WORD or 1 for run in _UNSPACED_RUN.findall(text))
     return ideographs + unspaced + sum(1 for token in _UNSPACED_RUN.sub(" ", text).split() if _WORD.search(token))

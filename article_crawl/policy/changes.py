@@ -32,9 +32,12 @@ def steady_fingerprint(title: str | None, authors: Sequence[str], text: str) -> 
 
 
 def _lines(text: str) -> list[str]:
-    if _INVISIBLE.search(unusual_characters(text)):
+    unusual = unusual_characters(text).replace("\n", "")
+    if _INVISIBLE.search(unusual):
         text = _INVISIBLE.sub("", text)
-    return list(filter(None, map(single_spaced, unicodedata.normalize("NFC", text).splitlines())))
+    lines = unicodedata.normalize("NFC", text).splitlines()
+    is_tidy = unusual.isprintable() and "  " not in text
+    return list(filter(None, map(str.strip if is_tidy else single_spaced, lines)))
 
 
 def _joined(phrases: list[str]) -> str:

@@ -31,7 +31,7 @@ _LISTS = {
     "month": words.MONTHS,
 }
 _KINDS = {word: kind for kind, listed in _LISTS.items() for word in listed.split()}
-_JOINED_WORDS = sorted(filter(re.compile(f"[{_JOINED}]").match, _KINDS), key=len, reverse=True)
+_JOINED_WORDS = sorted((word for word in _KINDS if word >= _FIRST_JOINED), key=len, reverse=True)
 _TERM = re.compile(
     r"(?P<clock>\d{1,2}(?:[:：]\d\d){1,2}(?!\d)|\d{1,2}h\d\d|\d{1,2}\.\d\d(?= ?(?:uhr|[ap]m))|\d{1,2}[時时]\d{1,2}分)"
     r"|(?P<date>\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?(?!\d))"
@@ -79,11 +79,15 @@ def _is_all_story(line: str) -> bool:
 
 
 def _ends_in_story_word(phrase: str) -> bool:
-    """False if in doubt."""
+    """And not in a token. False if in doubt."""
     last = phrase[phrase.rfind(" ") + 1 :]
-    word = last.strip(_PUNCTUATION).lower()
-    is_one_term = word.isalpha() and (word.isascii() or max(word) < _FIRST_JOINED)
-    return is_one_term and word not in _KINDS and len(last) < _SHORTEST_TOKEN
+    return _is_story_word(last) and (len(last) < _SHORTEST_TOKEN or last[1:].islower())
+
+
+def _is_story_word(piece: str) -> bool:
+    """False if in doubt."""
+    word = piece.strip(_PUNCTUATION).lower()
+    return word.isalpha() and word not in _KINDS and (word.isascii() or max(word) < _FIRST_JOINED)
 
 
 def _has_cells(line: str) -> bool:
@@ -94,7 +98,12 @@ def _judge_line(line: str) -> list[tuple[str, _Verdict]]:
     verdict = _judge(line)
     if verdict is not _STORY:
         return [(line, _FURNITURE if verdict is _COUNTER else verdict)]
-    cells = _SEPARATOR.split(line) if _has_cells(line) else [line]
+    if _has_cells(line):
+        cells = _SEPARATOR.split(line)
+    elif _SENTENCE_END.search(line):
+        cells = [line]
+    else:
+        return [(line, _STORY)]
     judged = [phrase for cell in cells for phrase in _judge_sentences(cell.strip())]
     # Beside other words, a bare time says when something happens.
     return [(phrase, _STORY if verdict is _BARE_TIME else verdict) for phrase, verdict in judged]
@@ -124,11 +133,9 @@ def _sentences(text: str) -> list[str]:
 
 
 def _judge(phrase: str) -> _Verdict:
-    if _ends_in_story_word(phrase):
-        return _STORY
     if _is_labelled_token(phrase):
         return _FURNITURE
-    if len(phrase) > LONGEST_PHRASE or not (terms := _terms(phrase)):
+    if len(phrase) > LONGEST_PHRASE or _is_story_word(phrase.partition(" ")[0]) or not (terms := _terms(phrase)):
         return _STORY
     kinds = set(terms)
     is_relative = {"ago", "unit"} <= kinds
@@ -157,7 +164,9 @@ def _terms(phrase: str) -> list[str]:
 
 
 def _is_labelled_token(phrase: str) -> bool:
-    if len(phrase) > LONGEST_TOKEN_LINE or phrase.count(" ") > MOST_LABEL_WORDS or _LINK.search(phrase):
+    if len(phrase) > LONGEST_TOKEN_LINE or len(phrase) - phrase.rfind(" ") <= _SHORTEST_TOKEN:
+        return False
+    if phrase.count(" ") > MOST_LABEL_WORDS or _LINK.search(phrase):
         return False
     found = _TOKEN.search(phrase)
     if not found:

@@ -13,6 +13,7 @@ NEAR_COPY = 0.85
 # Numbers are left out: they are all that differs between the pages of most traps. Unspaced scripts count by letter.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\b[^\W\d_]+\b")
 _WORD_OR_NUMBER = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\w+")
+_SHORT_TEXT = 300
 _PRINTABLE_ASCII = bytes(range(32, 127))
 
 
@@ -35,7 +36,8 @@ def unusual_characters(text: str) -> str:
 
 
 def single_spaced(text: str) -> str:
-    is_tidy = "  " not in text and text.isprintable()  # every other kind of space is unprintable
+    doubtful = unusual_characters(text) if len(text) > _SHORT_TEXT else text
+    is_tidy = "  " not in text and doubtful.isprintable()  # every other kind of space is unprintable
     return text.strip() if is_tidy else " ".join(text.split())
 
 

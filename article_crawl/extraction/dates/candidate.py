@@ -26,7 +26,7 @@ class Candidate:
 
     @property
     def day(self) -> date:
-        return day_of(self.value)
+        return self.value.date() if isinstance(self.value, datetime) else self.value
 
     @property
     def instant(self) -> datetime | None:

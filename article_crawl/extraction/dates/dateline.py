@@ -7,12 +7,10 @@ from datetime import datetime
 from article_crawl.extraction.dates import wording
 from article_crawl.extraction.dates.candidate import TIME_ZONE_SLACK, Candidate, Event
 from article_crawl.extraction.dates.parsing import DateReader
-from article_crawl.extraction.dates.scan import Scan, attributes
+from article_crawl.extraction.dates.scan import UNREAD, Scan, attributes
 from article_crawl.extraction.strings import plain, size
 
-_REACH_BELOW = 6000
 _REACH_ABOVE = 1500
-_UNREAD = re.compile(r"<(?:(script|style|svg|figcaption|nav)\b.*?(?:</\1>|\Z)|!--.*?(?:-->|\Z))", re.S)
 # What may start another story, a quotation or readers' comments
 _ELSEWHERE = re.compile(
     r"<(?:h1|/?article|aside|blockquote|table|footer)\b|<h[2-6][^<>]*+>\s*+<a\b"
@@ -46,18 +44,11 @@ def around_headline(scan: Scan, reader: DateReader, fetched_at: datetime | None)
 
 
 def may_tell_of_update(scan: Scan) -> bool:
-    return bool(wording.MODIFIED.search(plain(_markup_below(scan)[:2500])[:400].lower()))
-
-
-def _markup_below(scan: Scan) -> str:
-    if scan.headline is None:
-        return ""
-    markup = _UNREAD.sub("", scan.html[scan.headline.stop : scan.headline.stop + _REACH_BELOW])
-    return markup[: markup.rfind(">") + 1]
+    return bool(wording.MODIFIED.search(plain(scan.below_headline[:2500])[:400].lower()))
 
 
 def _lines_below(scan: Scan) -> Iterator[tuple[str, str]]:
-    markup = _markup_below(scan)
+    markup = scan.below_headline
     end = _ELSEWHERE.search(markup)
     total = 0
     for line, text in _lines(markup[: end.start()] if end else markup):
@@ -71,7 +62,7 @@ def _lines_below(scan: Scan) -> Iterator[tuple[str, str]]:
 
 def _lines_above(html: str, end: int) -> list[tuple[str, str]]:
     """The lines between the headline and the start of a box that is the story's own."""
-    markup = _UNREAD.sub("", html[max(end - _REACH_ABOVE, 0) : end])
+    markup = UNREAD.sub("", html[max(end - _REACH_ABOVE, 0) : end])
     start = len(markup)
     for boundary in reversed(list(_BOUNDARY.finditer(markup))):
         if not boundary[1]:

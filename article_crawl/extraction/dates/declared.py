@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from article_crawl.extraction.dates.candidate import Candidate, Event
 from article_crawl.extraction.dates.parsing import DateReader
 from article_crawl.extraction.dates.scan import Scan
+from article_crawl.extraction.memo import Memo
 from article_crawl.extraction.strings import plain, words
 from article_crawl.extraction.tree.jsonld import Entity, JsonLd, types
 
@@ -74,7 +74,7 @@ def _own_article(scan: Scan, jsonld: JsonLd, articles: list[Entity]) -> Entity |
     return dated[best] if len(set(filter(None, headlines))) < 2 or scan.is_title(headlines[best]) else None
 
 
-@lru_cache(maxsize=1024)
+@Memo
 def _kind_of_meta(key: str) -> str | None:
     name = _PUNCTUATION.sub("", key)
     return next((kind for kind, pattern in _META_KINDS if pattern.search(name)), None)
@@ -82,7 +82,7 @@ def _kind_of_meta(key: str) -> str | None:
 
 def in_meta(scan: Scan, reader: DateReader) -> Iterator[Candidate]:
     for key, content in scan.meta.items():
-        kind = _kind_of_meta(key[:_MAX_KEY])
+        kind = _kind_of_meta[key[:_MAX_KEY]]
         if kind and (value := reader.read(text := plain(content))):
             event = Event.MODIFIED if "modified" in kind else Event.PUBLISHED
             yield Candidate(event, value, "meta", f"{key}: {text}", [f"meta: {kind}"])

@@ -17,6 +17,7 @@ _COMMON = ("de", "fr", "es", "pt", "it", "nl", "ru", "pl", "tr", "ar", "th", "id
 _COMMON_FOR_AGES = ("en", "de", "fr", "es", "pt", "it", "ru", "zh", "ja", "ko")
 _TABLE_NAMES = {"no": "nb", "iw": "he", "in": "id"}
 _UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}  # months are too vague for a day
+_DIGIT = re.compile(r"\d")
 _LATIN_EDGE = r"(?<![a-zà-ž\d]){}(?![a-zà-ž])"
 
 
@@ -29,6 +30,8 @@ def month_number(word: str, language: str | None) -> int | None:
 
 def age(text: str, language: str | None) -> tuple[int, timedelta] | None:
     """Where a phrase like "3 hours ago" starts in a line, and how long ago that is."""
+    if not _DIGIT.search(text):
+        return None
     text = text.lower()
     for code in _COMMON_FOR_AGES if language is None else (language, "en"):
         for pattern, seconds in _age_patterns(code):
@@ -39,10 +42,12 @@ def age(text: str, language: str | None) -> tuple[int, timedelta] | None:
 
 def named_day(text: str, language: str | None) -> tuple[re.Match[str], timedelta] | None:
     """A word for today or yesterday, and how long ago that is."""
+    text = text.lower()
     for code in (language or "en", "en"):
         for days in 1, 0:
-            words = _table(code).get("relative-type", {}).get(f"{days} day ago")
-            if words and (match := re.search(_LATIN_EDGE.format(_any_of(words)), text.lower())):
+            words = _table(code).get("relative-type", {}).get(f"{days} day ago", [])
+            has_one = any(map(text.__contains__, words))
+            if has_one and (match := re.search(_LATIN_EDGE.format(_any_of(words)), text)):
                 return match, timedelta(days)
     return None
 

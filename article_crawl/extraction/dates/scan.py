@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain, islice
 
 from article_crawl.extraction.document import Document
+from article_crawl.extraction.memo import Memo
 from article_crawl.extraction.strings import plain, words
 from article_crawl.extraction.tree.jsonld import JsonLd
 
@@ -13,6 +14,7 @@ from article_crawl.extraction.tree.jsonld import JsonLd
 _TAG = re.compile(
     r"<(?:(meta|META|Meta|script(?![^<>]*+></script)|SCRIPT|h1|H1|title|TITLE|html|HTML|style)(?=[\s>])([^<>]*)|!--(?![^<>]*+(?<=--)>))"
 )
+UNREAD = re.compile(r"<(?:(script|style|svg|figcaption|nav)\b(?:.*?</\1>|.*)|!--(?:.*?-->|.*))", re.S)
 _LESSER_HEADING = re.compile(r"<([hH][23])\b[^<>]*+>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 _OF_INTEREST = re.compile(r"date|time|publi|creat|modif|issued|lastmod|og:(?:title|url|image(?![:\w])|locale)|language")
@@ -21,9 +23,11 @@ _HOST_COUNTRY = re.compile(r"[^/]*//[^/?#]*\.([a-z]{2})(?::\d+)?(?:[/?#]|$)")
 _NO_HINT_OF_ORDER = frozenset({"us", "ca", "ph", "co", "io", "tv", "me", "fm", "ai", "ly", "to", "cc", "gg"})
 _HOME = re.compile(r"(?:https?://[^/]+)?/?")
 _HIDING_MARKS = ("<script", "</script"), ("<!--", "-->")
+_MAX_KEY = 200
 _MAX_TAG = 2000
 _MAX_HEADLINE = 1500
 _MAX_HEADINGS = 15
+_REACH_BELOW = 6000
 
 
 def attributes(markup: str) -> dict[str, str]:
@@ -33,6 +37,11 @@ def attributes(markup: str) -> dict[str, str]:
 def _without_prose(tag: str) -> str:
     """A name is near one end of its tag, and a long description between is slow to search."""
     return tag if len(tag) <= 140 else f"{tag[:90]} {tag[-50:]}"
+
+
+@Memo
+def _is_of_interest(key: str) -> bool:
+    return bool(_OF_INTEREST.search(key))
 
 
 class Scan:
@@ -115,7 +124,7 @@ class Scan:
 
     @cached_property
     def title_words(self) -> set[str]:
-        return set(words(plain(f"{self.meta.get('og:title', '')[:500]} {self.title[:500]}")))
+        return {*words(plain(self.meta.get("og:title", "")[:500])), *words(plain(self.title[:500]))}
 
     def is_title(self, text: str) -> bool:
         own = set(words(text[:500]))
@@ -125,6 +134,14 @@ class Scan:
     def headline(self) -> range | None:
         """Where the heading that repeats the page's title is. A lesser heading counts only if no <h1> does."""
         return self._find_headline()
+
+    @cached_property
+    def below_headline(self) -> str:
+        """The markup that follows it, without what is not read as text."""
+        if self.headline is None:
+            return ""
+        markup = UNREAD.sub("", self.html[self.headline.stop : self.headline.stop + _REACH_BELOW])
+        return markup[: markup.rfind(">") + 1]
 
     def _find_headline(self) -> range | None:
         self._advance(self.html.find("<h1", max(self.body_start, 0)))
@@ -177,8 +194,8 @@ class ParsedScan(Scan):
         self._language = root.get("lang") or root.get("xml:lang") or ""
         self.title = document.title_tag or ""
         self.jsonld = document.jsonld
-        for key in filter(_OF_INTEREST.search, document.meta.names):
-            if content := document.meta.first(key):
+        for key in document.meta.names:
+            if _is_of_interest[key[:_MAX_KEY]] and (content := document.meta.first(key)):
                 self.meta[key] = content
 
     def _take_meta(self, tag: str, position: int) -> None:

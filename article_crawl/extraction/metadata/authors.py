@@ -15,6 +15,7 @@ from article_crawl.extraction.tree.jsonld import Entity, types
 Names = tuple[str, ...]
 
 _AUTHOR_KEY = re.compile(r"(?:authors?(?:[_:.-]?name)?|^dc(?:terms)?[.:]creator|byline)$")
+_KEY_ENDINGS = ("author", "authors", "name", "creator", "byline")  # much quicker to look for
 _WRITTEN_BY = re.compile(r"written|author|verfasst|geschrieben|écrit|escrito|scritto|geschreven|skrevet|napisane", re.I)
 _META_FEATURES = {"author": "meta author", "twitter:data1": "twitter card"}
 _CREDITING = {"declared", "sign-off", "source line", "bare name beside a date"} | {
@@ -114,7 +115,7 @@ def _in_meta(document: Document, site: Site) -> Iterator[Sighting]:
     meta = document.meta
     if credited := meta.microdata("author"):
         yield _declared_names([credited], site), {"declared", "microdata"}
-    keys = list(islice(filter(_AUTHOR_KEY.search, meta.names), 10))
+    keys = [key for key in meta.names if key.endswith(_KEY_ENDINGS) and _AUTHOR_KEY.search(key)][:10]
     if _WRITTEN_BY.search(meta.first("twitter:label1") or ""):
         keys.append("twitter:data1")
     for key in keys:

@@ -7,7 +7,7 @@ from article_crawl.extraction.strings import words
 
 # The first row with enough letters wins, so Japanese kana come before the ideographs shared with Chinese.
 _SCRIPTS = [
-    (language, re.compile(f"[{letters}]"), share)
+    (language, f"[{letters}]", share)  # compiled on first use, as nearly every page declares its language
     for language, letters, share in (
         ("ja", "\u3040-\u30ff", 0.1),
         ("ko", "\uac00-\ud7af", 0.3),
@@ -61,7 +61,7 @@ def guess_language(text: str) -> str | None:
     if not sample.isascii():
         letters = sum(map(len, words(sample)))
         for language, script, share in _SCRIPTS:
-            if len(script.findall(sample)) > max(share * letters, 5):
+            if len(re.findall(script, sample)) > max(share * letters, 5):
                 return language
     counts = Counter(_PUNCTUATION.sub(" ", sample.lower()).split())
     hits = {language: [counts[word] for word in common & counts.keys()] for language, common in _VOCABULARIES.items()}

@@ -34,7 +34,16 @@ NAMES = (
     *("parent_share", "lines_in_element", "box_lines", "box_links", "box_share", "branch_share", "branch_links"),
     *("after_link", "before_link", "next_is_prose", "previous_is_prose", "next_is_sibling", "previous_is_sibling"),
 )
-
+# The classifier tests these as truth values, and compares the rest but the fractions as whole numbers.
+FLAGS = frozenset(
+    {"is_prose", "in_p", "follows_image", "is_detail", "is_repeat", "in_description", "in_other_post", "in_list"}
+    | {"in_table", "in_quote", "in_figure", "in_form", "in_header", "in_container", "above_headline", "after_link"}
+    | {"before_link", "next_is_prose", "previous_is_prose", "next_is_sibling", "previous_is_sibling"}
+)
+FRACTIONS = frozenset(
+    {"link_share", "digits", "in_declared_body", "prose_before", "prose_after", "style_share", "parent_share"}
+    | {"box_links", "box_share", "branch_share", "branch_links"}
+)
 
 # Where an element is with regard to the container. A plain tuple is made in a tenth of the time of a named one.
 _Place = tuple[
@@ -114,7 +123,7 @@ def describe(layout: Layout, description: str, declared_body: str) -> list[Candi
             block.link_size / block.size,
             is_prose,
             2 if text.endswith("...") else _ENDINGS.get(text[-1], 0),
-            len(_DIGIT.findall(text)) / len(text) if len(text) < 2 * _EDGE else 0,
+            len(_DIGIT.findall(text)) / len(text) if len(text) < 2 * _EDGE else 0.0,
             element.heading,
             element.tag == "p",
             _EMPHASIS.get(block.element.tag, 0),
@@ -122,7 +131,7 @@ def describe(layout: Layout, description: str, declared_body: str) -> list[Candi
             block in layout.details,
             homes.get(opening, box) is not box,
             len(text) >= _OPENING and opening in description,
-            (opening in declared_body or text[-_OPENING:] in declared_body) if declared_body else 0.5,
+            float(opening in declared_body or text[-_OPENING:] in declared_body) if declared_body else 0.5,
             block.element in layout.other_posts,
             *_BITS[enclosures],
             in_container,

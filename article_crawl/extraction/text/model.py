@@ -7,6 +7,7 @@ scores, the same scores of its neighbours, and the numbers from `features`.
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
+from math import floor
 from typing import Any
 
 import orjson
@@ -19,6 +20,7 @@ INPUTS = (
     *("wording", "pleas", "pointers", "credits", "naming", "picture_names", "lead_names", "aside_names"),
     *("previous_wording", "previous_naming", "next_wording", "next_naming", "box_wording"),
 )
+_FRACTIONS = features.FRACTIONS | {"box_wording"}
 _WORD_CUES = cues.PLEAS, cues.POINTERS, cues.CREDITS
 _NAME_CUES = cues.PICTURE_NAMES, cues.LEAD_NAMES, cues.ASIDE_NAMES
 _ALL_CUES = frozenset[str]().union(*_WORD_CUES, *_NAME_CUES)
@@ -49,7 +51,7 @@ class Model:
                 boxes.setdefault(candidate.box, []).append(wording)
         means = {box: sum(scores) / len(scores) for box, scores in boxes.items()}
         return [
-            [*candidate.numbers, *wording, *namings[candidate.names], *before, *after, means.get(candidate.box, 0)]
+            [*candidate.numbers, *wording, *namings[candidate.names], *before, *after, means.get(candidate.box, 0.0)]
             for candidate, wording, before, after in zip(candidates, wordings, previous, following, strict=True)
         ]
 
@@ -65,7 +67,7 @@ def name_set(names: Iterable[str]) -> set[str]:
 
 def _compile(bias: float, trees: list[Any]) -> Callable[[Sequence[float]], float]:
     """Turn the trees into one function, which is several times faster than walking them."""
-    lines = ["def log_odds(row):", f" {', '.join(INPUTS)} = map(float, row)", f" total = {float(bias)}"]
+    lines = ["def log_odds(row):", f" {', '.join(INPUTS)} = row", f" total = {float(bias)}"]
     for number, tree in enumerate(trees, 1):
         lines.append(f" total += {_expression(tree)}")
         if number % _ROUND == 0:
@@ -82,7 +84,16 @@ def _expression(tree: Any) -> str:
     if not isinstance(tree, list):
         return str(float(tree))
     name, threshold, low, high = tree
-    return f"({_expression(high)} if {INPUTS[INPUTS.index(name)]} > {float(threshold)} else {_expression(low)})"
+    # Python takes twice as long to compile it with every bracket.
+    if_high = f"({_expression(high)})" if isinstance(high, list) else _expression(high)
+    return f"{if_high} if {_test(INPUTS[INPUTS.index(name)], threshold)} else {_expression(low)}"
+
+
+def _test(name: str, threshold: float) -> str:
+    """Python compares numbers of one type much faster than a mix."""
+    if name in features.FLAGS and 0 <= threshold < 1:
+        return name
+    return f"{name} > {float(threshold) if name in _FRACTIONS else floor(threshold)}"
 
 
 def _weigh(words: set[str], weights: dict[str, float], kinds: tuple[frozenset[str], ...]) -> list[float]:
@@ -95,7 +106,8 @@ def _weigh(words: set[str], weights: dict[str, float], kinds: tuple[frozenset[st
 
 
 def _last_scores(scored: Iterable[tuple[Candidate, tuple[float, float]]]) -> list[tuple[float, float]]:
-    found, last = [], (0.0, 0.0)
+    found: list[tuple[float, float]] = []
+    last: tuple[float, float] = (0, 0)
     for candidate, scores in scored:
         found.append(last)
         if not candidate.is_passed_over:

@@ -28,8 +28,9 @@ def kind_of(tag: str | None) -> Kind:
 # A node's `tag` is a new string each time, and its `tag_id` only a number. The id of a tag that the parser does not
 # know is an address in its document, so this one stays, and no page can have the same.
 _SAMPLE = LexborHTMLParser("")
-KINDS = {
-    _SAMPLE.create_node(tag).tag_id: kind_of(tag)
-    for tag in (*INLINE_TAGS, *_UNREAD, *_BOXES, *_HEADING_LEVELS, *_OTHER_COMMON, "br")
+TAG_IDS = {
+    tag: _SAMPLE.create_node(tag).tag_id
+    for tag in (*INLINE_TAGS, *_UNREAD, *_BOXES, *_HEADING_LEVELS, *_OTHER_COMMON, "br", "base")
 }
-ANCHOR_ID = _SAMPLE.create_node("a").tag_id
+ANCHOR_ID = TAG_IDS["a"]
+KINDS = {tag_id: kind_of(tag) for tag, tag_id in TAG_IDS.items()}
