@@ -1,6 +1,7 @@
 """Keeps a public site from leading the crawler to a private address."""
 
 from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import Self
 
 from scrapy import Request
@@ -18,6 +19,7 @@ class PrivateAddress(IgnoreRequest):
     """The request's host has an address that its site may not lead to."""
 
 
+_KNOWN_ADDRESSES = 1024
 _MOST_ALLOWED = {"public": AddressKind.PUBLIC, "private": AddressKind.PRIVATE, "typed": AddressKind.RESERVED}
 
 
@@ -28,7 +30,7 @@ class AddressGuard:
     """
 
     def __init__(self, allowed_networks: Sequence[Network], lookups: Lookups) -> None:
-        self._allowed_networks = allowed_networks
+        self._kind = lru_cache(_KNOWN_ADDRESSES)(partial(classify, allowed_networks=allowed_networks))
         self._lookups = lookups
 
     @classmethod
@@ -65,9 +67,6 @@ class AddressGuard:
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         PinningResolver.installed().release(request)
-
-    def _kind(self, address: Address) -> AddressKind:
-        return classify(address, self._allowed_networks)
 
     def _most_public(self, addresses: Sequence[Address]) -> Sequence[Address]:
         """A stray private record neither loses a public site nor earns it a private site's trust."""

@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
+from functools import partial
 
 from scrapy.crawler import Crawler
 
@@ -20,7 +21,6 @@ from article_crawl.reading import Reading
 from article_crawl.records import Outcome, Rendering
 
 TIMER_SECONDS = 3  # how long a page that is still empty gets for timers that no request announces
-IDLE_POLL_SECONDS = 0.3  # each look at a page wakes four processes
 
 Reader = Callable[[bytes], Awaitable[Reading]]  # of a rendered page
 
@@ -108,15 +108,12 @@ class Renderer:
                 if views.is_built(fetch, view) or tab.leaves_for:
                     break
                 await tab.scroll_to_end()  # some pages load their story when it comes into sight
-                if not await _changes(tab, state, timers_until, until):
+                if not await tab.changes(state, partial(_may_yet_build, tab, timers_until, until)):
                     break
             answers.append(answer_of(fetch.lease, tab, scheduler_of(self._crawler).backend.now()))
             return replace(view, leaves_for=tab.leaves_for, failures=tuple(tab.relay.failures))
 
 
-async def _changes(tab: Tab, state: object, timers_until: float, until: float) -> bool:
-    while (now := time.monotonic()) < until and (now < timers_until or tab.is_loading) and not tab.leaves_for:
-        await asyncio.sleep(IDLE_POLL_SECONDS)
-        if await tab.state() != state:
-            return True
-    return False
+def _may_yet_build(tab: Tab, timers_until: float, until: float) -> bool:
+    now = time.monotonic()
+    return now < until and (now < timers_until or tab.is_loading) and not tab.leaves_for

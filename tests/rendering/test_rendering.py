@@ -27,12 +27,13 @@ def test_shells_are_rendered_and_plain_pages_are_not(user, serve):
     font = "<style>@font-face{font-family:a;src:url(/font.woff2)}body{font-family:a}</style>"
     shadow = f'document.querySelector("story-view").attachShadow({{mode:"open"}}).innerHTML = {story_html(5)}'
     table = script_site(1, 2) | {
-        "/": page("/plain", "/story/1", "/late", "/shadow", "/moved", "/to-forbidden", head=BEACON),
+        "/": page("/plain", "/story/1", "/late", "/no-timers", "/shadow", "/moved", "/to-forbidden", head=BEACON),
         "/robots.txt": text("User-agent: *\nDisallow: /forbidden"),
         "/plain": article(0, extra=BEACON),
         "/story/1": shell(body=f'<div id="root"></div>{media}{font}'),
         "/api/story/1": story_data(1, "/story/2"),
         "/late": inline(f"setTimeout(() => root.innerHTML = {story_html(3)}, 1200)"),
+        "/no-timers": inline("", headers={"Content-Security-Policy": "sandbox"}),
         "/shadow": inline(shadow, body="<story-view></story-view>"),
         "/moved": inline('location.href = "/new-home"'),
         "/new-home": article(4),
@@ -46,6 +47,7 @@ def test_shells_are_rendered_and_plain_pages_are_not(user, serve):
     assert Counter(paths(server)) == dict.fromkeys([*table, "/sitemap.xml"], 1)
     assert {entry.headers["User-Agent"].split("/")[0] for entry in server.log} == {"article_crawl"}
     assert (user.outcome(server.url + "/moved"), user.outcome(server.url + "/forbidden")) == ("redirect", "disallowed")
+    assert user.outcome(server.url + "/no-timers") == "page"
     assert processes_of(user) == []
     user.assert_every_url_is_accounted_for()
 

@@ -115,7 +115,7 @@ class Browser:
         limit = self._config.browser_memory
         measured_at = 0.0
         while self._sessions:
-            # Finding a browser's processes means reading the whole process table, and one without tabs does not grow.
+            # A browser without tabs does not grow.
             may_have_grown, measured_at = self._used_at >= measured_at, time.monotonic()
             for session in self._sessions:
                 used = session.family.memory() if session.tabs or may_have_grown else 0

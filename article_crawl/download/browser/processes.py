@@ -32,11 +32,19 @@ class Family:
     def __init__(self) -> None:
         self._members: set[psutil.Process] = set()
         self._profiles: set[Path] = set()
+        self._pids_at_search: list[int] = []  # of the whole machine
 
     def adopt(self, drivers: set[psutil.Process]) -> None:
         self._members |= drivers
+        self._pids_at_search = []
 
     def look(self) -> None:
+        if (pids := psutil.pids()) != self._pids_at_search:
+            self._pids_at_search = pids
+            self._search()
+
+    def _search(self) -> None:
+        """Costly, as it reads the whole process table."""
         for driver in [member for member in self._members if "run-driver" in _words(member)]:
             with suppress(psutil.Error):
                 for process in set(driver.children(recursive=True)) - self._members:
@@ -56,7 +64,7 @@ class Family:
         return total
 
     def kill(self) -> None:
-        self.look()
+        self._search()
         for member in self._members:
             with suppress(psutil.Error, OSError):
                 if os.getpgid(member.pid) == member.pid:  # Chromium leads a group, which may have new children

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -16,10 +17,15 @@ if TYPE_CHECKING:
     from article_crawl.download.browser.session import Session
 
 POLL_SECONDS = 0.1
+IDLE_POLL_SECONDS = 0.3
 QUIET_SECONDS = 0.3
 BUSY_SECONDS = 5  # a ticker, or a request that is held open, is waited for this long
 _SNAPSHOT = files(__package__).joinpath("snapshot.js").read_text("utf-8")
 _STATE = "[document.readyState, document.body?.textContent.length, document.getElementsByTagName('*').length]"
+_NEXT_CHANGE = f"""(known) => new Promise((resolve) => {{
+  const look = () => String({_STATE}) === String(known) ? setTimeout(look, {IDLE_POLL_SECONDS * 1000}) : resolve();
+  look();
+}})"""
 
 
 class Tab:
@@ -75,6 +81,22 @@ class Tab:
             elif now >= changed_at + QUIET_SECONDS:
                 return
             await asyncio.sleep(POLL_SECONDS)
+
+    async def changes(self, state: tuple[Any, ...], is_patient: Callable[[], bool]) -> bool:
+        """Whether the page leaves this state in time. It watches itself, as a look from here wakes four processes."""
+        if not is_patient():
+            return False
+        *shown, answered = state
+        watch = asyncio.ensure_future(self.evaluate(_NEXT_CHANGE, shown))
+        try:
+            while is_patient() and self.relay.answered == answered:
+                await asyncio.wait([watch], timeout=IDLE_POLL_SECONDS)
+                if watch.done():
+                    watch.result()
+                    return True
+        finally:
+            watch.cancel()
+        return await self.state() != state  # the page may have switched timers off
 
     async def scroll_to_end(self) -> None:
         await self.evaluate("scrollTo(0, document.documentElement.scrollHeight)")
