@@ -1,6 +1,7 @@
 """`article-crawl` is `scrapy` with this project's settings, from any folder."""
 
 import difflib
+import gc
 import os
 import re
 import sys
@@ -56,11 +57,14 @@ def main() -> None:
 
 def _run(words: list[str]) -> None:
     os.environ["SCRAPY_SETTINGS_MODULE"] = "article_crawl.settings"
+    gc.disable()  # modules stay, so there is nothing to collect among them
     import pkgutil
 
     from scrapy import commands
     from scrapy.cmdline import execute
 
+    gc.freeze()
+    gc.enable()
     if words[0] not in [*COMMANDS, *(module.name for module in pkgutil.iter_modules(commands.__path__))]:
         close = difflib.get_close_matches(words[0], COMMANDS, 1)
         advice = f"did you mean {close[0]}?" if close else "it comes first, and article-crawl --help lists them."

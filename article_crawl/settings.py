@@ -85,7 +85,10 @@ EXTENSIONS_BASE = {path: order for path, order in _scrapy.EXTENSIONS_BASE.items(
     "article_crawl.monitoring.figures.Figures": 0,
     "article_crawl.monitoring.notices.Notices": 0,
 }
-FEED_EXPORTERS = {"csv": "article_crawl.pipelines.exporters.CsvExporter"}
+FEED_EXPORTERS = {
+    "csv": "article_crawl.pipelines.exporters.CsvExporter",
+    **dict.fromkeys(("jsonl", "jsonlines", "jl"), "article_crawl.pipelines.exporters.JsonLinesExporter"),
+}
 FEED_EXPORT_ENCODING = "utf-8"
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
 

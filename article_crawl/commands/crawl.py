@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+START_UP_THRESHOLD = 100_000  # of the garbage collector, which finds little while modules load
+_USUAL_THRESHOLDS = gc.get_threshold()
+
 
 class Command(PlainErrors, BaseRunSpiderCommand):
     """Scrapy's own command, except that failures get one sentence and a non-zero exit code."""
@@ -43,6 +46,7 @@ class Command(PlainErrors, BaseRunSpiderCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.config import parse_switch
 
+        gc.set_threshold(START_UP_THRESHOLD)
         spider = only_argument(args, "spider, as in `article-crawl crawl site -a url=URL`")
         try:
             self.crawl(spider, opts.spargs)
@@ -56,6 +60,9 @@ class Command(PlainErrors, BaseRunSpiderCommand):
             )
 
     def crawl(self, spider: str, arguments: dict[str, Any]) -> None:
+        # Importing this inspects the whole stack and every module, which costs least now.
+        import scrapy.core.downloader.contextfactory  # noqa: F401
+
         from article_crawl.chromium import find_chromium
         from article_crawl.deployed import eclipsed_egg
         from article_crawl.frontier.scheduler import crawl_ended
@@ -88,7 +95,7 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         crawler.signals.connect(self._on_end, crawl_ended)
         # Scrapy builds several debug records for each page, and filters them only in its handler.
         logging.getLogger("scrapy.core").setLevel(settings["LOG_LEVEL"])
-        crawler.signals.connect(_freeze_modules, signals.engine_started)
+        crawler.signals.connect(_end_start_up, signals.engine_started)
         task = process.crawl(crawler, **arguments)
         process.start()
         if task.done():
@@ -100,9 +107,9 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         self._error = summary.error
 
 
-def _freeze_modules() -> None:
-    """They stay, so the garbage collector need not look at them again."""
-    gc.freeze()
+def _end_start_up() -> None:
+    gc.freeze()  # modules stay, so the collector need not look at them again
+    gc.set_threshold(*_USUAL_THRESHOLDS)
 
 
 def _own_spider(path: str, known: list[str]) -> "type[LeasingSpider]":

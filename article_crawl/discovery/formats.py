@@ -19,6 +19,7 @@ _ROOTS = Scanner("rss", "feed", "rdf", *_SITEMAP_ROOTS, *_PAGE_TAGS)
 _RSS_NAMESPACE = re.compile(r"purl\.org/rss/|netscape\.com/rdf/")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HTML_DOCTYPE = re.compile(r"<!doctype\s+html", re.IGNORECASE)
+_declares_html = re.compile(rb"\s{0,1000}+<!doctype {1,10}html[\s>]", re.IGNORECASE).match
 _starts_like_html = re.compile(
     r"(?:\s|<!--.*?-->|<\?[^>]*>)*+<(?:!doctype\s+html|html|head|body|meta|title|link|script|style|div|span|p|a|b|br"
     r"|h[1-6]|table|font|center|iframe|frameset|article|main|header|nav|section|ul|pre|img|form)[\s/>]",
@@ -30,6 +31,8 @@ _BINARY = re.compile(r"\A(?:%PDF-|PK\x03\x04|GIF8[79]a)|[\x00-\x08\x0e-\x1a]")
 
 def sniff(body: bytes, content_type: str | None) -> Literal["html", "listing", "other"]:
     """Say what `body` is. Its label counts only where the content doesn't tell."""
+    if _declares_html(body):  # as most pages do, which then need no decoding
+        return "html"
     # This runs beside the downloads, so it must not unpack megabytes of padding.
     head = decode(unpack(body[: 4 * _HEAD_SIZE], _HEAD_SIZE).data, content_type).lstrip("\ufeff")
     if head.lstrip().startswith(("{", "[")):

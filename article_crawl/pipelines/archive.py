@@ -7,7 +7,9 @@ from scrapy.crawler import Crawler
 
 from article_crawl.archive import Capture, Revisit, WarcWriter
 from article_crawl.frontier.messages import Fetch
+from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.pipelines.base import FetchPipeline
+from article_crawl.pipelines.grouping import LONGEST_WAIT_SECONDS, Gate
 from article_crawl.records import Change
 
 
@@ -15,11 +17,13 @@ class ArchivePipeline(FetchPipeline):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._writer = WarcWriter(self.config.warc_dir)
+        self._gate = Gate()
 
     async def close_spider(self) -> None:
         await self._writer.close()
 
     async def process_fetch(self, fetch: Fetch) -> Fetch:
+        await self._gate.pass_through(is_followed=self.pool.is_busy or self._has_fresh_download())
         if fetch.status is None or not self.config.warc_enabled:
             return fetch
         capture = Capture(
@@ -35,6 +39,12 @@ class ArchivePipeline(FetchPipeline):
             rendered=fetch.rendered,
         )
         return replace(fetch, location=await self._writer.write(capture))
+
+    def _has_fresh_download(self) -> bool:
+        """One that has taken long already is not worth waiting for."""
+        since = scheduler_of(self.crawler).backend.now() - LONGEST_WAIT_SECONDS
+        leases = (request.meta.get("lease") for request in self.crawler.engine.downloader.active)
+        return any(lease and lease.started_at > since for lease in leases)
 
 
 def _repeated(fetch: Fetch) -> Revisit | None:

@@ -71,9 +71,11 @@ def _call(function: Callable[..., Any], args: Sequence[Any]) -> Any:
 
 
 def _set_up(preload: Sequence[str], memory_limit: int) -> None:
+    gc.disable()  # modules stay, so the collector need not look at them, now or later
     for module in preload:
         importlib.import_module(module)
-    gc.freeze()  # modules stay, so the collector need not look at them again
+    gc.freeze()
+    gc.enable()
     # The parent also watches memory, but only the kernel can stop one sudden allocation.
     if sys.platform == "linux":
         ceiling = psutil.Process().memory_info().data + memory_limit

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar, cast
 
 from article_crawl.config import Config
 from article_crawl.errors import CrawlError
+from article_crawl.workers.handover import Handover
 from article_crawl.workers.worker import Worker, WorkerFailure
 
 T = TypeVar("T")
@@ -29,6 +30,7 @@ class WorkerPool:
         self._memory_limit = memory_limit
         self._preload = tuple(preload)
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="worker")
+        self._handover = Handover(size)
         self._lock = threading.Lock()
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
@@ -40,6 +42,10 @@ class WorkerPool:
         limits = (config.extraction_timeout, config.extraction_memory)
         return cls(size or config.workers, *limits, preload=["article_crawl.reading"])
 
+    @property
+    def is_busy(self) -> bool:
+        return self._handover.expected > 0
+
     async def run(self, function: Callable[..., T], *args: Any, deadline: float | None = None) -> T:
         """Return `function(*args)`, computed by a worker. The function must be importable.
 
@@ -48,7 +54,9 @@ class WorkerPool:
         if self._closed:
             raise CrawlError(_CLOSED)
         seconds = self._deadline if deadline is None else deadline
-        return cast(T, await asyncio.wrap_future(self._threads.submit(self._attend, function, args, seconds)))
+        outcome = self._handover.expect()
+        self._threads.submit(self._attend, outcome, function, args, seconds)
+        return cast(T, await outcome)
 
     async def close(self) -> None:
         """Kill the workers. Unfinished tasks raise CrawlError, as they are not at fault."""
@@ -60,7 +68,17 @@ class WorkerPool:
         while self._idle:
             self._idle.pop().close()
 
-    def _attend(self, function: Callable[..., Any], args: tuple[Any, ...], deadline: float) -> Any:
+    def _attend(
+        self, outcome: asyncio.Future[Any], function: Callable[..., Any], args: tuple[Any, ...], deadline: float
+    ) -> None:
+        try:
+            result = None if outcome.cancelled() else self._run_in_worker(function, args, deadline)
+        except BaseException as error:
+            self._handover.put(outcome, error=error)
+        else:
+            self._handover.put(outcome, result)
+
+    def _run_in_worker(self, function: Callable[..., Any], args: tuple[Any, ...], deadline: float) -> Any:
         worker = self._take()
         reusable = False
         try:

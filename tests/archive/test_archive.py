@@ -173,6 +173,18 @@ def test_a_write_returns_after_its_sync_and_waiting_writes_share_one(tmp_path, m
     assert len(synced_sizes) < 25
 
 
+def test_closing_finishes_the_waiting_writes_but_not_a_cancelled_one(tmp_path):
+    async def write():
+        writer = WarcWriter(tmp_path)
+        writes = [asyncio.create_task(writer.write(capture(body))) for body in (b"one", b"two", b"three")]
+        await asyncio.sleep(0)
+        writes[1].cancel()
+        await writer.close()
+
+    asyncio.run(write())
+    assert [bodies(path) for path in tmp_path.glob("*.gz")] == [[b"one", b"three"]]
+
+
 def test_a_bad_capture_fails_alone(tmp_path):
     first, error, last = write_all(tmp_path, [capture(), capture(url="http://["), capture()], together=True)
     assert isinstance(error, ValueError)

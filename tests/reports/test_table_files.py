@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
+from scrapy.exporters import JsonLinesItemExporter
 
 from article_crawl.errors import InputError
-from article_crawl.pipelines.exporters import CsvExporter
+from article_crawl.pipelines.exporters import CsvExporter, JsonLinesExporter
 from article_crawl.reports import table_parquet, table_xlsx
 from article_crawl.reports.table_files import write_table
 
@@ -42,6 +43,34 @@ def test_csv_cells_are_cut_alike_in_exports_and_feeds(tmp_path, caplog):
     exporter.finish_exporting()
     assert feed.getvalue() == (tmp_path / "t.csv").read_bytes()
     assert caplog.messages == [written.warning]
+
+
+def as_feed(exporter_class, item, **options):
+    exporter_class(feed := io.BytesIO(), **{"encoding": "utf-8"} | options).export_item(item)
+    return feed.getvalue()
+
+
+def test_a_json_lines_feed_is_like_an_export(tmp_path):
+    row = {"text": "é\n😀", "links": [{"url": None}], "n": 0.5}
+    write_table(tmp_path / "t.jsonl", list(row), [row])
+    assert as_feed(JsonLinesExporter, row, fields_to_export=None, indent=0) == (tmp_path / "t.jsonl").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("value", "options"),
+    [
+        ({1}, {}),
+        (2**70, {}),
+        (datetime(2025, 3, 1, tzinfo=UTC), {}),
+        ("é", {"encoding": None}),
+        ("é", {"encoding": "latin-1"}),
+        ("é", {"fields_to_export": {"b": "renamed"}}),
+        ("é", {"sort_keys": True}),
+    ],
+)
+def test_a_json_lines_feed_keeps_scrapys_options_and_types(value, options):
+    item = {"b": value, "a": 1}
+    assert as_feed(JsonLinesExporter, item, **options) == as_feed(JsonLinesItemExporter, item, **options)
 
 
 def test_parquet_has_types_even_where_the_first_group_has_no_values(tmp_path, monkeypatch):

@@ -145,6 +145,16 @@ def test_a_cancelled_task_does_not_answer_the_next(run, make_pool):
     assert run(pool.run(abs, -7)) == 7
 
 
+def test_an_answer_is_not_held_for_the_slow_tasks_behind_it(run, make_pool):
+    async def first_of_a_backlog(pool):
+        first, *others = map(asyncio.create_task, [pool.run(abs, -1), *(pool.run(time.sleep, 20) for _ in range(5))])
+        assert await first == 1
+        await pool.close()
+        return {type(error) for error in await together(*others)}
+
+    assert run(first_of_a_backlog(make_pool())) == {CrawlError}
+
+
 def test_closing_does_not_blame_unfinished_tasks(run, make_pool):
     pool = make_pool()
     *unfinished, _ = run(together(pool.run(tasks.spin), pool.run(tasks.spin), pool.close()))
