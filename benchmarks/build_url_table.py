@@ -9,6 +9,7 @@ import argparse
 import gzip
 import zlib
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 from string import ascii_letters, digits
@@ -24,11 +25,11 @@ ROUNDS = 50
 ADDED_PER_ROUND = 6
 
 
-def read_sites(url_list: Path) -> dict[str, list[str]]:
+def read_sites(url_list: Path, spell: Callable[[str], str | None] = normalize) -> dict[str, list[str]]:
     """Return the normalized URLs of each site, in the order of the sites' names."""
     sites = defaultdict(list)
     with (gzip.open if url_list.suffix == ".gz" else open)(url_list, "rt", encoding="utf-8") as lines:
-        for url in filter(None, map(normalize, lines)):
+        for url in filter(None, map(spell, lines)):
             sites[site_name(hostname(split_url(url)[1]))].append(url)
     return dict(sorted(sites.items()))
 

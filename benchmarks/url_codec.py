@@ -4,6 +4,7 @@ It uses the table that ships, on the sites of PATH/urls.txt.gz that build_url_ta
 """
 
 import argparse
+import re
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -14,11 +15,14 @@ from typing import NamedTuple
 import smaz
 
 from article_crawl.url_codec import decode_path, encode_path
-from article_crawl.urls import split_url
+from article_crawl.urls import normalize, split_url
 from benchmarks.build_url_table import is_held_out, paths_of, read_sites, train
 
 HOST_ID_BYTES = 2  # as SQLite stores it, up to 32,767 hosts
 SCHEME_BYTES = 1
+# Query keys that normalize() drops, but that are part of what the shipped table was trained on.
+TRAINED_KEYS = re.compile(r"(?<=[?&])(?=replytocom|showcomment)", re.IGNORECASE)
+KEY_DISGUISE = "~trained~"
 
 
 class Coding(NamedTuple):
@@ -38,6 +42,11 @@ def measure(texts: list[str], encode: Callable[[str], bytes], decode: Callable[[
     if restored != texts:
         sys.exit("A URL did not survive the round trip.")
     return Coding(*(total / len(texts) for total in (sum(map(len, stored)), middle - start, end - middle)))
+
+
+def spell_as_trained(url: str) -> str | None:
+    normal = normalize(TRAINED_KEYS.sub(KEY_DISGUISE, url))
+    return normal and normal.replace(KEY_DISGUISE, "")
 
 
 def check_held_out(sites: dict[str, list[str]]) -> None:
@@ -74,7 +83,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         times = f"{coding.encoding_seconds * 1e6:>12.1f}{coding.decoding_seconds * 1e6:>12.1f}"
         print(f"{name:<34}{coding.size + added:>12.1f}{times}", flush=True)
     if not options.quick:
-        check_held_out(sites)
+        check_held_out(read_sites(url_list, spell_as_trained))
 
 
 if __name__ == "__main__":
