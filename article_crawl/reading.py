@@ -1,10 +1,8 @@
 """The work that a worker process does for one response."""
 
-import inspect
 import time
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
-from functools import cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, cast
 
@@ -15,8 +13,8 @@ from article_crawl.extraction.link_list import FoundLinks
 from article_crawl.extraction.link_scan import scan_links
 from article_crawl.extraction.reader import read_page
 from article_crawl.extraction.results import Page
-from article_crawl.extraction.stamp import extractor_stamp
-from article_crawl.policy import changes, furniture, furniture_words
+from article_crawl.extraction.version import extractor_stamp
+from article_crawl.policy import changes
 from article_crawl.policy.similarity import fingerprint
 from article_crawl.records import Document, Link, Outcome, Problem, Record
 from article_crawl.urls import site_name, split_url
@@ -128,13 +126,6 @@ def _read_page(download: Download) -> Page:
     )
 
 
-@cache
-def _stamp(selectors: Selectors | None) -> int:
-    """The rules that tell an edit from furniture are part of the extractor too."""
-    sources = (inspect.getsource(module) for module in (changes, furniture, furniture_words))
-    return fingerprint(str(extractor_stamp(selectors)), *sources)
-
-
 def _document_of(article: Article, download: Download) -> Document:
     published = article.published
     details = dict(zip(_PLAIN_DETAILS, _plain_details(article), strict=True))
@@ -149,7 +140,7 @@ def _document_of(article: Article, download: Download) -> Document:
         text=article.text,
         date_method=published.method if published else "",
         has_authors=bool(article.authors),
-        extractor=_stamp(download.selectors),
+        extractor=extractor_stamp(download.selectors),
         details=orjson.dumps(details),
         fingerprint=fingerprint(article.title, article.text),
         content=changes.steady_fingerprint(article.title, article.authors, article.text),

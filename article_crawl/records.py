@@ -228,7 +228,7 @@ class Document:
     text: str
     date_method: str  # empty if there is no date
     has_authors: bool
-    extractor: int  # see extraction/stamp.py
+    extractor: int  # see extraction/version.py
     details: bytes  # the remaining record keys, as a JSON object
     fingerprint: int  # of the title and text
     content: int  # of the title, byline and text, without clocks and counters

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from article_crawl.archive import Location, is_here, repair
 from article_crawl.config import Config
 from article_crawl.errors import StorageError
-from article_crawl.extraction.stamp import extractor_stamp
+from article_crawl.extraction.version import extractor_stamp
 from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.archived import Rereader, location_of
 from article_crawl.frontier.offline_duplicates import OfflineDuplicates
