@@ -32,7 +32,7 @@ packages:
 
 # Where Debian's packages cannot be installed: any Chromium that is there, or else Playwright's own.
 programs: packages install
-	@$(BIN)/python -c 'from article_crawl.chromium import find_chromium; raise SystemExit(not find_chromium(""))' \
+	@$(BIN)/python -c 'from article_crawl.download.chromium import find_chromium; raise SystemExit(not find_chromium(""))' \
 		|| $(BIN)/playwright install --with-deps chromium-headless-shell
 	@command -v wget >/dev/null || { echo "The tests need wget."; exit 1; }
 	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null \

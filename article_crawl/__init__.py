@@ -6,12 +6,11 @@ The public API is `__all__` here and in `article_crawl.extraction`. Everything e
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from article_crawl.errors import CrawlError, InputError
+from article_crawl.core.errors import CrawlError, InputError
 
 if TYPE_CHECKING:
-    from article_crawl.api.collection import Collection, open_collection
-    from article_crawl.api.running import CrawlResult, crawl
-    from article_crawl.policy.revisit import Policy, Visit
+    from article_crawl.api import Collection, CrawlResult, crawl, open_collection
+    from article_crawl.frontier.policy.revisit import Policy, Visit
     from article_crawl.spiders.site import SiteSpider
 
 __version__ = "0.1.0"
@@ -28,12 +27,12 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Collection": "api.collection",
-    "open_collection": "api.collection",
-    "CrawlResult": "api.running",
-    "crawl": "api.running",
-    "Policy": "policy.revisit",
-    "Visit": "policy.revisit",
+    "Collection": "api",
+    "open_collection": "api",
+    "CrawlResult": "api",
+    "crawl": "api",
+    "Policy": "frontier.policy.revisit",
+    "Visit": "frontier.policy.revisit",
     "SiteSpider": "spiders.site",
 }
 

@@ -81,9 +81,9 @@ DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
 # The last two open ports. They are left out, not just switched off, or each start would still import them.
 _UNWANTED = ("LogStats", "RemoteControl", "TelnetConsole")
 EXTENSIONS_BASE = {path: order for path, order in _scrapy.EXTENSIONS_BASE.items() if not path.endswith(_UNWANTED)} | {
-    "article_crawl.progress.Progress": 0,
-    "article_crawl.monitoring.figures.Figures": 0,
-    "article_crawl.monitoring.notices.Notices": 0,
+    "article_crawl.extensions.progress.Progress": 0,
+    "article_crawl.extensions.figures.Figures": 0,
+    "article_crawl.extensions.notices.Notices": 0,
 }
 FEED_EXPORTERS = {
     "csv": "article_crawl.pipelines.exporters.CsvExporter",

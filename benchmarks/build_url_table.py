@@ -1,4 +1,4 @@
-"""Train a substring table for article_crawl.url_codec, and measure it on hosts held out from training.
+"""Train a substring table for article_crawl.store.url_codec, and measure it on hosts held out from training.
 
     python benchmarks/build_url_table.py URLS.txt[.gz] [--output TABLE.txt]
 
@@ -14,8 +14,8 @@ from itertools import pairwise
 from pathlib import Path
 from string import ascii_letters, digits
 
-from article_crawl.url_codec import SubstringTable, encode_path
-from article_crawl.urls import hostname, normalize, site_name, split_url
+from article_crawl.core.urls import hostname, normalize, site_name, split_url
+from article_crawl.store.url_codec import SubstringTable, encode_path
 
 ALPHABET = list(ascii_letters + digits + "-._~/?&=%+,:;@!()")
 TABLE_SIZE = 256

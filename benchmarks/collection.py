@@ -18,12 +18,12 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from article_crawl.policy.revisit.plans import OLD, History, Plan
-from article_crawl.policy.scope import Scope
-from article_crawl.records import Document, Outcome, Role, Route
+from article_crawl.core.records import Document, Outcome, Role, Route
+from article_crawl.core.scope import Scope
+from article_crawl.core.urls import path_hash
+from article_crawl.frontier.policy.revisit.plans import OLD, History, Plan
 from article_crawl.store import DATABASE_NAME, Store, open_for_writing
 from article_crawl.store.pages import NewPage, Page, Sighting
-from article_crawl.urls import path_hash
 
 MARKER = "zeppelin"  # in every hundredth article
 SITES, SOURCES, AUTHORS, VOCABULARY = 50, 1000, 2000, 100_000

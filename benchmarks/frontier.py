@@ -33,12 +33,12 @@ from scrapy.settings import Settings
 from scrapy.utils.test import get_crawler
 
 from article_crawl import demo
+from article_crawl.core import url_shapes
+from article_crawl.core.records import Hint, Outcome, Role
+from article_crawl.core.scope import Scope
+from article_crawl.core.urls import normalize, split_url
 from article_crawl.frontier.messages import MESSAGE, Fetch, Mode, Seed
 from article_crawl.frontier.scheduler import open_frontier
-from article_crawl.policy import shapes
-from article_crawl.policy.scope import Scope
-from article_crawl.records import Hint, Outcome, Role
-from article_crawl.urls import normalize, split_url
 
 SIZES = (500_000, 1_000_000, 5_000_000)  # the rival runs at the middle one
 QUICK_SIZES = (10_000, 20_000, 100_000)
@@ -101,7 +101,7 @@ def article_paths(url_list: Path) -> list[tuple[str, str]]:
     with gzip.open(url_list, "rt", encoding="utf-8") as lines:
         paths = {split_url(url)[2] for url in filter(None, map(normalize, lines))}
     wanted = [path for path in sorted(paths) if not Scope().refusal(path, path, 1)]
-    articles = [path for path in wanted if Hint.ARTICLE in shapes.hints_for(path, "", False, "/")]
+    articles = [path for path in wanted if Hint.ARTICLE in url_shapes.hints_for(path, "", False, "/")]
     return [_PLACE_FOR_NUMBER.fullmatch(path).groups() for path in articles]
 
 

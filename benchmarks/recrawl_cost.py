@@ -13,14 +13,14 @@ from pathlib import Path
 import psutil
 from scrapy.settings import Settings
 
-from article_crawl.config import Config
+from article_crawl.core.config import Config
+from article_crawl.core.records import Outcome, Role, Route
+from article_crawl.core.scope import Scope
 from article_crawl.demo import NewsSite, Server
 from article_crawl.frontier.admission import Admission, Find, Source
 from article_crawl.frontier.messages import Mode
 from article_crawl.frontier.revisits import Revisits, Visit
 from article_crawl.frontier.territory import Territory
-from article_crawl.policy.scope import Scope
-from article_crawl.records import Outcome, Role, Route
 from article_crawl.store import open_for_writing
 
 VISITS_PER_PAGE = 3

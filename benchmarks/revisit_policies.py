@@ -13,10 +13,10 @@ from functools import cache
 from math import exp, log
 from pathlib import Path
 
-from article_crawl.policy.revisit import Heritrix, Nutch, Policy
-from article_crawl.policy.revisit.plans import DAY
-from article_crawl.simulation import Result, Workload, load_workload, oracle, simulate
-from article_crawl.simulation.plot import draw, plot_format
+from article_crawl.frontier.policy.revisit import Heritrix, Nutch, Policy
+from article_crawl.frontier.policy.revisit.plans import DAY
+from article_crawl.frontier.simulation import Result, Workload, load_workload, oracle, simulate
+from article_crawl.frontier.simulation.plot import draw, plot_format
 
 RIVALS: dict[str, type[Policy]] = {"nutch": Nutch, "heritrix": Heritrix}
 # Scaling to the budget sets the initial interval, so tuning is left with the two limits as multiples of it.

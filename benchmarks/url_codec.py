@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import smaz
 
-from article_crawl.url_codec import decode_path, encode_path
-from article_crawl.urls import normalize, split_url
+from article_crawl.core.urls import normalize, split_url
+from article_crawl.store.url_codec import decode_path, encode_path
 from benchmarks.build_url_table import is_held_out, paths_of, read_sites, train
 
 HOST_ID_BYTES = 2  # as SQLite stores it, up to 32,767 hosts
@@ -52,7 +52,7 @@ def spell_as_trained(url: str) -> str | None:
 def check_held_out(sites: dict[str, list[str]]) -> None:
     """Training is repeatable, so the same table proves that the held-out sites had no part in it."""
     rebuilt = train([paths_of(urls) for site, urls in sites.items() if not is_held_out(site)])
-    if rebuilt != files("article_crawl").joinpath("url_table_1.txt").read_text("ascii").split():
+    if rebuilt != files("article_crawl.store").joinpath("url_table_1.txt").read_text("ascii").split():
         sys.exit("The shipped table was built from another list, so these sites may not be new to it.")
     print("Training on the other sites alone gives the shipped table.")
 

@@ -10,7 +10,7 @@ class LikeScrapys(Warning):
     pass
 
 for message, category, module in [
-    ("gone soon", DeprecationWarning, "article_crawl.reading"),
+    ("gone soon", DeprecationWarning, "article_crawl.extraction.reading"),
     ("It is deprecated.", LikeScrapys, "article_crawl.settings"),
     ("article_crawl.spiders.site.Site has a deprecated attribute.", LikeScrapys, "scrapy.crawler"),
     ("It is deprecated.", DeprecationWarning, "frontera.utils"),

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.errors import CrawlError, InputError
+from article_crawl.core.errors import CrawlError, InputError
 
 if TYPE_CHECKING:
-    from article_crawl.config import Config
+    from article_crawl.core.config import Config
     from article_crawl.store import Store
 
 INTERRUPTED = 130
@@ -54,13 +54,13 @@ class PlainErrors:
         self.exitcode = 2 if isinstance(error, InputError) else 1
 
     def announce(self, text: str) -> None:
-        from article_crawl.reports.wording import announce
+        from article_crawl.analysis.wording import announce
 
         announce(text, self.settings["LOG_FILE"])
 
 
 def config_of(command: ScrapyCommand) -> "Config":
-    from article_crawl.config import Config
+    from article_crawl.core.config import Config
 
     assert command.settings is not None
     return Config.from_settings(command.settings)
@@ -73,7 +73,7 @@ def reading_store(command: ScrapyCommand) -> "AbstractContextManager[Store]":
 
 
 def show(lines: Iterable[str]) -> None:
-    from article_crawl.reports.wording import printable
+    from article_crawl.analysis.wording import printable
 
     encoding = sys.stdout.encoding
     for line in lines:
@@ -93,14 +93,14 @@ def no_argument(args: list[str], command: str) -> None:
 
 
 def warn(message: str) -> None:
-    from article_crawl.reports.wording import printable
+    from article_crawl.analysis.wording import printable
 
     print(f"Warning: {printable(message)}", file=sys.stderr)
 
 
 def progress_lines(seconds: float, noun: str) -> Callable[[int], None]:
     """Give it the count as often as you like. It prints one every so many seconds, or never if that is 0."""
-    from article_crawl.reports.wording import counted
+    from article_crawl.analysis.wording import counted
 
     shown_at = time.monotonic()
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 
 from article_crawl.commands import PlainErrors, config_of, only_argument, reading_store, show, warn
-from article_crawl.errors import InputError
+from article_crawl.core.errors import InputError
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -16,7 +16,7 @@ class Command(PlainErrors, ScrapyCommand):
         return "Find the articles that cite the sources in a scope table"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
-        from article_crawl.reports.selection_options import add_filter_options
+        from article_crawl.analysis.selection_options import add_filter_options
 
         super().add_options(parser)
         parser.add_argument("--output", "-o", metavar="FILE", help="the citations: .csv, .jsonl, .xlsx or .parquet")
@@ -38,13 +38,13 @@ class Command(PlainErrors, ScrapyCommand):
         add_filter_options(parser)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.citations.finder import Options
-        from article_crawl.citations.places import typed_host
-        from article_crawl.citations.report import Targets, linked_urls, write_citations
-        from article_crawl.citations.scanning import Job
-        from article_crawl.citations.scope import read_scope
-        from article_crawl.citations.shorteners import USUAL_HOSTS, Shorteners
-        from article_crawl.reports.selection_options import selection_of
+        from article_crawl.analysis.citations.finder import Options
+        from article_crawl.analysis.citations.places import typed_host
+        from article_crawl.analysis.citations.report import Targets, linked_urls, write_citations
+        from article_crawl.analysis.citations.scanning import Job
+        from article_crawl.analysis.citations.scope import read_scope
+        from article_crawl.analysis.citations.shorteners import USUAL_HOSTS, Shorteners
+        from article_crawl.analysis.selection_options import selection_of
 
         scope = Path(only_argument(args, "scope table")).expanduser()
         if not opts.output:
@@ -60,7 +60,7 @@ class Command(PlainErrors, ScrapyCommand):
         with reading_store(self) as store:
             job = Job(store.database.place, store.search.condition(selection), sources, options)
             if opts.expand:
-                from article_crawl.citations.expansion import Expansion
+                from article_crawl.analysis.citations.expansion import Expansion
 
                 assert self.settings is not None
                 with closing(Expansion(store, config, shorteners, lambda line: show([line]))) as expansion:

@@ -21,9 +21,9 @@ class Command(PlainErrors, ScrapyCommand):
         parser.add_argument("--ascii", action="store_true", help="draw the chart without block characters")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.reports.coverage import coverage
-        from article_crawl.reports.coverage_chart import glyphs_for
-        from article_crawl.reports.coverage_text import coverage_lines
+        from article_crawl.analysis.coverage import coverage
+        from article_crawl.analysis.coverage_chart import glyphs_for
+        from article_crawl.analysis.coverage_text import coverage_lines
 
         with reading_store(self) as store:
             report = coverage(store, time.time(), args)

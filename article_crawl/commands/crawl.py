@@ -13,10 +13,10 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.misc import load_object
 
 from article_crawl.commands import PlainErrors, config_of, only_argument
-from article_crawl.errors import CrawlError, FolderInUse, InputError
+from article_crawl.core.errors import CrawlError, FolderInUse, InputError
 
 if TYPE_CHECKING:
-    from article_crawl.reports.summary import Summary
+    from article_crawl.analysis.summary import Summary
     from article_crawl.spiders.base import LeasingSpider
 
 logger = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.config import parse_switch
+        from article_crawl.core.config import parse_switch
 
         gc.set_threshold(START_UP_THRESHOLD)
         spider = only_argument(args, "spider, as in `article-crawl crawl site -a url=URL`")
@@ -63,14 +63,14 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         # Importing this inspects the whole stack and every module, which costs least now.
         import scrapy.core.downloader.contextfactory  # noqa: F401
 
-        from article_crawl.chromium import find_chromium
-        from article_crawl.deployed import eclipsed_egg
+        from article_crawl.core.deployed import eclipsed_egg
+        from article_crawl.core.patterns import compile_pattern
+        from article_crawl.download.chromium import find_chromium
+        from article_crawl.extensions.channels import channels_of
+        from article_crawl.extraction.overrides_file import Overrides
+        from article_crawl.frontier.policy.revisit import Planner
+        from article_crawl.frontier.rules_file import read_rules
         from article_crawl.frontier.scheduler import crawl_ended
-        from article_crawl.monitoring.channels import channels_of
-        from article_crawl.overrides_file import Overrides
-        from article_crawl.policy.patterns import compile_pattern
-        from article_crawl.policy.revisit import Planner
-        from article_crawl.rules_file import read_rules
 
         settings = self.settings
         assert settings is not None

@@ -14,8 +14,8 @@ class Command(PlainErrors, ScrapyCommand):
         return "Say how a URL was found, and why it was or was not fetched"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.reports.explain import explain
-        from article_crawl.urls import typed_url
+        from article_crawl.analysis.explain import explain
+        from article_crawl.core.urls import typed_url
 
         url = typed_url(only_argument(args, "URL"))
         with reading_store(self) as store:

@@ -16,7 +16,7 @@ class Command(PlainErrors, ScrapyCommand):
         return "Write the collection to a file"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
-        from article_crawl.reports.selection_options import add_selection_options
+        from article_crawl.analysis.selection_options import add_selection_options
 
         super().add_options(parser)
         add_selection_options(parser)
@@ -34,12 +34,12 @@ class Command(PlainErrors, ScrapyCommand):
         )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.config import parse_time
-        from article_crawl.records import RECORD_KEYS
-        from article_crawl.reports.export import export, parse_fields
-        from article_crawl.reports.selection_options import selection_of
-        from article_crawl.reports.wording import counted
-        from article_crawl.urls import typed_url
+        from article_crawl.analysis.export import export, parse_fields
+        from article_crawl.analysis.selection_options import selection_of
+        from article_crawl.analysis.wording import counted
+        from article_crawl.core.config import parse_time
+        from article_crawl.core.records import RECORD_KEYS
+        from article_crawl.core.urls import typed_url
 
         target = Path(only_argument(args, "file to write")).expanduser()
         base_url = typed_url(opts.base_url) if opts.base_url else None

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 from scrapy.commands import ScrapyCommand
 
 from article_crawl.commands import PlainErrors, config_of, show
-from article_crawl.errors import CrawlError, InputError
+from article_crawl.core.errors import CrawlError, InputError
 
 if TYPE_CHECKING:
     from scrapy.http import Response
 
-    from article_crawl.reading import Download
-    from article_crawl.records import Problem
+    from article_crawl.core.records import Problem
+    from article_crawl.extraction.reading import Download
 
 SHOWN_CHARACTERS = 600
 
@@ -35,9 +35,9 @@ class Command(PlainErrors, ScrapyCommand):
         parser.add_argument("--url", help="the address that the files were saved from")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.core.urls import typed_url
         from article_crawl.download.direct import download_all
-        from article_crawl.overrides_file import Overrides
-        from article_crawl.urls import typed_url
+        from article_crawl.extraction.overrides_file import Overrides
 
         if not args:
             raise InputError("Name at least one HTML file or URL; see --help.")
@@ -52,10 +52,10 @@ class Command(PlainErrors, ScrapyCommand):
         asyncio.run(self._show_all(args, opts.json))
 
     async def _show_all(self, sources: list[str], as_json: bool) -> None:
-        from article_crawl import reading
-        from article_crawl.records import content_of
-        from article_crawl.workers.pool import WorkerPool
-        from article_crawl.workers.worker import WorkerFailure
+        from article_crawl.core.records import content_of
+        from article_crawl.core.workers.pool import WorkerPool
+        from article_crawl.core.workers.worker import WorkerFailure
+        from article_crawl.extraction import reading
 
         pool = WorkerPool.for_reading(self._config, size=1)
         try:
@@ -72,8 +72,8 @@ class Command(PlainErrors, ScrapyCommand):
             await pool.close()
 
     def _download(self, source: str) -> "Download":
-        from article_crawl.discovery import sniff
-        from article_crawl.reading import Download
+        from article_crawl.extraction.discovery import sniff
+        from article_crawl.extraction.reading import Download
 
         if source in self._urls:
             body, url, content_type = _answer(self._responses[self._urls[source]])
@@ -97,8 +97,8 @@ def _is_url(source: str) -> bool:
 
 
 def _answer(response: "Response | Problem") -> tuple[bytes, str, str | None]:
+    from article_crawl.core.records import Problem
     from article_crawl.frontier.responses import header_of
-    from article_crawl.records import Problem
 
     if isinstance(response, Problem):
         raise CrawlError(response.detail)
@@ -121,7 +121,7 @@ def _read_file(path: Path, largest: int) -> bytes:
 
 
 def _lines(record: dict[str, Any]) -> Iterator[str]:
-    from article_crawl.reports.cells import joined
+    from article_crawl.analysis.cells import joined
 
     for key, value in record.items():
         if key in ("published", "modified") and value:

@@ -4,7 +4,7 @@ import asyncio
 from scrapy.commands import ScrapyCommand
 
 from article_crawl.commands import PlainErrors, config_of, progress_lines, show
-from article_crawl.errors import InputError
+from article_crawl.core.errors import InputError
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -15,9 +15,9 @@ class Command(PlainErrors, ScrapyCommand):
         return "Add WARC files and tweet exports to the collection, with no network"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.ingest.files import find_inputs
-        from article_crawl.ingest.ingestion import Ingestion
-        from article_crawl.reports.wording import counted
+        from article_crawl.analysis.wording import counted
+        from article_crawl.sources.ingest.files import find_inputs
+        from article_crawl.sources.ingest.ingestion import Ingestion
         from article_crawl.store import open_for_writing
 
         if not args:

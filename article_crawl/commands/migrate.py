@@ -3,7 +3,7 @@ import argparse
 from scrapy.commands import ScrapyCommand
 
 from article_crawl.commands import PlainErrors, config_of, show
-from article_crawl.errors import InputError
+from article_crawl.core.errors import InputError
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -17,7 +17,7 @@ class Command(PlainErrors, ScrapyCommand):
         return f"{self.short_desc()}. With no URL, that is the one in CRAWL_DATABASE_URL."
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.database_url import DatabaseUrl, parse_database_url
+        from article_crawl.core.database_url import DatabaseUrl, parse_database_url
         from article_crawl.store import copy_to_postgres
 
         config = config_of(self)

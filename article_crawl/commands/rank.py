@@ -21,8 +21,8 @@ class Command(PlainErrors, ScrapyCommand):
         parser.add_argument("--weight-revisits", action="store_true", help="revisit pages of high PageRank more often")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.config import parse_count
-        from article_crawl.reports.rank import rank, rank_lines
+        from article_crawl.analysis.rank import rank, rank_lines
+        from article_crawl.core.config import parse_count
         from article_crawl.store import open_for_reading, open_for_writing, require_crawl
 
         no_argument(args, "rank")

@@ -11,8 +11,8 @@ class Command(PlainErrors, ScrapyCommand):
         return "Extract the stored pages again from the WARC files, with no network"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.analysis.wording import counted
         from article_crawl.frontier.reextraction import SHOWN_PROBLEMS, Reextraction
-        from article_crawl.reports.wording import counted
         from article_crawl.store import open_for_writing, require_crawl
 
         no_argument(args, "reextract")

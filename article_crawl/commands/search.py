@@ -4,7 +4,7 @@ import json
 from scrapy.commands import ScrapyCommand
 
 from article_crawl.commands import PlainErrors, reading_store, show
-from article_crawl.errors import InputError
+from article_crawl.core.errors import InputError
 
 MOST_HITS = 10_000
 
@@ -17,7 +17,7 @@ class Command(PlainErrors, ScrapyCommand):
         return "Search the collected articles"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
-        from article_crawl.reports.selection_options import add_filter_options, add_regex_option
+        from article_crawl.analysis.selection_options import add_filter_options, add_regex_option
 
         super().add_options(parser)
         add_regex_option(parser)
@@ -34,10 +34,10 @@ class Command(PlainErrors, ScrapyCommand):
         super().run([arg for arg in args if arg.startswith("--") and arg != "--"], opts)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.config import parse_count
-        from article_crawl.reports.search import result_lines, results_json, search
-        from article_crawl.reports.selection import Selection
-        from article_crawl.reports.selection_options import selection_of
+        from article_crawl.analysis.search import result_lines, results_json, search
+        from article_crawl.analysis.selection import Selection
+        from article_crawl.analysis.selection_options import selection_of
+        from article_crawl.core.config import parse_count
         from article_crawl.store.search import Order
 
         selection = selection_of(opts)

@@ -3,7 +3,7 @@ import argparse
 from scrapy.commands import ScrapyCommand
 
 from article_crawl.commands import PlainErrors, config_of, no_argument
-from article_crawl.errors import InputError
+from article_crawl.core.errors import InputError
 
 USUAL_CONNECTIONS = 4  # with one, a slow page would hold up the rest of its site
 
@@ -31,7 +31,7 @@ class Command(PlainErrors, ScrapyCommand):
         parser.add_argument("--verbose", action="store_true", help="print a . for each download and a + for each parse")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.config import parse_count, parse_number
+        from article_crawl.core.config import parse_count, parse_number
         from article_crawl.web.server import serve
 
         no_argument(args, "serve")

@@ -6,7 +6,7 @@ from pathlib import Path
 from scrapy.commands import ScrapyCommand
 
 from article_crawl.commands import PlainErrors, only_argument, show
-from article_crawl.errors import InputError
+from article_crawl.core.errors import InputError
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -27,11 +27,11 @@ class Command(PlainErrors, ScrapyCommand):
         parser.add_argument("--plot", metavar="FILE", type=Path, help="draw freshness against budget (png, svg, pdf)")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.reports.files import replacing
-        from article_crawl.simulation import load_workload, oracle, simulate
-        from article_crawl.simulation.ledger import check_budget
-        from article_crawl.simulation.plot import BUDGET_FACTORS, draw, plot_format
-        from article_crawl.simulation.summary import summary_lines
+        from article_crawl.analysis.files import replacing
+        from article_crawl.frontier.simulation import load_workload, oracle, simulate
+        from article_crawl.frontier.simulation.ledger import check_budget
+        from article_crawl.frontier.simulation.plot import BUDGET_FACTORS, draw, plot_format
+        from article_crawl.frontier.simulation.summary import summary_lines
 
         assert self.settings is not None
         source = only_argument(args, "trace file or workload")

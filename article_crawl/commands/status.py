@@ -18,7 +18,7 @@ class Command(PlainErrors, ScrapyCommand):
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.reports.status import status, status_lines
+        from article_crawl.analysis.status import status, status_lines
 
         no_argument(args, "status")
         with reading_store(self) as store:

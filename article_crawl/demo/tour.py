@@ -9,8 +9,8 @@ import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from article_crawl.core.errors import CrawlError
 from article_crawl.demo import NewsSite, Server
-from article_crawl.errors import CrawlError
 
 SHOWN_ARTICLES = 8
 

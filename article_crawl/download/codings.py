@@ -7,7 +7,7 @@ import zlib
 
 import brotli
 
-from article_crawl.discovery.decoding import GZIP_MAGIC, gunzip
+from article_crawl.core.compression import GZIP_MAGIC, gunzip
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -9,8 +9,8 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
-from article_crawl.records import REDIRECT_STATUSES
-from article_crawl.urls import site_name
+from article_crawl.core.responses import REDIRECT_STATUSES
+from article_crawl.core.urls import site_name
 
 MOST_SITES = 1000
 MOST_COOKIES = 20

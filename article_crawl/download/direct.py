@@ -11,12 +11,12 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import Response
 from scrapy.settings import Settings
 
+from article_crawl.core.records import Outcome, Problem
+from article_crawl.core.responses import MOST_REDIRECTS, REDIRECT_STATUSES, TOO_MANY_REDIRECTS
+from article_crawl.core.urls import normalize
 from article_crawl.download.failures import problem_of
 from article_crawl.frontier.messages import Trust, onward_trust
 from article_crawl.frontier.responses import flat_headers, location_in
-from article_crawl.policy.traps import MOST_REDIRECTS, TOO_MANY_REDIRECTS
-from article_crawl.records import REDIRECT_STATUSES, Outcome, Problem
-from article_crawl.urls import normalize
 
 
 async def download(engine: ExecutionEngine, url: str) -> Response | Problem:

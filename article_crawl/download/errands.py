@@ -7,17 +7,17 @@ from contextlib import asynccontextmanager
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from article_crawl.core.records import Outcome, Problem
+from article_crawl.core.responses import MOST_REDIRECTS, REDIRECT_STATUSES, TOO_MANY_REDIRECTS
+from article_crawl.core.scope import is_same_publisher
+from article_crawl.core.urls import normalize, site_name, split_url
+from article_crawl.download import politeness
 from article_crawl.download.browser import Browser, Served, Tab
 from article_crawl.download.failures import problem_of
 from article_crawl.frontier.messages import Fetch, Lease, Trust
 from article_crawl.frontier.responses import flat_headers, http_error, location_in
 from article_crawl.frontier.robots import POLL_SECONDS, NotYet
 from article_crawl.frontier.scheduler import scheduler_of
-from article_crawl.policy import politeness
-from article_crawl.policy.scope import is_same_publisher
-from article_crawl.policy.traps import MOST_REDIRECTS, TOO_MANY_REDIRECTS
-from article_crawl.records import REDIRECT_STATUSES, Outcome, Problem
-from article_crawl.urls import normalize, site_name, split_url
 
 
 class OnHold(Exception):

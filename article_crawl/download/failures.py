@@ -6,10 +6,10 @@ from OpenSSL import SSL
 from scrapy import Request, exceptions
 from service_identity import VerificationError
 
+from article_crawl.core.records import Outcome, Problem
 from article_crawl.download.codings import CutShort, Damaged, TooLarge
 from article_crawl.download.guard import PrivateAddress
 from article_crawl.download.headers import HEADER_BYTES, TooManyHeaders
-from article_crawl.records import Outcome, Problem
 
 _PLAIN_WORDS: dict[type[BaseException], str] = {
     exceptions.CannotResolveHostError: "the host name was not found",

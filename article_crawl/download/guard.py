@@ -10,7 +10,7 @@ from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
-from article_crawl.config import parse_networks
+from article_crawl.core.config import parse_networks
 from article_crawl.download.addresses import Address, AddressKind, Network, classify
 from article_crawl.download.resolving import Lookups, PinningResolver
 

@@ -8,8 +8,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
-from article_crawl.discovery.formats import MAX_LISTING_BYTES
 from article_crawl.download.headers import limit_headers
+from article_crawl.extraction.discovery.formats import MAX_LISTING_BYTES
 
 _MEDIA = re.compile(
     rb"\s*(?:(?:image|audio|video|font)/|application/(?:pdf|zip|msword|vnd\.(?:ms-|openxml|oasis)))", re.I

@@ -4,9 +4,9 @@
 never change it.
 """
 
+from article_crawl.core.records import Link
 from article_crawl.extraction.overrides import Selectors
 from article_crawl.extraction.reader import extract_article, extract_dates
 from article_crawl.extraction.results import Article, Dates, FoundDate
-from article_crawl.records import Link
 
 __all__ = ["Article", "Dates", "FoundDate", "Link", "Selectors", "extract_article", "extract_dates"]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from article_crawl.extraction.decoding import decode_keeping_utf8
+from article_crawl.core.text import decode_keeping_utf8
 from article_crawl.extraction.link_list import Base, normalize_quickly, relations
 from article_crawl.extraction.metadata.site import Site
 from article_crawl.extraction.nesting import tame

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from article_crawl.records import Link
-from article_crawl.urls import normalize
+from article_crawl.core.records import Link
+from article_crawl.core.urls import normalize
 
 MAX_LINKS = 20_000
 MAX_TEXT_LENGTH = 200

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html.entities import html5
 
-from article_crawl.extraction.decoding import decode
+from article_crawl.core.records import Link
+from article_crawl.core.text import decode
 from article_crawl.extraction.link_list import Base, LinkList
 from article_crawl.extraction.markup import ATTRIBUTE, RAW_TEXT_END, TOKEN
 from article_crawl.extraction.strings import unescape
 from article_crawl.extraction.tree.tags import INLINE_TAGS
-from article_crawl.records import Link
 
 _REFERENCE = re.compile(r"&(?:#\w++;?|(\w++[;=]?))")
 _WANTED = frozenset({"a", "area", "frame", "iframe", "link", "meta", "base"})

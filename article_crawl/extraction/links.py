@@ -6,11 +6,11 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from article_crawl.core.records import Link
 from article_crawl.extraction.document import Document
 from article_crawl.extraction.link_list import FoundLinks, LinkList, relations
 from article_crawl.extraction.tree.outline import Block
 from article_crawl.extraction.tree.tags import ANCHOR_ID, KINDS, TAG_IDS, kind_of
-from article_crawl.records import Link
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json")
 # These also announce REST APIs and the like, so they count only when the link calls itself a feed.

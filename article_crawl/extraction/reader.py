@@ -2,8 +2,8 @@
 
 from datetime import date, datetime
 
+from article_crawl.core.collector import collector_paused
 from article_crawl.extraction import links, overrides
-from article_crawl.extraction.collector import collector_paused
 from article_crawl.extraction.dates import find_dates, find_dates_quickly
 from article_crawl.extraction.document import Document
 from article_crawl.extraction.metadata import catalogue, fields

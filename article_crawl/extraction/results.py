@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from article_crawl.core.records import Link
 from article_crawl.extraction.link_list import FoundLinks
-from article_crawl.records import Link
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ from functools import cache
 
 import selectolax
 
+from article_crawl.core.similarity import fingerprint
 from article_crawl.extraction.overrides import Selectors
-from article_crawl.policy.similarity import fingerprint
 
 # Raise it with any change to what a page yields, its content hash included. See tests/extraction/test_version.py.
 EXTRACTOR_VERSION = 2

@@ -7,15 +7,16 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
-from article_crawl import reading
+from article_crawl.core import url_shapes
+from article_crawl.core.records import ARTICLE_HINTS, LISTED, NO_HINT, PICKED, Hint, Outcome, Role, Route
+from article_crawl.core.urls import path_hash, split_url
+from article_crawl.extraction import reading
 from article_crawl.frontier.known_links import NO_PAGE, KnownLinks
+from article_crawl.frontier.policy import priority
 from article_crawl.frontier.territory import Territory
-from article_crawl.policy import priority, shapes
-from article_crawl.records import ARTICLE_HINTS, LISTED, NO_HINT, PICKED, Hint, Outcome, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.pages import NewPage, Page, Seen, Sighting, identity
 from article_crawl.store.sites import Site
-from article_crawl.urls import path_hash, split_url
 
 BATCH = 2000
 _WAITING = Outcome.WAITING  # reading a member, or combining flags, is slow for code that runs once per link
@@ -248,7 +249,7 @@ def _appraise(find: Find, path: str, site: Site | None, source: Source, now: flo
         dated = find.published or find.modified
         hints, rank = Hint.ARTICLE, priority.of_listed_page(path, dated.timestamp() if dated else None, now)
     else:
-        hints = shapes.hints_for(path, find.text, find.is_next, source.page.path)
+        hints = url_shapes.hints_for(path, find.text, find.is_next, source.page.path)
         rank = priority.of_link(path, hints, source.depth, now)
     return hints, _at_depth(rank, source.depth, site)
 

@@ -2,16 +2,16 @@
 
 import asyncio
 
-from article_crawl import reading
-from article_crawl.archive import Capture, Location, read_capture
-from article_crawl.config import Config
-from article_crawl.errors import StorageError
+from article_crawl.core.config import Config
+from article_crawl.core.errors import StorageError
+from article_crawl.core.records import Document
+from article_crawl.core.workers.pool import WorkerPool
+from article_crawl.core.workers.worker import WorkerFailure
+from article_crawl.extraction import reading
+from article_crawl.extraction.overrides_file import Overrides
 from article_crawl.frontier.responses import header_in
-from article_crawl.overrides_file import Overrides
-from article_crawl.records import Document
 from article_crawl.store.fetches import LastFetch
-from article_crawl.workers.pool import WorkerPool
-from article_crawl.workers.worker import WorkerFailure
+from article_crawl.store.warc import Capture, Location, read_capture
 
 
 class Rereader:

@@ -6,9 +6,11 @@ from typing import Any, Self, TypeVar
 
 from frontera import Backend, FrontierManager, Request, Response
 
-from article_crawl.archive import repair
-from article_crawl.config import Config
-from article_crawl.extraction.collector import collector_paused
+from article_crawl.core.collector import collector_paused
+from article_crawl.core.config import Config
+from article_crawl.core.records import Problem, Record, Route
+from article_crawl.core.urls import normalize
+from article_crawl.download import politeness
 from article_crawl.frontier.admission import Admission, Find, Source
 from article_crawl.frontier.contents import Contents
 from article_crawl.frontier.crew import Crew
@@ -27,11 +29,9 @@ from article_crawl.frontier.territory import Territory
 from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.frontier.turns import Turns
 from article_crawl.frontier.url_list import UrlList
-from article_crawl.policy import politeness
-from article_crawl.records import Problem, Record, Route
 from article_crawl.store import Store, open_for_writing, require_crawl
 from article_crawl.store.jobs import Job
-from article_crawl.urls import normalize
+from article_crawl.store.warc import repair
 
 T = TypeVar("T")
 NO_SITE = 0

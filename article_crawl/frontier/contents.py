@@ -2,20 +2,21 @@
 
 from typing import Any
 
-from article_crawl.discovery import Listing
+from article_crawl.core import url_shapes
+from article_crawl.core.records import Change, Document, Link, Outcome, Problem, Rendering, Role, Route
+from article_crawl.core.scope import is_same_publisher
+from article_crawl.core.urls import site_name, split_url
+from article_crawl.extraction.discovery import Listing
+from article_crawl.extraction.reading import Reading
 from article_crawl.frontier.admission import Admission, Admitted, Find, Source
 from article_crawl.frontier.ending import Ending
 from article_crawl.frontier.messages import Fetch
+from article_crawl.frontier.policy import priority, traps
 from article_crawl.frontier.revisits import Revisits, Visit
 from article_crawl.frontier.trap_ledger import TrapLedger
-from article_crawl.policy import priority, shapes, traps
-from article_crawl.policy.scope import is_same_publisher
-from article_crawl.reading import Reading
-from article_crawl.records import Change, Document, Link, Outcome, Problem, Rendering, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page
-from article_crawl.urls import site_name, split_url
 
 ROBOTS_BYTES = 512 * 1024
 FEW_VARIANTS = 2
@@ -157,9 +158,9 @@ class Contents:
 
     def _read_on(self, page: Page, links: tuple[Link, ...], now: float) -> None:
         """When most of a list is new, more that is new may have been pushed on to its next page."""
-        wanted = shapes.page_number(page.path) + 1
+        wanted = url_shapes.page_number(page.path) + 1
         for link in links:
-            if link.is_next or shapes.page_number(link.url) == wanted:
+            if link.is_next or url_shapes.page_number(link.url) == wanted:
                 following = self._store.pages.at(link.url)
                 if following and following.outcome is Outcome.PAGE and following.site == page.site:
                     if self._revisits.may_come_early(following):

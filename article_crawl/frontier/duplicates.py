@@ -5,15 +5,16 @@ A canonical link is believed only after its target has turned out to be the same
 
 import re
 
+from article_crawl.core.records import PICKED, Document, Outcome, Route
+from article_crawl.core.responses import MOST_REDIRECTS
+from article_crawl.core.similarity import is_near_copy, is_same_story
+from article_crawl.core.urls import path_hash, split_url
 from article_crawl.frontier.admission import Admission, Find, Source
+from article_crawl.frontier.policy import priority
 from article_crawl.frontier.territory import Territory
-from article_crawl.policy import priority, traps
-from article_crawl.policy.similarity import is_near_copy, is_same_story
-from article_crawl.records import PICKED, Document, Outcome, Route
 from article_crawl.store import Store
 from article_crawl.store.documents import Stored
 from article_crawl.store.pages import Page
-from article_crawl.urls import path_hash, split_url
 
 _HOME = re.compile(r"/(?:(?:index|default)\.\w+)?")
 _DUPLICATES = (Outcome.ALIAS, Outcome.COPY)
@@ -168,7 +169,7 @@ class Duplicates:
         return None
 
     def _end_of_chain(self, target: Page | None, start: Page) -> Page | None:
-        for _ in range(traps.MOST_REDIRECTS):
+        for _ in range(MOST_REDIRECTS):
             if target is None or target.id == start.id:
                 break
             if target.outcome not in _POINTS_ON:

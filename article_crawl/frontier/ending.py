@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from article_crawl.analysis.summary import Work
+from article_crawl.core.records import Outcome, Problem, Record
 from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.duplicates import Duplicates
+from article_crawl.frontier.policy import priority
 from article_crawl.frontier.revisits import Revisits, Visit
-from article_crawl.policy import priority
-from article_crawl.records import Outcome, Problem, Record
-from article_crawl.reports.summary import Work
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 

@@ -1,23 +1,23 @@
 """Chooses the next URLs to fetch."""
 
-from article_crawl.config import Config
+from article_crawl.core.config import Config
+from article_crawl.core.records import PICKED, Outcome, Problem, Rendering, Role, Route, count_towards_max_pages
+from article_crawl.core.urls import join_url
 from article_crawl.frontier.admission import Admission, start_rank
 from article_crawl.frontier.archived import location_of
 from article_crawl.frontier.ending import Ending
 from article_crawl.frontier.messages import Lease, Previous, Trust
 from article_crawl.frontier.pacing import Pacing
+from article_crawl.frontier.policy import priority
 from article_crawl.frontier.revisits import Revisits
 from article_crawl.frontier.robots import POLL_SECONDS, NotYet, RobotsGate
 from article_crawl.frontier.trap_ledger import TrapLedger
-from article_crawl.policy import priority
-from article_crawl.records import PICKED, Outcome, Problem, Rendering, Role, Route, count_towards_max_pages
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.hosts import Host
 from article_crawl.store.pages import Page
 from article_crawl.store.queue import Lane, LeaseRow
 from article_crawl.store.sites import Site
-from article_crawl.urls import join_url
 
 STEPS_AT_A_TIME = 500  # skipping a huge trap must not hold up the downloads
 CRASHES_TO_SUSPECT = 2

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
-from article_crawl.archive import Location
+from article_crawl.core.records import Change, Problem, Record, Rendering, Role
+from article_crawl.core.scope import Scope
+from article_crawl.extraction.reading import Reading
 from article_crawl.frontier.responses import Headers, hash_of_body, header_in
-from article_crawl.policy.scope import Scope
-from article_crawl.reading import Reading
-from article_crawl.records import Change, Problem, Record, Rendering, Role
 from article_crawl.store.documents import Stored
+from article_crawl.store.warc import Location
 
 Trust = Literal["public", "private", "typed"]  # see download/guard.py
 NO_PAGE = 0  # of a lease for a spider's own request

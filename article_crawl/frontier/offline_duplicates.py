@@ -1,10 +1,10 @@
 """Keeps each article once outside a crawl, where an ingested page must not cause a fetch."""
 
+from article_crawl.core.records import Outcome
+from article_crawl.core.urls import split_url
 from article_crawl.frontier.duplicates import Duplicates
-from article_crawl.records import Outcome
 from article_crawl.store.documents import Stored
 from article_crawl.store.pages import Page
-from article_crawl.urls import split_url
 
 
 class OfflineDuplicates(Duplicates):

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from article_crawl.config import Config
+from article_crawl.core.config import Config
+from article_crawl.core.records import Outcome
+from article_crawl.download import politeness
 from article_crawl.frontier.messages import Fetch, Lease
-from article_crawl.policy import politeness
-from article_crawl.records import Outcome
 from article_crawl.store import Store
 from article_crawl.store.hosts import Host
 

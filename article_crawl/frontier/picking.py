@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from article_crawl.core.records import PICKED, Outcome, Role, Route
+from article_crawl.core.urls import split_url
 from article_crawl.frontier.admission import Admission, Source
+from article_crawl.frontier.policy import priority
 from article_crawl.frontier.territory import Territory
-from article_crawl.policy import priority
-from article_crawl.records import PICKED, Outcome, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.jobs import Job
 from article_crawl.store.pages import Page
 from article_crawl.store.sites import Site
-from article_crawl.urls import split_url
 
 
 class Picking:

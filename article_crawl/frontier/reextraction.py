@@ -6,21 +6,21 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from article_crawl.archive import Location, is_here, repair
-from article_crawl.config import Config
-from article_crawl.errors import StorageError
+from article_crawl.core.config import Config
+from article_crawl.core.errors import StorageError
+from article_crawl.core.records import Document, Outcome
+from article_crawl.core.similarity import fingerprint
+from article_crawl.core.workers.pool import WorkerPool
+from article_crawl.core.workers.worker import WorkerFailure
+from article_crawl.extraction.overrides_file import Overrides
 from article_crawl.extraction.version import extractor_stamp
 from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.archived import Rereader, location_of
 from article_crawl.frontier.offline_duplicates import OfflineDuplicates
 from article_crawl.frontier.territory import Territory
-from article_crawl.overrides_file import Overrides
-from article_crawl.policy.similarity import fingerprint
-from article_crawl.records import Document, Outcome
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
-from article_crawl.workers.pool import WorkerPool
-from article_crawl.workers.worker import WorkerFailure
+from article_crawl.store.warc import Location, is_here, repair
 
 PAGES_PER_WORKER = 16  # in one transaction
 SHOWN_PROBLEMS = 5

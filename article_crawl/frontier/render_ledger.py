@@ -1,16 +1,16 @@
 """Keeps the accounts that policy/rendering.py describes, and brings back the pages that missed their rendering."""
 
-from article_crawl.chromium import NOT_FOUND, find_chromium
-from article_crawl.config import Config
+from article_crawl.core.config import Config
+from article_crawl.core.records import Outcome
+from article_crawl.core.url_shapes import directory_above
+from article_crawl.core.urls import split_url
+from article_crawl.download.chromium import NOT_FOUND, find_chromium
 from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.messages import Fetch
-from article_crawl.policy import priority
-from article_crawl.policy.rendering import KIND_PATIENCE, SITE_PATIENCE, WHOLE_SITE, Trials, is_worth_rendering
-from article_crawl.policy.shapes import directory_above
-from article_crawl.records import Outcome
+from article_crawl.frontier.policy import priority
+from article_crawl.frontier.policy.rendering import KIND_PATIENCE, SITE_PATIENCE, WHOLE_SITE, Trials, is_worth_rendering
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
-from article_crawl.urls import split_url
 
 
 class RenderLedger:
@@ -30,7 +30,7 @@ class RenderLedger:
 
     def is_worth_rendering(self, fetch: Fetch) -> bool:
         trials, site = self._store.trials, fetch.lease.site
-        return is_worth_rendering(trials.get(site, _kind(fetch)), trials.get(site, WHOLE_SITE))
+        return is_worth_rendering(Trials(*trials.get(site, _kind(fetch))), Trials(*trials.get(site, WHOLE_SITE)))
 
     def record(self, page: Page, fetch: Fetch) -> None:
         """Call it before the page's links are admitted, since links that were known anyway are no gain."""
@@ -38,7 +38,7 @@ class RenderLedger:
             return
         store, kind = self._store, _kind(fetch)
         has_gained = fetch.trial.adds_text or any(store.pages.at(url) is None for url in fetch.trial.added_links)
-        before, of_site = store.trials.get(page.site, kind), store.trials.get(page.site, WHOLE_SITE)
+        before, of_site = Trials(*store.trials.get(page.site, kind)), Trials(*store.trials.get(page.site, WHOLE_SITE))
         if has_gained or before == Trials():
             store.trials.save(page.site, WHOLE_SITE, of_site.after(has_gained))
         store.trials.save(page.site, kind, before.after(has_gained))

@@ -4,14 +4,15 @@ import logging
 import math
 from dataclasses import dataclass, replace
 
-from article_crawl.config import Config
+from article_crawl.core.config import Config
+from article_crawl.core.records import Outcome, Role, timestamp_of
+from article_crawl.core.responses import MOVED_STATUSES
 from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.messages import Mode
+from article_crawl.frontier.policy import priority, timing
+from article_crawl.frontier.policy.revisit import Plan
+from article_crawl.frontier.rules_file import RulesWatcher
 from article_crawl.frontier.stored_planner import SharedPlanner, StoredPlanner
-from article_crawl.policy import priority, timing
-from article_crawl.policy.revisit import Plan
-from article_crawl.records import MOVED_STATUSES, Outcome, Role, timestamp_of
-from article_crawl.rules_file import RulesWatcher
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.plans import PLANNED_BY, Prompt

@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from article_crawl.config import Config
-from article_crawl.discovery import Robots
+from article_crawl.core.config import Config
+from article_crawl.core.records import Outcome, Problem, Role, Route
+from article_crawl.core.similarity import fingerprint
+from article_crawl.core.urls import join_url
+from article_crawl.download import politeness
+from article_crawl.extraction.discovery import Robots
 from article_crawl.frontier.admission import Admission, Source
+from article_crawl.frontier.policy import priority
 from article_crawl.frontier.territory import Territory
-from article_crawl.policy import politeness, priority
-from article_crawl.policy.similarity import fingerprint
-from article_crawl.records import Outcome, Problem, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.hosts import Host
 from article_crawl.store.pages import Page
-from article_crawl.urls import join_url
 
 MOST_REDIRECTS = 5
 POLL_SECONDS = 0.05

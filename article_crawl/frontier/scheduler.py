@@ -18,13 +18,13 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from article_crawl.config import Config
-from article_crawl.errors import CrawlError
+from article_crawl.analysis.summary import Report, Summary, summarize
+from article_crawl.core.config import Config
+from article_crawl.core.errors import CrawlError
+from article_crawl.core.records import Outcome, Problem, Record
 from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.messages import MESSAGE, Fetch, Lease, Mode, Seed
 from article_crawl.frontier.robots import NotYet
-from article_crawl.records import Outcome, Problem, Record
-from article_crawl.reports.summary import Report, Summary, summarize
 from article_crawl.store.jobs import Job
 from article_crawl.store.postgres.workers import Lead
 

@@ -1,16 +1,17 @@
 """Brings sites into a run: their seeds, their scope, and what a finished crawl reads again."""
 
-from article_crawl.config import Config
+from article_crawl.core.config import Config
+from article_crawl.core.records import Outcome, Role, Route
+from article_crawl.core.scope import Scope, is_same_publisher
+from article_crawl.core.urls import join_url, site_name, split_url
+from article_crawl.download import politeness
 from article_crawl.frontier.admission import Admission, Source, start_rank
 from article_crawl.frontier.messages import Seed
+from article_crawl.frontier.policy import priority
 from article_crawl.frontier.territory import Territory
-from article_crawl.policy import politeness, priority
-from article_crawl.policy.scope import Scope, is_same_publisher
-from article_crawl.records import Outcome, Role, Route
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.sites import Site
-from article_crawl.urls import join_url, site_name, split_url
 
 _OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.TOO_DEEP)
 

@@ -3,7 +3,17 @@
 from typing import Any
 from urllib.parse import urldefrag, urljoin
 
-from article_crawl.config import Config
+from article_crawl.core.config import Config
+from article_crawl.core.records import LISTED, PICKED, Outcome, Problem, Rendering, Role
+from article_crawl.core.responses import (
+    GONE_STATUSES,
+    MOST_REDIRECTS,
+    MOVED_STATUSES,
+    REDIRECT_STATUSES,
+    TOO_MANY_REDIRECTS,
+)
+from article_crawl.core.urls import normalize, split_url
+from article_crawl.download import politeness
 from article_crawl.frontier.admission import Admission, Admitted, Find, Source, start_rank
 from article_crawl.frontier.contents import Contents
 from article_crawl.frontier.ending import Ending
@@ -14,22 +24,9 @@ from article_crawl.frontier.responses import header_in, http_error, location_in
 from article_crawl.frontier.revisits import Visit
 from article_crawl.frontier.seeding import Seeding
 from article_crawl.frontier.trap_ledger import TrapLedger
-from article_crawl.policy import politeness, traps
-from article_crawl.records import (
-    GONE_STATUSES,
-    LISTED,
-    MOVED_STATUSES,
-    PICKED,
-    REDIRECT_STATUSES,
-    Outcome,
-    Problem,
-    Rendering,
-    Role,
-)
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page, identity
-from article_crawl.urls import normalize, split_url
 
 SELF_REDIRECTS = 3
 REMEMBERED_LOOPS = 1000
@@ -170,7 +167,7 @@ class Settlement:
     def _endless_chain(self, page: Page, url: str, fetch: Fetch) -> str | None:
         pages, fetches, now = self._store.pages, self._store.fetches, fetch.finished_at
         ahead = pages.at(url, page.role)
-        for _ in range(traps.MOST_REDIRECTS):
+        for _ in range(MOST_REDIRECTS):
             if ahead is None or ahead.outcome is not Outcome.REDIRECT or ahead.is_pending:
                 break
             following = fetches.get(ahead.id).target
@@ -182,10 +179,10 @@ class Settlement:
             if following == page.id:
                 return "a redirect loop"
             ahead = pages.get(following) if following else None
-        for _ in range(traps.MOST_REDIRECTS):
+        for _ in range(MOST_REDIRECTS):
             if page.parent is None or (page := pages.get(page.parent)).outcome is not Outcome.REDIRECT:
                 return None
-        return traps.TOO_MANY_REDIRECTS
+        return TOO_MANY_REDIRECTS
 
     def _may_pass_cookie_check(self, start: Page, fetch: Fetch) -> bool:
         """A loop gets a second round if there is a cookie by now."""

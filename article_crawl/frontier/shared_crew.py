@@ -4,8 +4,8 @@ import logging
 import os
 import socket
 
-from article_crawl.config import Config
-from article_crawl.errors import CrawlError
+from article_crawl.core.config import Config
+from article_crawl.core.errors import CrawlError
 from article_crawl.frontier.crew import Crew
 from article_crawl.frontier.leasing import Leasing
 from article_crawl.frontier.pacing import Pacing

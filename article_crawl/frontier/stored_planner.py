@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from article_crawl.config import Config
-from article_crawl.policy.revisit import Plan, Planner, default_budget
-from article_crawl.policy.revisit.plans import Schedule
+from article_crawl.core.config import Config
+from article_crawl.frontier.policy.revisit import Plan, Planner, default_budget
+from article_crawl.frontier.policy.revisit.plans import Schedule
 from article_crawl.store import Store
 from article_crawl.store.plans import PLANNER_MEMORY
 

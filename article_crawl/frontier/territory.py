@@ -2,11 +2,11 @@
 
 from functools import lru_cache
 
-from article_crawl.policy.scope import Scope, enclosing_names
+from article_crawl.core.scope import Scope, enclosing_names
+from article_crawl.core.urls import site_name
 from article_crawl.store import Store
 from article_crawl.store.hosts import Host
 from article_crawl.store.sites import Site
-from article_crawl.urls import site_name
 
 
 class Territory:

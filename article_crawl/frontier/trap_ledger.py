@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from article_crawl.core.records import LISTED, PICKED, Document, Hint, Role, Route
+from article_crawl.core.similarity import sketch
 from article_crawl.frontier.admission import Admitted
-from article_crawl.policy import traps
-from article_crawl.policy.similarity import sketch
-from article_crawl.records import LISTED, PICKED, Document, Hint, Role, Route
+from article_crawl.frontier.policy import traps
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page

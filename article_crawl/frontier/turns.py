@@ -2,16 +2,16 @@
 
 import itertools
 
-from article_crawl.config import Config
+from article_crawl.core.config import Config
+from article_crawl.core.records import Outcome, Problem, Role
+from article_crawl.core.urls import split_url
 from article_crawl.frontier.crew import Crew
 from article_crawl.frontier.leasing import trust_of
 from article_crawl.frontier.messages import NO_PAGE, Lease
 from article_crawl.frontier.pacing import Pacing
 from article_crawl.frontier.picking import Picking
 from article_crawl.frontier.robots import NotYet, RobotsGate
-from article_crawl.records import Outcome, Problem, Role
 from article_crawl.store import Store
-from article_crawl.urls import split_url
 
 
 class Turns:

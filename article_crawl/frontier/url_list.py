@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from article_crawl.errors import CrawlError
+from article_crawl.core.errors import CrawlError
+from article_crawl.core.records import Outcome, Route
+from article_crawl.core.responses import MOST_REDIRECTS, TOO_MANY_REDIRECTS
+from article_crawl.core.urls import split_url
 from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.crew import Crew
 from article_crawl.frontier.ending import End, Ending
 from article_crawl.frontier.messages import Fetch
 from article_crawl.frontier.picking import Picking
+from article_crawl.frontier.policy import priority
 from article_crawl.frontier.render_ledger import RenderLedger
 from article_crawl.frontier.territory import Territory
-from article_crawl.policy import priority
-from article_crawl.policy.traps import MOST_REDIRECTS, TOO_MANY_REDIRECTS
-from article_crawl.records import Outcome, Route
 from article_crawl.store import Store
 from article_crawl.store.jobs import Answer
 from article_crawl.store.pages import Page
-from article_crawl.urls import split_url
 
 BATCH = 500
 _UNREAD = (Outcome.UNRENDERED, Outcome.ABSENT, Outcome.REMOVED)

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 
 from scrapy.crawler import Crawler
 
-from article_crawl.archive import Capture, Revisit, WarcWriter
+from article_crawl.core.records import Change
 from article_crawl.frontier.messages import Fetch
 from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.pipelines.base import FetchPipeline
 from article_crawl.pipelines.grouping import LONGEST_WAIT_SECONDS, Gate
-from article_crawl.records import Change
+from article_crawl.store.warc import Capture, Revisit, WarcWriter
 
 
 class ArchivePipeline(FetchPipeline):

@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from article_crawl.config import Config
-from article_crawl.errors import CrawlError
+from article_crawl.core.config import Config
+from article_crawl.core.errors import CrawlError
+from article_crawl.core.workers.pool import WorkerPool
 from article_crawl.frontier.messages import Fetch
 from article_crawl.frontier.scheduler import scheduler_of
-from article_crawl.workers.pool import WorkerPool
 
 _POOLS: WeakKeyDictionary[Crawler, WorkerPool] = WeakKeyDictionary()
 

@@ -5,11 +5,11 @@ import asyncio
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from article_crawl.errors import CrawlError
+from article_crawl.core.errors import CrawlError
+from article_crawl.core.records import Record
 from article_crawl.frontier.messages import Fetch
 from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.pipelines.base import FetchPipeline
-from article_crawl.records import Record
 
 Waiting = tuple[Fetch, "asyncio.Future[Record | None]"]
 

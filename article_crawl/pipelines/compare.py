@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 
+from article_crawl.core.records import Change
+from article_crawl.core.similarity import is_notice
 from article_crawl.frontier.messages import Fetch
-from article_crawl.policy.similarity import is_notice
-from article_crawl.records import Change
 
 
 async def compare(fetch: Fetch, reread: Callable[[], Awaitable[int | None]]) -> Change:

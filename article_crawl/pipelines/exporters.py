@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter
 
-from article_crawl.reports.cells import BYTE_ORDER_MARK, Cutter, cell_text
+from article_crawl.analysis.cells import BYTE_ORDER_MARK, Cutter, cell_text
 
 logger = logging.getLogger(__name__)
 

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from scrapy.crawler import Crawler
 
-from article_crawl import reading
-from article_crawl.discovery import sniff
+from article_crawl.core.records import Outcome, Problem, Role
+from article_crawl.core.workers.worker import WorkerFailure
+from article_crawl.extraction import reading
+from article_crawl.extraction.discovery import sniff
+from article_crawl.extraction.overrides_file import Overrides
+from article_crawl.extraction.reading import Download, Reading
 from article_crawl.frontier.archived import Rereader
 from article_crawl.frontier.messages import Fetch, Lease
-from article_crawl.overrides_file import Overrides
 from article_crawl.pipelines.base import FetchPipeline
 from article_crawl.pipelines.compare import compare
 from article_crawl.pipelines.render import Renderer
-from article_crawl.reading import Download, Reading
-from article_crawl.records import Outcome, Problem, Role
-from article_crawl.workers.worker import WorkerFailure
 
 LISTING_DEADLINES = 12  # a sitemap may be fifty megabytes
 

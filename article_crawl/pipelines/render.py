@@ -9,16 +9,16 @@ from functools import partial
 
 from scrapy.crawler import Crawler
 
-from article_crawl.config import Config
+from article_crawl.core.config import Config
+from article_crawl.core.patterns import UrlPattern
+from article_crawl.core.records import Outcome, Rendering
 from article_crawl.download.browser import Browser, BrowserLost, NoBrowser, RenderFailure, Served, Tab
 from article_crawl.download.errands import answer_of
+from article_crawl.extraction.reading import Reading
 from article_crawl.frontier.messages import Fetch, Trial
 from article_crawl.frontier.scheduler import Postponed, scheduler_of
 from article_crawl.pipelines import views
 from article_crawl.pipelines.views import View
-from article_crawl.policy.patterns import UrlPattern
-from article_crawl.reading import Reading
-from article_crawl.records import Outcome, Rendering
 
 TIMER_SECONDS = 3  # how long a page that is still empty gets for timers that no request announces
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from article_crawl.extraction.decoding import decode
+from article_crawl.core.text import decode
+from article_crawl.core.workers.worker import WorkerFailure
+from article_crawl.extraction.reading import RENDERED_TYPE
+from article_crawl.extraction.terms import SHARE_OF_DEADLINE, Term, find_term
 from article_crawl.frontier.messages import Fetch
 from article_crawl.pipelines.base import FetchPipeline
-from article_crawl.reading import RENDERED_TYPE
-from article_crawl.terms import SHARE_OF_DEADLINE, Term, find_term
-from article_crawl.workers.worker import WorkerFailure
 
 
 class TermsPipeline(FetchPipeline):

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+from article_crawl.core.records import Document, Outcome, Problem, Rendering
+from article_crawl.core.responses import GONE_STATUSES
+from article_crawl.core.scope import is_same_publisher
+from article_crawl.core.urls import normalize, site_name, split_url
 from article_crawl.download.browser.relay import Failure
+from article_crawl.extraction.reading import Reading
 from article_crawl.frontier.messages import Fetch, Trial
 from article_crawl.frontier.responses import http_error
-from article_crawl.policy.scope import is_same_publisher
-from article_crawl.reading import Reading
-from article_crawl.records import GONE_STATUSES, Document, Outcome, Problem, Rendering
-from article_crawl.urls import normalize, site_name, split_url
 
 MORE_TEXT = 100
 SHORTEST_STORY = 120

@@ -9,17 +9,17 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
+from article_crawl.analysis.summary import Report
+from article_crawl.analysis.wording import counted
+from article_crawl.core.errors import InputError
+from article_crawl.core.records import Role
+from article_crawl.core.similarity import fingerprint
 from article_crawl.download.failures import problem_of
-from article_crawl.errors import InputError
+from article_crawl.extraction.terms import Term
 from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.messages import Fetch, Lease, Mode, Seed
 from article_crawl.frontier.responses import flat_headers
 from article_crawl.frontier.scheduler import open_frontier, scheduler_of
-from article_crawl.policy.similarity import fingerprint
-from article_crawl.records import Role
-from article_crawl.reports.summary import Report
-from article_crawl.reports.wording import counted
-from article_crawl.terms import Term
 
 TERM_ARGUMENTS = ("term", "within", "literal")
 

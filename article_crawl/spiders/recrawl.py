@@ -1,6 +1,6 @@
 """Keeps the collection fresh."""
 
-from article_crawl.config import parse_switch
+from article_crawl.core.config import parse_switch
 from article_crawl.frontier.messages import Mode
 from article_crawl.spiders.base import LeasingSpider
 

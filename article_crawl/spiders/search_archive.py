@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from article_crawl.errors import InputError
+from article_crawl.analysis.summary import Report
+from article_crawl.core.errors import InputError
+from article_crawl.core.tables import read_url_table
+from article_crawl.core.urls import typed_url
 from article_crawl.frontier.backend import CrawlBackend
-from article_crawl.reports.summary import Report
-from article_crawl.searching.profiles import Profile, load_profile
-from article_crawl.searching.report import report_of
-from article_crawl.searching.walker import SharedTools, Walker
+from article_crawl.sources.search_archive.profiles import Profile, load_profile
+from article_crawl.sources.search_archive.report import report_of
+from article_crawl.sources.search_archive.walker import SharedTools, Walker
 from article_crawl.spiders.base import LeasingSpider
-from article_crawl.tables import read_url_table
-from article_crawl.urls import typed_url
 
 
 class SearchArchiveSpider(LeasingSpider):

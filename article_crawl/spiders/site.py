@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from article_crawl.config import parse_count, parse_switch
-from article_crawl.errors import InputError
+from article_crawl.core.config import parse_count, parse_switch
+from article_crawl.core.errors import InputError
+from article_crawl.core.scope import Scope
+from article_crawl.core.tables import read_url_table
+from article_crawl.core.urls import typed_url
 from article_crawl.frontier.messages import Seed
-from article_crawl.policy.scope import Scope
 from article_crawl.spiders.base import LeasingSpider
-from article_crawl.tables import read_url_table
-from article_crawl.urls import typed_url
 
 
 class SiteSpider(LeasingSpider):

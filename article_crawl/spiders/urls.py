@@ -8,15 +8,15 @@ from pathlib import Path
 
 from scrapy import Request
 
-from article_crawl.errors import InputError
+from article_crawl.analysis.summary import Report
+from article_crawl.analysis.wording import counted
+from article_crawl.core.errors import InputError
 from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.messages import Lease
 from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.frontier.url_list import UrlList
-from article_crawl.reports.summary import Report
-from article_crawl.reports.wording import counted
+from article_crawl.sources.url_lists import Entries, Totals, check_output, failures_path, write_results
 from article_crawl.spiders.base import LeasingSpider
-from article_crawl.spiders.list_results import Entries, Totals, check_output, failures_path, write_results
 
 ROWS_AT_A_TIME = 100
 POLL_SECONDS = 0.05

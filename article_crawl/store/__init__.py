@@ -6,8 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from article_crawl.database_url import DatabaseUrl, Place
-from article_crawl.errors import FolderInUse, InputError, MissingLibrary, StorageError
+from article_crawl.core.database_url import DatabaseUrl, Place
+from article_crawl.core.errors import FolderInUse, InputError, MissingLibrary, StorageError
 from article_crawl.store import migrations
 from article_crawl.store.coverage import Coverage
 from article_crawl.store.database import Database

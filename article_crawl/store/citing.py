@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from article_crawl.core.urls import join_url
 from article_crawl.store.database import Database, Row
 from article_crawl.store.search_index import Condition
 from article_crawl.store.sqlite import Sqlite
-from article_crawl.url_codec import decode_path
-from article_crawl.urls import join_url
+from article_crawl.store.url_codec import decode_path
 
 _ARTICLES = "FROM documents d CROSS JOIN pages p ON p.id = d.page"
 

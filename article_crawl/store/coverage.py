@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from article_crawl.records import Hint, Outcome, Rendering, Role, Route
+from article_crawl.core.records import Hint, Outcome, Rendering, Role, Route
 from article_crawl.store.database import Database, listed
-from article_crawl.url_codec import decode_path
+from article_crawl.store.url_codec import decode_path
 
 _STORIES = f"({Outcome.ARTICLE:d}, {Outcome.REMOVED:d})"
 _DATED = "documents INDEXED BY documents_by_date WHERE is_article = 1 AND site = ?1"

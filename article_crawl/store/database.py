@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar, TypeVar
 
-from article_crawl.database_url import Place
+from article_crawl.core.database_url import Place
 
 Row = tuple[Any, ...]
 Container = dict[Any, Any] | set[Any] | list[Any]

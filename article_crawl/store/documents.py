@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from article_crawl.policy.shapes import directory_above, is_listing
-from article_crawl.policy.similarity import fingerprint
-from article_crawl.records import RECORD_KEYS, Document, Hint, Outcome, Record, Route, iso_time
+from article_crawl.core.records import RECORD_KEYS, Document, Hint, Outcome, Record, Route, iso_time
+from article_crawl.core.similarity import fingerprint
+from article_crawl.core.url_shapes import directory_above, is_listing
+from article_crawl.core.urls import join_url
 from article_crawl.store.database import Database, Row, assignments, of_page, placeholders
 from article_crawl.store.pages import Page
 from article_crawl.store.search_index import Searchable, SearchIndex
+from article_crawl.store.url_codec import decode_path
 from article_crawl.store.yields import Yields
-from article_crawl.url_codec import decode_path
-from article_crawl.urls import join_url
 
 
 class Stored(NamedTuple):

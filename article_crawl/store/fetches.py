@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any, NamedTuple
 
-from article_crawl.records import Outcome, Rendering
+from article_crawl.core.records import Outcome, Rendering
 from article_crawl.store.database import Database, of_page, placeholders
 
 

@@ -1,6 +1,6 @@
 """Tells ingested pages and tweets from what was crawled."""
 
-from article_crawl.records import Outcome, Route
+from article_crawl.core.records import Outcome, Route
 from article_crawl.store.database import Database
 from article_crawl.store.pages import Page
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from article_crawl.records import Outcome, Rendering
+from article_crawl.core.records import Outcome, Rendering
 from article_crawl.store.database import Database, Row, assignments
 
 

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterable, Iterator
 
-from article_crawl.records import Outcome
+from article_crawl.core.records import Outcome
 from article_crawl.store.database import Database
 
 

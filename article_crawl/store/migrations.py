@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib.resources import files
 
-from article_crawl.errors import StorageError
+from article_crawl.core.errors import StorageError
 from article_crawl.store.database import Database
 from article_crawl.store.postgres import spelling
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from article_crawl.records import LISTED, NO_HINT, Hint, Outcome, Role, Route
+from article_crawl.core.records import LISTED, NO_HINT, Hint, Outcome, Role, Route
+from article_crawl.core.urls import join_url, path_hash, split_url
 from article_crawl.store.database import Database, Row, assignments, placeholders
 from article_crawl.store.tallies import Tallies
-from article_crawl.url_codec import decode_path, encode_path
-from article_crawl.urls import join_url, path_hash, split_url
+from article_crawl.store.url_codec import decode_path, encode_path
 
 BATCH = 500
 _role, _outcome, _route, _hint = cache(Role), cache(Outcome), cache(Route), cache(Hint)  # enums are slow to call

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from itertools import chain, islice
 
-from article_crawl.policy.revisit import Plan
+from article_crawl.core.records import Plan
 from article_crawl.store.database import Database
 from article_crawl.store.notes import Notes
 

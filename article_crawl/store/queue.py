@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from article_crawl.records import Role
+from article_crawl.core.records import Role
 from article_crawl.store.database import Database, of_page
 
 OUT = -1  # the priority of a page that is leased, or resting before a retry

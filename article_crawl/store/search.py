@@ -8,13 +8,13 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any
 
-from article_crawl.errors import InputError
-from article_crawl.records import Outcome, Record
+from article_crawl.core.errors import InputError
+from article_crawl.core.records import Outcome, Record
+from article_crawl.core.urls import hostname, site_name
 from article_crawl.store.database import Database, listed
 from article_crawl.store.documents import RECORDS, record_of
 from article_crawl.store.search_index import Condition, Searchable, SearchIndex, is_negated
 from article_crawl.store.search_query import Phrase, Query
-from article_crawl.urls import hostname, site_name
 
 _DATES = "documents d INDEXED BY documents_dates"  # a hundredth of the table's size
 

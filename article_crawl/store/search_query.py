@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from article_crawl.errors import InputError
+from article_crawl.core.errors import InputError
 from article_crawl.store.search_words import words_of
 
 LONGEST_QUERY = 4000

@@ -3,10 +3,10 @@
 from hashlib import sha256
 from typing import NamedTuple
 
-from article_crawl.policy.traps import MOST_REDIRECTS
+from article_crawl.core.responses import MOST_REDIRECTS
+from article_crawl.core.urls import join_url, split_url
 from article_crawl.store.database import LONGEST_KEY, Database
 from article_crawl.store.sqlite import Sqlite
-from article_crawl.urls import join_url, split_url
 
 
 class ShortLinks:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from article_crawl.policy.scope import Scope
+from article_crawl.core.scope import Scope
 from article_crawl.store.database import Database, Row
 
 

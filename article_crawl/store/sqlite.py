@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from article_crawl.errors import StorageError
+from article_crawl.core.errors import StorageError
 from article_crawl.store.database import Database, Row, placeholders
 
 DATABASE_NAME = "crawl.sqlite3"

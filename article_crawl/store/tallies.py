@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from article_crawl.records import Outcome
+from article_crawl.core.records import Outcome
 from article_crawl.store.database import Database
 
 

@@ -1,6 +1,5 @@
 """What rendering has added on each site."""
 
-from article_crawl.policy.rendering import Trials
 from article_crawl.store.database import Database
 
 
@@ -8,11 +7,12 @@ class RenderTrials:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def get(self, site: int, kind: str) -> Trials:
+    def get(self, site: int, kind: str) -> tuple[int, int]:
+        """The gains and the misses."""
         query = "SELECT gains, misses FROM render_trials WHERE site = ? AND kind = ?"
-        return Trials(*self._database.row(query, site, kind) or ())
+        return self._database.row(query, site, kind) or (0, 0)
 
-    def save(self, site: int, kind: str, trials: Trials) -> None:
+    def save(self, site: int, kind: str, trials: tuple[int, int]) -> None:
         self._database.run(
             "INSERT INTO render_trials VALUES (?, ?, ?, ?)"
             " ON CONFLICT (site, kind) DO UPDATE SET gains = excluded.gains, misses = excluded.misses",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import orjson
 
-from article_crawl.records import Document, Outcome
+from article_crawl.core.records import Document, Outcome
 from article_crawl.store.database import Database
 
 _COLUMNS = "version, fetched_at, published, title, details, text"

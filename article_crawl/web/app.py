@@ -10,9 +10,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from article_crawl.checking import Checker
-from article_crawl.config import Config
-from article_crawl.errors import CrawlError, InputError
+from article_crawl.core.config import Config
+from article_crawl.core.errors import CrawlError, InputError
+from article_crawl.sources.checker import Checker
 from article_crawl.store import NoCrawl
 from article_crawl.web.checks import Checks
 from article_crawl.web.collection import CollectionPages

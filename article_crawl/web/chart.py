@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from article_crawl.reports.coverage_gaps import month_name, month_number
+from article_crawl.analysis.coverage_gaps import month_name, month_number
 
 FEWEST_MONTHS = 12
 MOST_LABELS = 5

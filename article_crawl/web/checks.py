@@ -16,13 +16,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from article_crawl.checking import Checker, Row, Totals
-from article_crawl.checking.keeping import require_free_collection
-from article_crawl.config import Config, parse_switch
-from article_crawl.errors import CrawlError, InputError
-from article_crawl.extraction.decoding import decode
-from article_crawl.reports.table_files import write_rows
-from article_crawl.terms import Term
+from article_crawl.analysis.table_files import write_rows
+from article_crawl.core.config import Config, parse_switch
+from article_crawl.core.errors import CrawlError, InputError
+from article_crawl.core.text import decode
+from article_crawl.extraction.terms import Term
+from article_crawl.sources.checker import Checker, Row, Totals
+from article_crawl.sources.checker.keeping import require_free_collection
 from article_crawl.web.streams import JobLimit, Stream
 from article_crawl.web.templating import TEMPLATES, page, render
 

@@ -11,21 +11,21 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from article_crawl.config import USUAL_RULES, Config, parse_choice, parse_count
-from article_crawl.errors import InputError
-from article_crawl.records import RECORD_KEYS, Record
-from article_crawl.reports.diff import changes
-from article_crawl.reports.explain import explain
-from article_crawl.reports.history import article_at, latest_edits
-from article_crawl.reports.metrics import metrics
-from article_crawl.reports.overview import overview
-from article_crawl.reports.search import quick_search, search
-from article_crawl.reports.selection import Selection, select, selected_records
-from article_crawl.reports.table_files import available_suffixes, write_rows
-from article_crawl.rules_file import read_rules
+from article_crawl.analysis.diff import changes
+from article_crawl.analysis.explain import explain
+from article_crawl.analysis.history import article_at, latest_edits
+from article_crawl.analysis.metrics import metrics
+from article_crawl.analysis.overview import overview
+from article_crawl.analysis.search import quick_search, search
+from article_crawl.analysis.selection import Selection, select, selected_records
+from article_crawl.analysis.table_files import available_suffixes, write_rows
+from article_crawl.core.config import USUAL_RULES, Config, parse_choice, parse_count
+from article_crawl.core.errors import InputError
+from article_crawl.core.records import RECORD_KEYS, Record
+from article_crawl.core.urls import typed_url
+from article_crawl.frontier.rules_file import read_rules
 from article_crawl.store import open_for_reading
 from article_crawl.store.search import Order
-from article_crawl.urls import typed_url
 from article_crawl.web.chart import chart_of
 from article_crawl.web.streams import JobLimit, Stream, written_by
 from article_crawl.web.templating import page

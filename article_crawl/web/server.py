@@ -13,10 +13,10 @@ from scrapy import signals
 from scrapy.core.engine import ExecutionEngine
 from scrapy.settings import Settings
 
-from article_crawl.checking import Checker
-from article_crawl.config import Config
+from article_crawl.core.config import Config
+from article_crawl.core.errors import CrawlError, InputError
 from article_crawl.download.direct import run_with_engine
-from article_crawl.errors import CrawlError, InputError
+from article_crawl.sources.checker import Checker
 from article_crawl.web.app import make_app
 from article_crawl.web.safety import Access, access_for
 

@@ -7,10 +7,10 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
-from article_crawl.policy.rules import Rule
-from article_crawl.records import timestamp_of
-from article_crawl.reports import wording
-from article_crawl.urls import normalize
+from article_crawl.analysis import wording
+from article_crawl.core.records import timestamp_of
+from article_crawl.core.urls import normalize
+from article_crawl.frontier.policy.rules import Rule
 
 
 def _link(path: str, **parameters: Any) -> str:

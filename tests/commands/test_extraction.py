@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
+from article_crawl.core.errors import InputError
 from article_crawl.demo import NewsSite, Reply
-from article_crawl.errors import InputError
 from article_crawl.extraction import Selectors, extract_article
-from article_crawl.overrides_file import Overrides
+from article_crawl.extraction.overrides_file import Overrides
 from tests.support.sites import HTML, article, page, redirect, routes, stories, text
 from tests.support.user import wait_until
 

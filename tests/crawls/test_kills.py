@@ -7,8 +7,8 @@ import psutil
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from article_crawl.archive import Location, read_capture
 from article_crawl.demo import NewsSite
+from article_crawl.store.warc import Location, read_capture
 from tests.support.sites import article, gaps, page, paths, routes
 from tests.support.user import User, site_command, wait_until
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from article_crawl.planning import count_due
+from article_crawl.frontier.planning import count_due
 from tests.support.sites import article, page, paths, routes, sitemap, stories, text
 from tests.support.user import wait_until
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
+from article_crawl.core.records import RECORD_KEYS
 from article_crawl.demo import NewsSite, Route, Server
-from article_crawl.records import RECORD_KEYS
 from tests.support.sites import NOT_FOUND, article, gaps, page, paths, routes, sitemap
 
 DELAY = 0.03

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from scrapy import Spider
 from scrapy.crawler import Crawler
 
+from article_crawl.core.errors import InputError
 from article_crawl.demo import Reply, Server
 from article_crawl.download.addresses import AddressKind, classify
 from article_crawl.download.guard import AddressGuard
-from article_crawl.errors import InputError
 from tests.support.loopback import STUB_DNS
 
 PUBLIC, PRIVATE = "127.0.0.2", "127.0.0.1"  # the first is in ALLOWED_NETWORKS

@@ -1,6 +1,6 @@
 import pytest
 
-from article_crawl.extraction.decoding import decode
+from article_crawl.core.text import decode
 
 GERMAN = "Der Hafenrat will den alten Fähranleger reparieren. Die Fischer begrüßen den Beschluss – „endlich“."
 RUSSIAN = "Совет порта после долгих споров решил отремонтировать старый причал. Рыбаки давно ждали этих работ."

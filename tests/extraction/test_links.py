@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from article_crawl.core.records import Link
+from article_crawl.core.urls import normalize
 from article_crawl.extraction.link_list import Base, normalize_quickly
 from article_crawl.extraction.link_scan import scan_links
 from article_crawl.extraction.reader import read_page
-from article_crawl.records import Link
-from article_crawl.urls import normalize
 
 SITE = "https://news.example.com"
 URL = f"{SITE}/local/pier"

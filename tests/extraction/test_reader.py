@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from article_crawl.core.records import Link
 from article_crawl.extraction import Article, extract_article
 from article_crawl.extraction.link_scan import scan_links
 from article_crawl.extraction.reader import read_page
-from article_crawl.records import Link
 
 URL = "https://news.example.com/local/pier"
 NOW = datetime(2025, 3, 10, tzinfo=UTC)

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from article_crawl.core.errors import StorageError
 from article_crawl.demo import NewsSite
-from article_crawl.errors import StorageError
 from article_crawl.store import open_for_writing
 from tests.crawls.test_kills import collection, kill
 from tests.support.archives import Archive, days_of

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from article_crawl.core.errors import CrawlError
 from article_crawl.demo import NewsSite
-from article_crawl.errors import CrawlError
 from article_crawl.store import DATABASE_NAME, connect, copy_to_postgres, open_for_writing
 from tests.support.sites import paths
 from tests.support.user import User, site_command

@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from article_crawl.errors import StorageError
-from article_crawl.policy.scope import Scope
+from article_crawl.core.errors import StorageError
+from article_crawl.core.scope import Scope
 from article_crawl.store import DATABASE_NAME, migrations, open_for_reading, open_for_writing
 
 

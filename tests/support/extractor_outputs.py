@@ -9,8 +9,8 @@ from pathlib import Path
 
 from article_crawl.demo import NewsSite, pages
 from article_crawl.demo.server import Request
+from article_crawl.extraction.reading import Download, read_html
 from article_crawl.extraction.version import EXTRACTOR_VERSION
-from article_crawl.reading import Download, read_html
 
 FOLDER = Path(__file__).parent.parent / "extraction"
 RECORDED = FOLDER / "outputs.json"

@@ -4,7 +4,7 @@ import ctypes
 import time
 from dataclasses import replace
 
-from article_crawl import reading
+from article_crawl.extraction import reading
 
 
 def read_html_badly(download):

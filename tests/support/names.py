@@ -14,10 +14,10 @@ from scrapy.utils.spider import iter_spider_classes
 
 import article_crawl
 from article_crawl import commands, extraction, settings
-from article_crawl.checking.rows import Row
-from article_crawl.citations.scanning import COLUMNS
-from article_crawl.config import Config
-from article_crawl.records import RECORD_KEYS, Outcome
+from article_crawl.analysis.citations.scanning import COLUMNS
+from article_crawl.core.config import Config
+from article_crawl.core.records import RECORD_KEYS, Outcome
+from article_crawl.sources.checker.rows import Row
 from article_crawl.spiders.base import TERM_ARGUMENTS
 from article_crawl.web.app import make_app
 

@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import closing
 
-from article_crawl.database_url import DatabaseUrl
+from article_crawl.core.database_url import DatabaseUrl
 from article_crawl.store import connect, open_for_reading
 from tests.support import warm_start
 

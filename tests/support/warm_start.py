@@ -13,7 +13,7 @@ from tests.support import loopback
 _PRELOADED = """scrapy.cmdline scrapy.crawler scrapy.core.engine scrapy.core.downloader.handlers.http11
     scrapy.extensions.feedexport scrapy.linkextractors scrapy.spiders scrapy.shell scrapy_playwright.handler psycopg
     scrapy.downloadermiddlewares.cookies scrapy.downloadermiddlewares.httpcompression scrapy.commands.check
-    article_crawl.cli article_crawl.commands.crawl article_crawl.progress article_crawl.monitoring.notices
+    article_crawl.cli article_crawl.commands.crawl article_crawl.extensions.progress article_crawl.extensions.notices
     article_crawl.spiders.site article_crawl.spiders.urls article_crawl.spiders.search_archive
     article_crawl.pipelines.extract article_crawl.download.guard article_crawl.download.cookies"""
 _FORKS = multiprocessing.get_context("forkserver")

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from article_crawl.chromium import find_chromium
+from article_crawl.download.chromium import find_chromium
 
 
 @pytest.fixture

@@ -10,11 +10,11 @@ from weakref import WeakValueDictionary
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from article_crawl.chromium import NOT_FOUND, find_chromium
-from article_crawl.config import MEGABYTE, Config
+from article_crawl.core.config import MEGABYTE, Config
 from article_crawl.download.browser.failures import BrowserLost, NoBrowser, RenderFailure
 from article_crawl.download.browser.relay import Network, Relay, Served
 from article_crawl.download.browser.tab import Tab
+from article_crawl.download.chromium import NOT_FOUND, find_chromium
 from article_crawl.frontier.messages import Trust
 
 if TYPE_CHECKING:

@@ -16,16 +16,16 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from article_crawl.config import Config
+from article_crawl.core.config import Config
+from article_crawl.core.responses import GONE_STATUSES, REDIRECT_STATUSES
+from article_crawl.core.scope import is_same_publisher
+from article_crawl.core.urls import site_name
+from article_crawl.download import politeness
 from article_crawl.download.browser.scripts import ScriptCache, validators_of
 from article_crawl.download.codings import TooLarge
 from article_crawl.download.side import SideDownloads
 from article_crawl.frontier.messages import Trust
 from article_crawl.frontier.responses import Headers, flat_headers, location_in
-from article_crawl.policy import politeness
-from article_crawl.policy.scope import is_same_publisher
-from article_crawl.records import GONE_STATUSES, REDIRECT_STATUSES
-from article_crawl.urls import site_name
 
 if TYPE_CHECKING:
     from playwright.async_api import Route

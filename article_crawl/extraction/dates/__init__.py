@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from itertools import islice
 
+from article_crawl.core.text import decode
 from article_crawl.extraction.dates import address, dateline, declared, embedded, ranking
 from article_crawl.extraction.dates.candidate import Candidate, Event, is_possible
 from article_crawl.extraction.dates.excerpt import excerpt
@@ -14,7 +15,6 @@ from article_crawl.extraction.dates.local_time import localize
 from article_crawl.extraction.dates.parsing import DateReader
 from article_crawl.extraction.dates.scan import ParsedScan, Scan
 from article_crawl.extraction.dates.visible import Body
-from article_crawl.extraction.decoding import decode
 from article_crawl.extraction.document import Document
 from article_crawl.extraction.results import Dates, FoundDate
 from article_crawl.extraction.strings import plain

@@ -14,8 +14,8 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.types.numeric import Int8BinaryDumper, IntLoader
 
-from article_crawl.database_url import DatabaseUrl
-from article_crawl.errors import InputError, StorageError
+from article_crawl.core.database_url import DatabaseUrl
+from article_crawl.core.errors import InputError, StorageError
 from article_crawl.store.database import Row
 from article_crawl.store.postgres import spelling
 

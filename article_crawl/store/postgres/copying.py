@@ -5,7 +5,7 @@ from typing import Any
 
 import psycopg
 
-from article_crawl.errors import InputError, StorageError
+from article_crawl.core.errors import InputError, StorageError
 from article_crawl.store import migrations
 from article_crawl.store.database import Database, Row
 from article_crawl.store.postgres.connection import cause_of

@@ -12,8 +12,8 @@ from typing import Any
 import psycopg
 from psycopg import errors
 
-from article_crawl.database_url import DatabaseUrl
-from article_crawl.errors import StorageError
+from article_crawl.core.database_url import DatabaseUrl
+from article_crawl.core.errors import StorageError
 from article_crawl.store.database import Database, Row, T, placeholders
 from article_crawl.store.postgres.clock import ServerClock
 from article_crawl.store.postgres.connection import Connection, cause_of

@@ -1,0 +1,108 @@
+"""How complete each site's collection is. The results are JSON values; coverage_text.py puts them into words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from article_crawl.analysis import coverage_gaps
+from article_crawl.analysis.coverage_stops import SHOWN, Losses, Stops
+from article_crawl.core.errors import InputError
+from article_crawl.core.records import Outcome, Route, count_articles, iso_time
+from article_crawl.core.urls import site_name, split_url, typed_url
+from article_crawl.store import Store
+
+Json = dict[str, Any]
+SHOWN_STRAYS = 10
+_Sites = dict[tuple[int, str], Counter[Outcome]]
+
+
+def articles_per_month(store: Store, names: Sequence[str] = ()) -> dict[str, dict[str, int]]:
+    """By site and month ("2025-03"), oldest first, without the empty months. No names means all sites."""
+    with store.database.snapshot():
+        sites = _chosen(store, names)
+        months = store.coverage.months([site for site, _ in sites])
+    return {name: months[site] for site, name in sites}
+
+
+def coverage(store: Store, now: float, names: Sequence[str] = ()) -> Json:
+    with store.database.snapshot():
+        sites = _chosen(store, names)
+        ids = [site for site, _ in sites]
+        months, stops = store.coverage.months(ids), Stops(store, ids, now)
+        routes: dict[int, dict[Route, tuple[int, int]]] = defaultdict(dict)
+        for site, found_by, count, page in store.coverage.routes(ids):
+            routes[site][found_by] = (count, page)
+        losses: dict[int, Losses] = defaultdict(Losses)
+        for loss in store.coverage.losses(ids):
+            losses[loss.site].add(loss)
+        reports = []
+        for (site, name), outcomes in sites.items():
+            articles = count_articles(outcomes)
+            all_routes = Route(sum({route for found_by in routes[site] for route in found_by}))
+            causes = stops.of_site(store.sites.get(site), outcomes, losses[site], all_routes)
+            reports.append(
+                {
+                    "site": name,
+                    "articles": articles,
+                    "undated": articles - sum(months[site].values()),
+                    **_dates(store, site, months[site], now),
+                    "routes": [_route(store, route, routes[site]) for route in all_routes],
+                    "skipped": _reasons(store, [each for each in outcomes if each.is_skip], outcomes, losses[site]),
+                    "failed": _reasons(store, [each for each in outcomes if each.is_failure], outcomes, losses[site]),
+                    "stopped": [{"cause": cause, "explanation": sentence} for cause, sentence in causes],
+                }
+            )
+    return {"sites": reports}
+
+
+def _chosen(store: Store, names: Sequence[str]) -> _Sites:
+    sites = store.tallies.by_site()
+    wanted = {site_name(split_url(typed_url(name))[1]) for name in names}
+    if unknown := wanted - {name for _, name in sites}:
+        raise InputError(f"The collection has no site {min(unknown)}; `article-crawl status` lists those that it has.")
+    return {key: outcomes for key, outcomes in sites.items() if not wanted or key[1] in wanted}
+
+
+def _dates(store: Store, site: int, counts: dict[str, int], now: float) -> Json:
+    def article(month: str, *, is_last: bool = False) -> Json:
+        page, published = store.coverage.outermost(site, month, is_last=is_last)
+        return {"published": published, "url": store.pages.get(page).url}
+
+    series = coverage_gaps.plausible_series(counts, iso_time(now)[:7])
+    months, values = list(series), list(series.values())
+    strays = [month for month in counts if month not in series]
+    start = coverage_gaps.sudden_start(values)
+    return {
+        "earliest": article(months[0]) if months else None,
+        "latest": article(months[-1], is_last=True) if months else None,
+        "strays": {
+            "articles": sum(counts[month] for month in strays),
+            "examples": [article(month) for month in strays[:SHOWN_STRAYS]],
+        },
+        "months": series,
+        "gaps": [
+            {"from": months[gap.first], "to": months[gap.last], "articles": gap.found, "expected": gap.expected}
+            for gap in coverage_gaps.gaps(values)
+        ],
+        "sudden_start": start and {"month": months[start[0]], "rate": start[1], "before": sum(values[: start[0]])},
+    }
+
+
+def _route(store: Store, route: Route, groups: dict[Route, tuple[int, int]]) -> Json:
+    alone, page = groups.get(route, (0, None))
+    return {
+        "route": route.labels[0],
+        "articles": sum(count for found_by, (count, _) in groups.items() if route in found_by),
+        "alone": alone,
+        "example": store.pages.get(page).url if page else None,
+    }
+
+
+def _reasons(store: Store, wanted: list[Outcome], outcomes: Counter[Outcome], losses: Losses) -> list[Json]:
+    reasons = []
+    for outcome in sorted(wanted, key=lambda each: -outcomes[each]):
+        groups = losses.examples(outcome)
+        details = {loss.first_page: loss.detail for loss in groups} | {loss.last_page: loss.detail for loss in groups}
+        examples = [{"url": store.pages.get(page).url, "detail": detail} for page, detail in details.items()]
+        reasons.append({"outcome": outcome.label, "urls": outcomes[outcome], "examples": examples[:SHOWN]})
+    return reasons

@@ -1,0 +1,134 @@
+"""Answers "why did the crawl stop there?" from what is stored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from article_crawl.analysis.wording import counted, held
+from article_crawl.core.records import Hint, Outcome, Role, Route, count_towards_max_pages
+from article_crawl.core.url_shapes import page_number
+from article_crawl.core.urls import site_name, split_url
+from article_crawl.download.chromium import INSTALL_ADVICE
+from article_crawl.store import Store
+from article_crawl.store.coverage import Loss
+from article_crawl.store.queue import Hold
+from article_crawl.store.sites import Site
+
+TWEETS_SITE = "x.com"
+SHOWN = 3
+_LEADS = {
+    Role.ROBOTS: ("robots_failed", "robots.txt file"),
+    Role.SEED: ("seed_failed", "start page"),
+    Role.SITEMAP: ("sitemap_failed", "sitemap"),
+    Role.FEED: ("feed_failed", "feed"),
+}
+_ORIGINS = {Route.INGEST: "ingested", Route.SEARCH: "found by a search", Route.LIST: "named in a URL list"}
+_EXHAUSTED = "Nothing is left to fetch: every link, sitemap and feed that was found has been followed."
+Stop = tuple[str, str]  # a cause for programs, and a sentence
+
+
+@dataclass(slots=True)
+class Losses:
+    """A site's skipped and failed URLs. Only the largest groups are kept, as every URL may fail in its own words."""
+
+    urls: Counter[tuple[Outcome, Role]] = field(default_factory=Counter)
+    largest: dict[tuple[Outcome, Role], list[Loss]] = field(default_factory=dict)
+
+    def add(self, loss: Loss) -> None:
+        key = (loss.outcome, loss.role)
+        self.urls[key] += loss.urls
+        self.largest[key] = sorted([*self.largest.get(key, ()), loss], key=lambda each: -each.urls)[:SHOWN]
+
+    def examples(self, outcome: Outcome) -> list[Loss]:
+        """Those that would have led to more pages come first."""
+        groups = [loss for key, losses in self.largest.items() if key[0] is outcome for loss in losses]
+        return sorted(groups, key=lambda loss: (loss.role is Role.PAGE, -loss.urls))[:SHOWN]
+
+
+class Stops:
+    def __init__(self, store: Store, sites: Sequence[int], now: float) -> None:
+        self._store = store
+        coverage = store.coverage
+        self._wanting_browser = coverage.wanting_browser()
+        self._failed_next_pages: dict[int, tuple[int, int]] = {}  # by site: how many, and the first
+        for site, page, path, hints in coverage.failed_pages(sites):
+            if Hint.ARTICLE not in hints and (Hint.NEXT_PAGE in hints or page_number(path) > 1):
+                count, first = self._failed_next_pages.get(site, (0, page))
+                self._failed_next_pages[site] = (count + 1, first)
+        self._holds: dict[int, list[Hold]] = defaultdict(list)
+        for hold in store.queue.holds(now):
+            self._holds[coverage.site_of_lane(hold.lane)].append(hold)
+        self._searches: dict[int, list[str]] = defaultdict(list)
+        for job in store.jobs.all():
+            state = job.state if isinstance(job.state, dict) else {}
+            if job.name.startswith(("http://", "https://")) and not state.get("is_complete"):
+                own = store.sites.named(site_name(split_url(job.name)[1]))
+                is_open = state.get("status", "open") == "open"
+                cause = "is unfinished; the same command resumes" if is_open else f"fell short: {state['reason']}"
+                for site in coverage.sites_of_job(job.id) | ({own.id} if own else set()):
+                    self._searches[site].append(f"The search {job.name} {cause}.")
+
+    def of_site(self, site: Site, outcomes: Counter[Outcome], losses: Losses, routes: Route) -> list[Stop]:
+        """The likeliest causes come first. `routes` are those that found its articles."""
+        stops = [*self._unfinished(site, outcomes), *self._lost_leads(site, losses)]
+        if site.scope.is_picked_only and site.name == TWEETS_SITE:
+            return [*stops, ("not_crawled", "Its tweets were ingested, so they are as complete as the exports were.")]
+        if site.scope.is_picked_only:
+            how = " or ".join(words for route, words in _ORIGINS.items() if route in routes) or "asked for singly"
+            advice = f"`article-crawl crawl site -a url={site.name}` looks for the rest"
+            return [*stops, ("not_crawled", f"The site was never crawled: its pages were {how}. {advice}.")]
+        stops += self._limits(site, outcomes, losses)
+        if not any(cause in ("waiting", "hold", "max_pages") for cause, _ in stops):
+            ending = "Nothing else is left to fetch." if stops else _EXHAUSTED
+            stops.append(("exhausted", ending))
+        return stops
+
+    def _unfinished(self, site: Site, outcomes: Counter[Outcome]) -> Iterator[Stop]:
+        waiting, limit = counted(outcomes[Outcome.WAITING], "URL"), site.scope.max_pages
+        is_full = limit is not None and count_towards_max_pages(outcomes) >= limit
+        holds = [hold for hold in self._holds[site.id] if hold.until or not is_full]  # else the limit is the hold
+        yield from (("hold", f"{held(hold)}.") for hold in holds[:SHOWN])
+        if outcomes[Outcome.WAITING] and is_full:
+            yield "max_pages", f"It reached max_pages={limit}, with {waiting} still waiting; raise the limit to go on."
+        elif outcomes[Outcome.WAITING]:
+            yield "waiting", f"It is not finished, with {waiting} still waiting; the command that began it resumes it."
+        yield from (("search", sentence) for sentence in self._searches[site.id][:SHOWN])
+        if shells := self._wanting_browser.get(site.id):
+            yield (
+                Outcome.UNRENDERED.label,
+                f"{counted(shells, 'page')} needed a browser, and there was none; {INSTALL_ADVICE}.",
+            )
+
+    def _lost_leads(self, site: Site, losses: Losses) -> Iterator[Stop]:
+        for role, (cause, noun) in _LEADS.items():
+            keys = [key for key in losses.urls if key[1] is role and not key[0].is_skip]
+            if keys:
+                lost = counted(sum(losses.urls[key] for key in keys), noun)
+                example = self._example(losses.largest[max(keys, key=losses.urls.__getitem__)][0])
+                yield cause, f"{lost} could not be read, or not in full, such as {example}."
+        if site.id in self._failed_next_pages:
+            count, first = self._failed_next_pages[site.id]
+            example = f"{self._store.pages.get(first).url} ({self._store.fetches.get(first).detail})"
+            yield "next_page_failed", f"{counted(count, 'next page')} of a list could not be read, such as {example}."
+
+    def _limits(self, site: Site, outcomes: Counter[Outcome], losses: Losses) -> Iterator[Stop]:
+        openings = {
+            Outcome.TOO_DEEP: f"The limit depth={site.scope.depth} kept out",
+            Outcome.DISALLOWED: "robots.txt forbids",
+            Outcome.EXCLUDED: "The include or exclude pattern kept out",
+            Outcome.TRAP: "The trap guard, which TRAP_BUDGET loosens, kept out",
+        }
+        for outcome, opening in openings.items():
+            if examples := losses.examples(outcome):
+                urls = counted(outcomes[outcome], "URL")
+                yield outcome.label, f"{opening} {urls}, such as {self._example(examples[0])}."
+        for seed in self._store.pages.starting_points(site.id) if not outcomes[Outcome.ARTICLE] else ():
+            target = self._store.fetches.get(seed.id).target if seed.outcome is Outcome.REDIRECT else None
+            if target and (page := self._store.pages.get(target)).outcome is Outcome.OFF_SITE:
+                yield "seed_failed", f"{seed.url} redirects to another site: {page.url}."
+        failed = sum(count for key, count in losses.urls.items() if key[0].is_failure and key[1] is Role.PAGE)
+        if failed := failed - self._failed_next_pages.get(site.id, (0,))[0]:
+            yield "pages_failed", f"{counted(failed, 'page')} failed, and any links there went unseen."
+
+    def _example(self, loss: Loss) -> str:
+        return self._store.pages.get(loss.first_page).url + (f" ({loss.detail})" if loss.detail else "")

@@ -1,0 +1,96 @@
+"""An article's versions, and the latest edits of the collection."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any
+
+from article_crawl.analysis import wording
+from article_crawl.analysis.diff import diff_lines
+from article_crawl.core.errors import InputError
+from article_crawl.core.records import Outcome, iso_time
+from article_crawl.store import Store
+from article_crawl.store.pages import Page
+from article_crawl.store.versions import Version
+
+_LONGEST_DETOUR = 10
+
+
+def history(store: Store, url: str) -> dict[str, Any]:
+    page = article_at(store, url)
+    versions = store.versions.of_page(page.id)
+    diffs = [[], *(_as_lines(old, new) for old, new in pairwise(versions))]
+    target = store.fetches.get(page.id).target if page.outcome is Outcome.REDIRECT else None
+    return {
+        "url": page.url,
+        "removed_at": store.documents.record(page.id)["removed_at"],
+        "moved_to": store.pages.get(target).url if target else None,
+        "versions": [_entry(version) | {"diff": diff} for version, diff in zip(versions, diffs, strict=True)],
+    }
+
+
+def history_lines(report: dict[str, Any]) -> Iterator[str]:
+    yield report["url"]
+    for version in report["versions"]:
+        yield ""
+        yield f"Version {version['version']}, fetched {version['fetched_at']}"
+        byline = f", by {', '.join(version['authors'])}" if version["authors"] else ""
+        summary = f"{version['title'] or 'No title'}{byline} ({wording.counted(len(version['text']), 'character')})"
+        yield from (f"  {line}" for line in version["diff"] or [summary])
+    if report["removed_at"]:
+        yield from ("", f"Removed from the site, as found at {report['removed_at']}. Its text is kept.")
+    if report["moved_to"]:
+        yield from ("", f"Moved to {report['moved_to']}, where its history goes on.")
+
+
+def _as_lines(old: Version, new: Version) -> list[str]:
+    return list(diff_lines(old, new))
+
+
+def latest_edits(
+    store: Store, limit: int, compare: Callable[[Version, Version], Any] = _as_lines
+) -> list[dict[str, Any]]:
+    edits = []
+    for page_id, changed_at in store.versions.latest_changes(limit):
+        page, versions = store.pages.get(page_id), store.versions.of_page(page_id, latest=2)
+        is_removed = page.outcome is Outcome.REMOVED
+        edits.append(
+            {
+                "url": page.url,
+                "title": versions[-1].title,
+                "change": "removed" if is_removed else "edited",
+                "changed_at": iso_time(changed_at),
+                "version": versions[-1].version,
+                "diff": [] if is_removed else compare(*versions),
+            }
+        )
+    return edits
+
+
+def edit_lines(edits: list[dict[str, Any]]) -> Iterator[str]:
+    if not edits:
+        yield "No article has been edited or removed yet. `article-crawl crawl recrawl` looks for changes."
+    for edit in edits:
+        what = "removed" if edit["change"] == "removed" else f"edited (version {edit['version']})"
+        yield f"{edit['changed_at']}  {what}  {edit['title'] or ''}"
+        yield f"  {edit['url']}"
+        yield from (f"    {line}" for line in edit["diff"])
+        yield ""
+
+
+def article_at(store: Store, url: str) -> Page:
+    """Follows aliases, copies and the redirects that were never articles themselves."""
+    page = store.pages.at(url)
+    if page is None:
+        raise InputError(f"{url} is not in the collection.")
+    for _ in range(_LONGEST_DETOUR):
+        stored, target = store.documents.get(page.id), store.fetches.get(page.id).target
+        if stored and (stored.version > 1 or page.outcome.is_story or target is None):
+            return page
+        if target is None:
+            break
+        page = store.pages.get(target)
+    raise InputError(f"{url} has no stored text: {page.outcome.meaning}.")
+
+
+def _entry(version: Version) -> dict[str, Any]:
+    return version._asdict() | {"fetched_at": iso_time(version.fetched_at)}

@@ -1,0 +1,175 @@
+"""What a run did, and why it stopped."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from article_crawl.analysis import wording
+from article_crawl.core.records import Outcome, Problem, Role, count_articles, iso_time
+from article_crawl.core.responses import MOST_REDIRECTS
+from article_crawl.download.chromium import INSTALL_ADVICE
+from article_crawl.frontier.planning import count_due
+from article_crawl.store import Store
+from article_crawl.store.pages import Page
+from article_crawl.store.queue import Hold
+
+SHOWN = 5
+
+
+@dataclass(slots=True)
+class Work:
+    """What a run has done."""
+
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    articles: Counter[str] = field(default_factory=Counter)  # new, edited, removed, restored, moved
+    failures: list[tuple[str, Problem]] = field(default_factory=list)  # a few
+    skipped_shells: int = 0
+
+    def figures(self) -> dict[str, int]:
+        """Named as Scrapy's stats are."""
+        outcomes = {f"frontier/outcomes/{outcome.label}": count for outcome, count in self.outcomes.items()}
+        return outcomes | {f"frontier/articles/{news}": count for news, count in self.articles.items()}
+
+    @property
+    def failed(self) -> Counter[Outcome]:
+        return Counter({outcome: count for outcome, count in self.outcomes.items() if outcome.is_failure})
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """What a spider adds to the summary."""
+
+    lines: list[str] = field(default_factory=list)
+    shortfall: str | None = None  # the first line, if the run's own would mislead
+    error: str | None = None
+    replaces_failures: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    reason: str  # Scrapy's close reason
+    seconds: float
+    work: Work
+    collection: Counter[Outcome]  # of this run's sites
+    holds: list[Hold]
+    missed_seeds: list[str]  # each with its cause
+    outlook: str | None  # of a recrawl
+    error: str | None
+    unrendered: tuple[int, str] | None = None  # how many pages wait for a browser, and why there is none
+    report: Report = field(default_factory=Report)
+
+    def with_report(self, report: Report) -> "Summary":
+        return replace(self, report=report, error=self.error or report.error)
+
+    def as_json(self, requests: int) -> dict[str, Any]:
+        return {
+            "is_finished": self.reason == "finished" and not self.error and not self.holds,
+            "reason": self.reason,
+            "error": self.error,
+            "seconds": round(self.seconds, 1),
+            "requests": requests,
+            **{f"{news}_articles": self.work.articles[news] for news in ("new", "edited", "removed")},
+            "failed": self.work.failed.total(),
+            "articles": count_articles(self.collection),
+            "waiting": self.collection[Outcome.WAITING],
+            "holds": [hold_as_json(hold) for hold in self.holds[:SHOWN]],
+        }
+
+    def lines(self, requests: int) -> list[str]:
+        """Without the error, which the caller shows in its own way."""
+        collection = self.collection
+        standing = Counter({outcome: count for outcome, count in collection.items() if outcome.is_failure})
+        failed = self.work.failed if self.outlook else standing | self.work.failed  # a failed revisit leaves no outcome
+        skipped = Counter({outcome: count for outcome, count in collection.items() if outcome.is_skip})
+        duplicates = collection[Outcome.ALIAS] + collection[Outcome.COPY]
+        stories = count_articles(collection)
+        articles = self.work.articles
+        revised = "".join(
+            f", {articles[what]:,} {what}" for what in ("edited", "removed", "restored", "moved") if articles[what]
+        )
+        done = f"{wording.counted(articles['new'], 'new article')}{revised} from {wording.counted(requests, 'request')}"
+        lines = [
+            self._ending(),
+            f"  This run    {done} in {wording.duration(self.seconds)}",
+            f"  Collection  {wording.counted(stories, 'article')},"
+            f" {wording.counted(collection[Outcome.PAGE], 'other page')}, {wording.counted(duplicates, 'duplicate')},"
+            f" {collection[Outcome.WAITING]:,} waiting",
+        ]
+        if skipped:
+            lines.append(f"  Skipped     {wording.by_outcome(skipped)}")
+        if failed and not self.report.replaces_failures:
+            lines.append(f"  Failed      {wording.by_outcome(failed)}")
+            lines += [f"              {url}: {problem.detail}" for url, problem in self.work.failures]
+        lines += _some("  No start    ", self.missed_seeds)
+        lines += _some("  Waiting     ", [wording.held(hold) for hold in self.holds])
+        if self.work.skipped_shells:
+            shells = wording.counted(self.work.skipped_shells, "script shell")
+            lines.append(f"  As served   {shells}, as rendering added nothing to their like; RENDER_ALWAYS forces it.")
+        if self.unrendered:
+            count, cause = self.unrendered
+            lines.append(f"  No browser  {wording.counted(count, 'page')} needed rendering, but {cause}.")
+            lines.append(f"              To get them in the next run, {INSTALL_ADVICE}.")
+        return lines + ([f"  Revisits    {self.outlook}"] if self.outlook else []) + self.report.lines
+
+    def _ending(self) -> str:
+        if self.error:
+            return "Stopped by an error."
+        if self.reason != "finished":
+            cause = "on request" if self.reason == "shutdown" else f"by {self.reason}"
+            return f"Stopped {cause}. The same command resumes."
+        if self.report.shortfall:
+            return self.report.shortfall
+        if self.holds:
+            will_lift = any(hold.until for hold in self.holds)
+            return "Stopped: all that is left is on hold." + (" The same command resumes." if will_lift else "")
+        return "Finished: one pass over what was due." if self.outlook else "Finished: nothing is left to fetch."
+
+
+def hold_as_json(hold: Hold) -> dict[str, Any]:
+    return {"host": hold.host, "reason": hold.reason, "until": iso_time(hold.until) if hold.until else None}
+
+
+def summarize(store: Store, reason: str, work: Work, started: float, now: float, is_recrawl: bool) -> Summary:
+    holds = store.queue.holds(now, of_run=True)
+    missed: list[str] = []
+    error = None
+    if reason == "finished" and not is_recrawl and not store.queue.job:
+        seeds = [
+            page
+            for site in store.sites.of_run()
+            for page in store.pages.starting_points(site.id)
+            if page.role is Role.SEED and not _is_redirect_target(store, page)
+        ]
+        reasons = {hold.lane: wording.held(hold) for hold in holds}
+        missed = [f"{seed.url}: {cause}" for seed in seeds if (cause := _cause_of_miss(store, seed, reasons))]
+        if missed and len(missed) == len(seeds) and not any(outcome.has_document for outcome in work.outcomes):
+            more = f" (and {len(missed) - 1} more)" if len(missed) > 1 else ""
+            error = f"No seed could be crawled; {missed[0]}{more}."
+    outlook = wording.outlook(count_due(store, now), store.plans.next_due()) if is_recrawl else None
+    return Summary(reason, now - started, work, store.tallies.of_run(), holds, missed, outlook, error)
+
+
+def _is_redirect_target(store: Store, seed: Page) -> bool:
+    return seed.parent is not None and store.pages.get(seed.parent).outcome is Outcome.REDIRECT
+
+
+def _cause_of_miss(store: Store, page: Page, holds: dict[int, str]) -> str | None:
+    for _ in range(MOST_REDIRECTS):
+        last = store.fetches.get(page.id)
+        if page.is_pending:
+            return holds.get(page.lane or 0, last.detail or "it is still waiting")
+        if page.outcome is not Outcome.REDIRECT or last.target is None:
+            break
+        page = store.pages.get(last.target)
+        if page.outcome is Outcome.OFF_SITE:
+            return f"it redirects to another site, so start from {page.url} if that is the one you want"
+    if page.outcome is Outcome.UNRENDERED:
+        return None
+    if page.outcome.has_document or page.outcome is Outcome.LISTING:
+        return last.detail  # set if reading it again failed
+    return f"{page.outcome.meaning} ({last.detail})" if last.detail else page.outcome.meaning
+
+
+def _some(label: str, items: list[str]) -> list[str]:
+    shown = items[:SHOWN] + ([f"and {len(items) - SHOWN:,} more"] if len(items) > SHOWN else [])
+    return [f"{' ' * len(label) if index else label}{item}" for index, item in enumerate(shown)]

@@ -1,0 +1,56 @@
+"""Small phrases that the reports share."""
+
+import sys
+from collections import Counter
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from article_crawl.core.records import Outcome
+from article_crawl.store.queue import Hold
+
+_CONTROLS = dict.fromkeys([*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0)], "\ufffd")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    if seconds < 5400:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h" if seconds < 172_800 else f"{seconds / 86400:.1f} days"
+
+
+def local_time(timestamp: float) -> str:
+    return datetime.fromtimestamp(timestamp).astimezone().strftime("%Y-%m-%d %H:%M:%S %Z")
+
+
+def by_outcome(counts: Counter[Outcome]) -> str:
+    return ", ".join(f"{count:,} {outcome.label}" for outcome, count in counts.most_common())
+
+
+def held(hold: Hold) -> str:
+    until = f" until {local_time(hold.until)}" if hold.until else ""
+    return f"{hold.host} is on hold{until}: {hold.reason}"
+
+
+def outlook(due: int, next_due: float | None) -> str:
+    if due:
+        return f"{counted(due, 'page')} due, and waiting for the budget, the host or the next run"
+    return f"the next is due at {local_time(next_due)}" if next_due else "none is planned"
+
+
+def announce(text: str, log_file: str | None) -> None:
+    """Shown at any log level. Under scrapyd, the log file is all that a user sees of a job."""
+    print(printable(text), file=sys.stderr, flush=True)
+    if log_file:
+        with suppress(OSError), Path(log_file).open("a", encoding="utf-8", errors="replace") as file:
+            print(printable(text), file=file)
+
+
+def printable(text: str) -> str:
+    """Crawled text must not be able to send commands to the terminal."""
+    return text.translate(_CONTROLS)

@@ -1,1 +1,0 @@
-"""The Python API. Import its names from `article_crawl`."""

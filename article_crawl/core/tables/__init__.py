@@ -1,0 +1,7 @@
+"""The one reader for the lists and tables that users write."""
+
+from article_crawl.core.tables.files import read_lines
+from article_crawl.core.tables.rows import Row, read_table
+from article_crawl.core.tables.url_rows import UrlRow, read_url_table, url_in_cell
+
+__all__ = ["Row", "UrlRow", "read_lines", "read_table", "read_url_table", "url_in_cell"]

@@ -1,0 +1,180 @@
+"""Finds a table's header and delimiter, and streams its rows."""
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from article_crawl.core.errors import InputError
+from article_crawl.core.tables.files import opened, text_lines, workbook_sheets
+
+_HEADER_SEARCH_ROWS = 50
+_DELIMITERS = "\t,;"
+_is_comment = re.compile(r"\s*(?:#(?!\d)|```)").match  # "#1" numbers a row; a fence is pasted from Markdown
+_is_address = re.compile(r"https?://\S+|(?:[\w-]+\.)+[a-z]{2,}(?:/\S*)?", re.IGNORECASE).fullmatch
+
+_Line = tuple[int, str]
+_Record = tuple[int, list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: dict[str, str]  # by case-folded header, without padding; every column is present
+    problem: str | None = None  # why the cells cannot be trusted
+
+
+def read_table(path: str | Path, key_columns: Sequence[str], headerless: Sequence[str] = ()) -> Iterator[Row]:
+    """Yield the rows of a text or xlsx table, without comments and empty rows.
+
+    The header is the row that names one of `key_columns` (case-folded). A file without one has the columns
+    `headerless`, split at tabs only; if none are given, it is refused.
+    """
+    reader = _TableReader(str(path), key_columns, headerless)
+    with opened(path) as file:
+        yield from reader.read_workbook(file) if file.peek(4).startswith(b"PK\x03\x04") else reader.read_text(file)
+
+
+@dataclass(frozen=True)
+class _TableReader:
+    name: str
+    key_columns: Sequence[str]
+    headerless: Sequence[str]
+
+    def read_workbook(self, file: io.BufferedReader) -> Iterator[Row]:
+        """Read the first sheet that has a header, or else the first that has anything."""
+        fallback = None
+        for sheet in workbook_sheets(file, self.name):
+            records = ((number, cells) for number, cells in enumerate(sheet, 1) if "".join(cells).strip())
+            head = list(islice(records, _HEADER_SEARCH_ROWS))
+            position = self._find_header([cells for _, cells in head])
+            if position is not None:
+                return _rows(chain(head[position + 1 :], records), head[position][1])
+            if head and fallback is None:
+                fallback = chain(head, records)
+        if not self.headerless:
+            raise self._missing_column()
+        return _rows(((number, _from_first_filled(cells)) for number, cells in fallback or ()), self.headerless)
+
+    def read_text(self, file: io.BufferedReader) -> Iterator[Row]:
+        lines = enumerate(text_lines(file, self.name), 1)
+        head = list(islice((line for line in lines if line[1].strip()), _HEADER_SEARCH_ROWS))
+        splits = [max((_split(text, delimiter) for delimiter in _DELIMITERS), key=self._fit) for _, text in head]
+        position = self._find_header(splits)
+        if position is None:
+            if not self.headerless or _has_other_header([text for _, text in head]):
+                raise self._missing_column()
+            return _rows(_list_records(chain(head, lines)), self.headerless)
+        header, header_line = splits[position], head[position][1]
+        body = chain(head[position + 1 :], lines)
+        if len(header) == 1:
+            return _rows(_list_records(body), header)
+        delimiter = next(delimiter for delimiter in _DELIMITERS if _split(header_line, delimiter) == header)
+        return _rows(_delimited_records(body, delimiter), header, delimiter)
+
+    def _fit(self, cells: list[str]) -> tuple[bool, int]:
+        return any(_column_name(cell) in self.key_columns for cell in cells), len(cells)
+
+    def _find_header(self, rows: list[list[str]]) -> int | None:
+        """Take the widest row that names a key column before the data starts, as a title may name one too."""
+        candidates: list[tuple[int, int]] = []
+        for position, cells in enumerate(rows):
+            filled = [cell.strip() for cell in cells if cell.strip()]
+            has_address = any(map(_is_address, filled))
+            if has_address and (candidates or (len(filled) == 1 and "/" in filled[0])):
+                break
+            if not has_address and self._fit(cells)[0] and not (_is_comment(cells[0]) and len(filled) == 1):
+                candidates.append((len(filled), position))
+        return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
+
+    def _missing_column(self) -> InputError:
+        names = " or ".join(repr(column) for column in self.key_columns[:2])
+        return InputError(f"{self.name} has no column named {names}; add a header row that names one.")
+
+
+def _has_other_header(lines: list[str]) -> bool:
+    """Tell a table with unknown column names from a list of URLs that contain commas."""
+    lines = [line for line in lines if not _is_comment(line)][:2]
+    if len(lines) < 2 or re.search(r"\w\.\w|://", lines[0]):
+        return False
+    for delimiter in _DELIMITERS:
+        first, second = (sum(1 for cell in _split(line, delimiter) if cell.strip()) for line in lines)
+        if first > 1 and second > 1:
+            return True
+    return False
+
+
+def _column_name(cell: str) -> str:
+    return " ".join(cell.strip().lstrip("#").rstrip(":").split()).casefold() or cell.strip()
+
+
+def _from_first_filled(cells: list[str]) -> list[str]:
+    return next((cells[position:] for position, cell in enumerate(cells) if cell.strip()), [])
+
+
+def _rows(records: Iterator[_Record], header: Sequence[str], delimiter: str = "\t") -> Iterator[Row]:
+    columns = [_column_name(cell) for cell in header]
+    for number, record in records:
+        values = [cell.strip() for cell in record]
+        if not any(values) or _is_comment(values[0]) or _repeats(values, columns):
+            continue
+        cells = dict.fromkeys(filter(None, columns), "")
+        for column, value in zip(columns, values, strict=False):
+            if column and not cells[column]:
+                cells[column] = value
+        # A tab is never part of a cell, so there extra cells have shifted nothing.
+        is_shifted = delimiter != "\t" and any(values[len(columns) :])
+        problem = f"The row has more cells than the header; put quotes around a cell that contains {delimiter!r}."
+        yield Row(number, cells, problem if is_shifted else None)
+
+
+def _repeats(values: list[str], columns: list[str]) -> bool:
+    """Files that were joined end to end repeat their header."""
+    return len(values) == len(columns) and all(
+        _column_name(value) == column for value, column in zip(values, columns, strict=True)
+    )
+
+
+def _list_records(lines: Iterator[_Line]) -> Iterator[_Record]:
+    for number, line in lines:
+        # A spreadsheet pads a single column with delimiters and quotes the cells that contain one.
+        text = re.split(r"\s#\s", line.strip(), maxsplit=1)[0].strip(",; \t")
+        yield number, _split(text, "\t")
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    if line.count('"') % 2:
+        return line.split(delimiter)
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) or [""]
+    except csv.Error:  # a cell past the csv module's size limit
+        return line.split(delimiter)
+
+
+def _delimited_records(lines: Iterator[_Line], delimiter: str) -> Iterator[_Record]:
+    """A quoted cell may span lines, but a quote that is never closed must not swallow the rows after it."""
+    returned: deque[_Line] = deque()
+    taken: list[_Line] = []
+
+    def source() -> Iterator[str]:
+        while line := returned.popleft() if returned else next(lines, None):
+            if taken or not _is_comment(line[1]):
+                taken.append(line)
+                yield line[1]
+                if returned:  # the lines after it are known not to close a quote
+                    return
+
+    while True:
+        taken.clear()
+        try:
+            cells = next(csv.reader(source(), delimiter=delimiter, skipinitialspace=True, strict=True))
+        except StopIteration:
+            return
+        except csv.Error:
+            returned.extendleft(reversed(taken[1:]))
+            cells = _split(taken[0][1], delimiter)
+        yield taken[0][0], cells

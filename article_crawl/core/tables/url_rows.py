@@ -1,0 +1,74 @@
+"""URL lists and scope files."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from article_crawl.core.errors import InputError
+from article_crawl.core.tables.rows import Row, read_table
+from article_crawl.core.urls import typed_url
+
+# Best first: beside a URL column, Source holds the outlet's name.
+_URL_COLUMNS = ("url", "source", "urls", "source url", "source_url", "sources", "link", "links", "website")
+# Any word or number is a valid host, but in a table it is a name, a title or a total.
+_starts_like_url = re.compile(
+    r"""["'<“]?(?:[a-z]+:/|(?://)?(?:localhost|[^\s/]*\.[^\W\d][\w-]+\.?|\d+(?:\.\d+){3}|\[[0-9a-f:]+\]"""
+    r"""|[a-z][\w-]*(?=:\d))(?:[:/?#"'>”]|$))""",
+    re.IGNORECASE,
+).match
+_SECOND_URL = re.compile(r"[\s,;|]https?://", re.IGNORECASE)
+_MAX_CELL_LENGTH = 8192
+MOST_REPORTED = 100
+
+
+@dataclass(frozen=True, slots=True)
+class UrlRow:
+    line: int
+    url: str | None  # normalized; None for a bad row
+    cells: dict[str, str]  # by case-folded header; a plain list has the one column "url"
+    text: str = ""  # the URL as it is written
+    problem: str | None = None
+
+
+def read_url_table(path: str | Path, on_problem: Callable[[str], None]) -> Iterator[UrlRow]:
+    """Yield each row of a list of URLs, or of a table with a URL or Source column.
+
+    A bad row is yielded without a URL, and the first are passed to `on_problem`. Iterating raises InputError
+    if the file cannot be read or turns out to hold no URL.
+    """
+    found_any, bad_rows = False, 0
+    for row in read_table(path, _URL_COLUMNS, headerless=("url",)):
+        text = next((row.cells[name] for name in _URL_COLUMNS if row.cells.get(name)), "").strip("\u200b\u200e\u200f")
+        try:
+            url, problem = _url_of(row, text), None
+            found_any = True
+        except InputError as error:
+            url, problem = None, f"line {row.line}: {error}"
+            bad_rows += 1
+            if bad_rows <= MOST_REPORTED:
+                on_problem(f"{path}, {problem}")
+        yield UrlRow(row.line, url, row.cells, text, problem)
+    if bad_rows > MOST_REPORTED:
+        on_problem(f"{path} has {bad_rows:,} bad rows in all.")
+    if not found_any:
+        raise InputError(f"{path} holds no URL; write one URL a line, or a table with a Source or URL column.")
+
+
+def _url_of(row: Row, text: str) -> str:
+    if row.problem:
+        raise InputError(row.problem)
+    if not text:
+        raise InputError("The row has no URL.")
+    return url_in_cell(text)
+
+
+def url_in_cell(text: str) -> str:
+    """Normalized. Stricter than a URL that is typed alone, as a list may hold anything."""
+    if len(text) > _MAX_CELL_LENGTH:
+        raise InputError(f"The URL is longer than {_MAX_CELL_LENGTH:,} characters.")
+    if not _starts_like_url(text):
+        raise InputError(f"{text[:100]!r} is not a URL.")
+    if _SECOND_URL.search(text.partition("?")[0]):
+        raise InputError("The row has several URLs; give each its own line.")
+    return typed_url(text)

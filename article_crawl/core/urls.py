@@ -1,0 +1,152 @@
+"""URL identity: one spelling for each page, and the parts that it is stored by."""
+
+import re
+from functools import lru_cache
+from hashlib import blake2b
+from string import ascii_letters, digits
+
+import ada_url
+
+from article_crawl.core.errors import InputError
+
+_SCHEMES = ("https://", "http://")
+_UNRESERVED = frozenset(ascii_letters + digits + "-._~")
+
+_HOST_NAME = r"(?:[a-z0-9_-]{1,63}\.){0,30}[a-z0-9_-]{1,63}"  # far more labels would not fit in an index
+# Most links leave the URL parser with nothing to tidy.
+_is_tidy = re.compile(rf"https?://{_HOST_NAME}(?::\d+)?/[A-Za-z0-9_.~/,:+=@-]*").fullmatch
+# Most absolute ones need not even go in.
+_HIGH_BYTE = "[89A-F][0-9A-F]"  # as in the escapes of other scripts' letters
+_PLAIN = rf"[A-Za-z0-9_.~/,:+=@!-]*+(?:%{_HIGH_BYTE}[A-Za-z0-9_.~/,:+=@!-]*+)*+"
+_as_plain = re.compile(rf"(https?://[a-z0-9.:-]{{1,100}}/){_PLAIN}(?:\?({_PLAIN}(?:&{_PLAIN})*+))?").fullmatch
+_AUTHORITY = re.compile(rf"(?:[^@]*@)?({_HOST_NAME}|\[[0-9a-f:]+\])\.?(:\d+)?")
+# An escape, or a character that RFC 3986 forbids but browsers send bare.
+_ESCAPE = re.compile(rf"%(?!{_HIGH_BYTE})([0-9A-Fa-f]{{2}})?|[\[\]\\^`{{|}}]")
+
+_PATH_SESSION = re.compile(
+    r";(?i:jsessionid|phpsessid)=[^/;]*"
+    r"|/\((?:[ASF]\([\w-]{20,}\)|X\(1\))+\)(?![^/])"  # ASP.NET without cookies: /(S(...))/
+    r"|/\([a-z0-5]{24}\)(?![^/])"  # the same in ASP.NET 1
+)
+# Tracking, sessions, and the links that blogs make for each comment.
+_NOISE_KEYS = """
+    utm_\\w* fbclid gclid gclsrc gbraid wbraid dclid gad_source gad_campaignid srsltid msclkid yclid ysclid
+    twclid ttclid li_fat_id igshid igsh mibextid fb_action_ids fb_action_types fb_ref fb_source _ga _gl _openstat
+    mc_cid mc_eid mkt_tok _hsenc _hsmi __hstc __hssc __hsfp hsctatracking vero_id vero_conv oly_anon_id oly_enc_id
+    (?:pk|mtm|piwik)_(?:campaign|kwd|keyword|source|medium|content|cid) itm_(?:campaign|source|medium|content|term)
+    at_(?:campaign|campaign_type|medium|format|link_\\w+|custom\\d|bbc_team|ptr_name)
+    ns_(?:campaign|mchannel|source|linkname|fee) wt_mc wt_zmc wt\\.mc_id xtor cmpid s_kwcid smid ocid ncid icid intcmp
+    ref_src ref_url __twitter_impression guccounter guce_referrer guce_referrer_sig
+    jsessionid phpsessid aspsessionid[a-z]* asp\\.net_sessionid cfid cftoken oscsid zenid fe_typo_user
+    replytocom showcomment
+"""
+_is_noise = re.compile(
+    rf"(?:{'|'.join(_NOISE_KEYS.split())})(?:=.*)?"
+    # These keys also name stories and sittings of parliament, so the value must look like a token.
+    r"|sid=[0-9a-f]{32}|sess(?:ion)?_?id=(?:[0-9a-z]{20,}|[0-9a-f-]{36})",
+    re.IGNORECASE,
+).fullmatch
+
+# In "localhost:8000/x" the part before the colon is a host, not a scheme.
+_has_scheme = re.compile(r"https?:|[a-z][a-z0-9+-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE).match
+_MISTYPED_START = re.compile(r"https?(?:/|;)|[/\\.~](?!/\w)|\./|[^/?#]*[@\s]", re.IGNORECASE)
+
+
+def normalize(url: str, base: str | None = None) -> str | None:
+    """Return the absolute ASCII spelling of `url` that identifies its page, or None if it is no valid http(s) URL."""
+    if (plain := _as_plain(url)) and "/." not in url and _is_normal_origin(plain[1]):
+        return url if (query := plain[2]) is None else _with_query(url[: -len(query) - 1], query)
+    return _parse_and_tidy(url, base)
+
+
+@lru_cache(maxsize=1024)
+def _is_normal_origin(origin: str) -> bool:
+    return _parse_and_tidy(origin, None) == origin
+
+
+def _parse_and_tidy(url: str, base: str | None) -> str | None:
+    try:
+        parsed: str = ada_url.join_url(base or url, url)
+    except ValueError:
+        return None
+    parsed = parsed.partition("#")[0]
+    if _is_tidy(parsed):
+        return parsed
+    if not parsed.startswith(_SCHEMES):
+        return None
+    secure, authority, target = split_url(parsed)
+    host = _AUTHORITY.fullmatch(authority)
+    if host is None:
+        return None
+    path, _, query = _ESCAPE.sub(_respell, target).partition("?")
+    if ";" in path or "(" in path:
+        without_session = _PATH_SESSION.sub("", path) or "/"
+        if without_session != path:
+            # What is left may be a dot segment.
+            return normalize(join_url(secure, authority, f"{without_session}?{query}"))
+    return _with_query(join_url(secure, host[1] + (host[2] or ""), path), query)
+
+
+def _with_query(url: str, query: str) -> str:
+    query = "&".join([pair for pair in query.split("&") if pair and not _is_noise(pair)])
+    return f"{url}?{query}" if query else url
+
+
+def _respell(match: re.Match[str]) -> str:
+    character = chr(int(match[1], 16)) if match[1] else match[0]
+    return character if character in _UNRESERVED else f"%{ord(character):02X}"
+
+
+def typed_url(text: str) -> str:
+    """Normalize a URL that a person typed or pasted. A missing scheme means http://."""
+    typed = text.strip().strip("\ufeff\u200b\u200e\u200f")
+    if typed[:1] + typed[-1:] in ('""', "''", "<>", "“”"):
+        typed = typed[1:-1].strip()
+    if not typed:
+        raise InputError("The URL is empty; write one such as https://example.com/.")
+    if _has_scheme(typed):
+        if not typed.lower().startswith(("http:", "https:")):
+            raise InputError(f"{_shorten(typed)!r} is not an http or https URL.")
+        url = normalize(typed)
+    else:
+        url = None if _MISTYPED_START.match(typed) else normalize(f"http://{typed}")
+    if url is None:
+        raise InputError(f"{_shorten(typed)!r} is not a valid URL; write one such as https://example.com/.")
+    return url
+
+
+def _shorten(text: str) -> str:
+    return text if len(text) <= 100 else f"{text[:100]}..."
+
+
+def split_url(url: str) -> tuple[bool, str, str]:
+    """Split a normalized URL into whether it is https, its host with any port, and its path with any query."""
+    secure = url[4] == "s"
+    start = 8 if secure else 7
+    slash = url.index("/", start)
+    return secure, url[start:slash], url[slash:]
+
+
+def join_url(secure: bool, host: str, path: str) -> str:
+    return f"https://{host}{path}" if secure else f"http://{host}{path}"
+
+
+def path_hash(path: str) -> int:
+    """Return the signed 64-bit identity of a path. Databases hold these values, so they must never change."""
+    if "&" in path:
+        start, mark, query = path.partition("?")
+        # The sort is stable: the order of a repeated key's values can matter to the server.
+        path = start + mark + "&".join(sorted(query.split("&"), key=lambda pair: pair.partition("=")[0]))
+    return int.from_bytes(blake2b(path.encode("utf-8", "surrogatepass"), digest_size=8).digest(), signed=True)
+
+
+def site_name(host: str) -> str:
+    """Return `host` without a leading "www."."""
+    return host.removeprefix("www.")
+
+
+def hostname(host: str) -> str:
+    """Return `host` without its port. An IPv6 address loses its brackets, as `socket` and `ipaddress` expect."""
+    if host.startswith("["):
+        return host[1:].partition("]")[0]
+    return host.partition(":")[0]

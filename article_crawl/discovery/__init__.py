@@ -1,7 +1,0 @@
-"""Reads the files that tell a crawler where to go: robots.txt, sitemaps and feeds."""
-
-from article_crawl.discovery.formats import read_listing, sniff
-from article_crawl.discovery.listing import Entry, Listing, ListingRefused
-from article_crawl.discovery.robots import Robots
-
-__all__ = ["Entry", "Listing", "ListingRefused", "Robots", "read_listing", "sniff"]

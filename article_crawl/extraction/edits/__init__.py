@@ -1,0 +1,1 @@
+"""Tells an edit of an article from the clocks, counters and tokens that change around it."""

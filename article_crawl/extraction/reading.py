@@ -1,0 +1,153 @@
+"""The work that a worker process does for one response."""
+
+import time
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, cast
+
+import orjson
+
+from article_crawl.core.records import Document, Link, Outcome, Problem, Record
+from article_crawl.core.similarity import fingerprint
+from article_crawl.core.urls import site_name, split_url
+from article_crawl.extraction import Article, FoundDate, Selectors
+from article_crawl.extraction.edits.fingerprint import steady_fingerprint
+from article_crawl.extraction.link_list import FoundLinks
+from article_crawl.extraction.link_scan import scan_links
+from article_crawl.extraction.reader import read_page
+from article_crawl.extraction.results import Page
+from article_crawl.extraction.version import extractor_stamp
+
+if TYPE_CHECKING:
+    from article_crawl.extraction.discovery import Listing
+
+_PLAIN_DETAILS = (
+    *("authors", "section", "subsection", "tags", "subjects", "people", "organizations", "places", "print_title"),
+    *("article_id", "page_type", "page_subtype", "description", "language", "image", "word_count", "paywalled"),
+)
+_plain_details = attrgetter(*_PLAIN_DETAILS)
+RENDERED_TYPE = "text/html; charset=utf-8"
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    body: bytes
+    url: str
+    content_type: str | None
+    fetched_at: float | None
+    listed_at: str | None = None
+    selectors: Selectors | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Empty if the response is neither a page nor a listing."""
+
+    document: Document | None = None
+    links: tuple[Link, ...] = ()
+    feeds: tuple[str, ...] = ()
+    listing: "Listing | None" = None
+    problem: Problem | None = None
+    signature: int | None = None  # of all that would be stored, so that a response with the same one need not be
+    shell: int | None = None  # a hash of its make, if its scripts have yet to build the page
+    refresh: str | None = None
+
+    @property
+    def is_shell(self) -> bool:
+        return self.shell is not None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, _all_fields(self)
+
+
+_all_fields = attrgetter(*(field.name for field in fields(Reading)))
+
+
+def _unpickled(document: Document | None, links: tuple[Link, ...] | FoundLinks, *rest: Any) -> Reading:
+    return Reading(document, links.as_tuple if isinstance(links, FoundLinks) else links, *rest)
+
+
+def read_html(download: Download) -> Reading:
+    page = _read_page(download)
+    feeds = tuple(feed for feed in page.feeds if not _is_comment_feed(feed, download.url, page.article.is_article))
+    document = _document_of(page.article, download)
+    site = site_name(split_url(download.url)[1])
+    listed = [] if document.is_article else sorted(url for url in page.found_links.texts if site in split_url(url)[1])
+    signature = fingerprint(f"{document.is_article} {document.content}", document.canonical_url, *listed)
+    shell = None if page.shell is None else fingerprint(page.shell)
+    links = cast("tuple[Link, ...]", page.found_links)  # reads like one, and becomes one on leaving the worker
+    return Reading(document, links, feeds, signature=signature, shell=shell, refresh=page.refresh)
+
+
+def read_document(download: Download) -> Document:
+    return _document_of(_read_page(download).article, download)
+
+
+def read_document_timed(download: Download) -> tuple[Document, float]:
+    began = time.perf_counter()
+    return read_document(download), time.perf_counter() - began
+
+
+def read_links_only(download: Download) -> tuple[Link, ...]:
+    return scan_links(download.body, download.url, download.content_type)
+
+
+def read_sitemap_or_feed(download: Download) -> Reading:
+    from article_crawl.extraction.discovery import ListingRefused, read_listing  # most workers read only pages
+
+    try:
+        listing = read_listing(download.body, download.url, download.content_type)
+    except ListingRefused as refusal:
+        return Reading(problem=Problem(Outcome.BAD_LISTING, str(refusal)))
+    if listing is None:
+        return Reading()
+    entries = (f"{entry.url} {entry.published} {entry.modified}" for entry in (*listing.entries, *listing.children))
+    return Reading(listing=listing, signature=fingerprint(*entries))
+
+
+def date_details(key: str, found: FoundDate | None) -> Record:
+    return {f"{key}_{part}": getattr(found, part, None) for part in ("method", "confidence", "evidence")}
+
+
+def listed_date(listed_at: str) -> FoundDate | None:
+    """What a page with no date of its own gets from a feed."""
+    return read_page(b"", "http://example.com/", listed_at=datetime.fromisoformat(listed_at)).article.published
+
+
+def _read_page(download: Download) -> Page:
+    return read_page(
+        download.body,
+        download.url,
+        fetched_at=datetime.fromtimestamp(download.fetched_at, UTC) if download.fetched_at else None,
+        content_type=download.content_type,
+        listed_at=datetime.fromisoformat(download.listed_at) if download.listed_at else None,
+        selectors=download.selectors,
+    )
+
+
+def _document_of(article: Article, download: Download) -> Document:
+    published = article.published
+    details = dict(zip(_PLAIN_DETAILS, _plain_details(article), strict=True))
+    details |= date_details("published", published) | date_details("modified", article.modified)
+    details["modified"] = article.modified.value.isoformat() if article.modified else None
+    details["links"] = [{"url": link.url, "text": link.text} for link in article.links]
+    return Document(
+        is_article=article.is_article,
+        title=article.title,
+        published=published.value.isoformat() if published else None,
+        canonical_url=article.canonical_url,
+        text=article.text,
+        date_method=published.method if published else "",
+        has_authors=bool(article.authors),
+        extractor=extractor_stamp(download.selectors),
+        details=orjson.dumps(details),
+        fingerprint=fingerprint(article.title, article.text),
+        content=steady_fingerprint(article.title, article.authors, article.text),
+    )
+
+
+def _is_comment_feed(feed: str, page_url: str, is_article: bool) -> bool:
+    """Blogs announce one for every post. Following them would double the fetches and find nothing."""
+    feed_path, own = split_url(feed)[2], split_url(page_url)[2].strip("/?")
+    return "/comments/" in feed_path or "=comments" in feed_path or (is_article and bool(own) and own in feed_path)

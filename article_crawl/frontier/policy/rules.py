@@ -1,0 +1,124 @@
+"""The rules table: a user's own revisit intervals, by URL pattern."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+import ada_url
+
+from article_crawl.core.errors import InputError
+from article_crawl.core.patterns import UrlPattern
+
+LONGEST_INTERVAL = 100 * 365 * 86_400
+FACTOR_LIMIT = 1_000_000
+
+_UNITS = {
+    name: seconds
+    for names, seconds in {
+        "s sec secs second seconds": 1,
+        "m min mins minute minutes": 60,
+        "h hr hrs hour hours": 3600,
+        "d day days": 86_400,
+        "w week weeks": 604_800,
+    }.items()
+    for name in names.split()
+}
+_NUMBER = r"[+-]?[.,]?\d[\d.,]*(?:e[+-]?\d+)?"
+_INTERVAL = re.compile(rf"({_NUMBER}) ?({'|'.join(_UNITS)})?")
+_FACTOR = re.compile(rf"[x×] ?({_NUMBER})")
+_COMMA_OF_EITHER_KIND = re.compile(r"\+?[1-9]\d{0,2},\d{3}")
+_GROUPED_BY_COMMAS = re.compile(r"\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3}){2,}")
+_GROUPED_BY_DOTS = re.compile(r"\d{1,3}(?:\.\d{3})+,\d+")
+_ESCAPED_LETTERS = re.compile(r"(?:%[89A-F][0-9A-F]|%20)+")
+_PUNYCODE_HOST = re.compile(r"(?<=://)[^/:]*xn--[^/:]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """At most one of `interval` (seconds), `factor` and `is_never` is set. With none, the policy decides."""
+
+    line: int
+    pattern: str
+    action: str
+    interval: float | None = None
+    factor: float | None = None
+    is_never: bool = False
+
+
+def parse_rule(line: int, pattern: str, action: str) -> Rule:
+    """Raises InputError if the action is bad."""
+    word = " ".join(unicodedata.normalize("NFKC", action).lower().split())
+    if word in ("auto", "never"):
+        return Rule(line, pattern, action, is_never=word == "never")
+    if found := _FACTOR.fullmatch(word):
+        factor = _positive_number(found[1], action)
+        if not 1 / FACTOR_LIMIT <= factor <= FACTOR_LIMIT:
+            raise InputError(f"the factor {action[:40]!r} is not between 1/{FACTOR_LIMIT:,} and {FACTOR_LIMIT:,}.")
+        return Rule(line, pattern, action, factor=factor)
+    if found := _INTERVAL.fullmatch(word):
+        interval = _positive_number(found[1], action) * _UNITS[found[2] or "s"]
+        if interval > LONGEST_INTERVAL:
+            raise InputError(f"the interval {action[:40]!r} is longer than 100 years; write never.")
+        return Rule(line, pattern, action, interval=interval)
+    raise _no_action(action)
+
+
+def _positive_number(text: str, action: str) -> float:
+    if _COMMA_OF_EITHER_KIND.fullmatch(text):
+        raise InputError(f"{text!r} can be read two ways; write {text.replace(',', '')} or {text.replace(',', '.')}.")
+    if _GROUPED_BY_COMMAS.fullmatch(text):
+        text = text.replace(",", "")
+    elif _GROUPED_BY_DOTS.fullmatch(text):
+        text = text.replace(".", "")
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        raise _no_action(action) from None
+    if number <= 0:
+        raise InputError(f"{action[:40]!r} must be more than zero; to stop revisits, write never.")
+    return number
+
+
+def _no_action(action: str) -> InputError:
+    return InputError(f"{action[:40]!r} is not an action; write seconds (600), 10m, 6h, 2d, x0.8, never or auto.")
+
+
+def rule_pattern(rule: Rule) -> UrlPattern:
+    """Raises InputError if the pattern is bad."""
+    return UrlPattern(unicodedata.normalize("NFC", rule.pattern), "the rule pattern")
+
+
+class RuleTable:
+    def __init__(self, rules: Iterable[Rule] = ()) -> None:
+        self.rules = tuple(rules)
+        self._patterns = [rule_pattern(rule) for rule in self.rules]
+        meaning = [(rule.pattern, rule.interval, rule.factor, rule.is_never) for rule in self.rules]
+        self.signature = hashlib.blake2b(ascii(meaning).encode(), digest_size=12).hexdigest()
+
+    def match(self, url: str) -> Rule | None:
+        """The first rule that matches a normalized URL, as it is stored or as a browser shows it."""
+        if not self.rules:
+            return None
+        spellings = _spellings(url)
+        for rule, pattern in zip(self.rules, self._patterns, strict=True):
+            # An ASCII pattern means the stored spelling: a second try would defeat its exclusions, such as [^%].
+            is_readable = not rule.pattern.isascii() or " " in rule.pattern
+            if any(map(pattern.starts, spellings if is_readable else spellings[:1])):
+                return rule
+        return None
+
+
+def _spellings(url: str) -> list[str]:
+    """`url` itself, then with its path, its host or both in their own letters."""
+    if "%" not in url and "xn--" not in url:
+        return [url]
+    readable = unicodedata.normalize("NFC", _ESCAPED_LETTERS.sub(lambda run: unquote(run[0]), url))
+    with_host = [_PUNYCODE_HOST.sub(_readable_host, each, count=1) for each in (url, readable)]
+    return list(dict.fromkeys([url, readable, *with_host]))
+
+
+def _readable_host(host: re.Match[str]) -> str:
+    return str(ada_url.idna_to_unicode(host[0]))

@@ -1,0 +1,161 @@
+"""Reads the rules table, and reads it again when it is edited."""
+
+import logging
+import re
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from article_crawl.core.config import USUAL_RULES
+from article_crawl.core.deployed import usual_file
+from article_crawl.core.errors import InputError
+from article_crawl.core.patterns import LONGEST_PATTERN
+from article_crawl.core.tables.files import opened, text_lines, workbook_sheets
+from article_crawl.frontier.policy.rules import Rule, RuleTable, parse_rule, rule_pattern
+
+logger = logging.getLogger(__name__)
+
+MOST_RULES = 10_000
+SAVE_SECONDS = 2.0
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+_SKIPPED = re.compile(r"[\s,;\"]*(?:#.*)?|\"?sep=.?\"?[\s,;]*")
+_TRAILING_COMMENT = re.compile(r"[\s,;]\"?#(?:\s.*)?$|\s\"?#.*")
+_QUOTED_PATTERN = re.compile(r"\"((?:[^\"]|\"\")*)\"(?:[\s,;]+(.*))?|[“„'‘](.*?)[”“'’][\s,;]+(.*)")
+# In order of trust: a pattern may hold a comma or a semicolon, and between tabs a space.
+_LAYOUTS = [
+    re.compile(layout)
+    for layout in (
+        r"([^\t]+)\t(.*)",
+        r"(\S*[^\s,;])[,;]?\s+(.*)",
+        r"(.+);([^;,]*|\"?[xX]?[\d.]+,\d[^;,]*)",
+        r"(.+),(\"[^\"]*\")",
+        r"(.+?),([xX]?\d+,\d+\w?|[^,]*)",
+    )
+]
+_HEADER_PATTERN = re.compile(r"(?!(?i:http))[^\W\d][\w ()-]*")
+
+
+def read_rules(path: Path | None) -> RuleTable:
+    """Without a path, recrawl_rules.tsv is read if it is there."""
+    if path is None:
+        path = usual_file(USUAL_RULES)
+        if not path.exists():
+            return RuleTable()
+    return _parse(path, _lines(path))
+
+
+def _lines(path: Path) -> Iterator[str]:
+    with opened(path) as file:
+        if file.peek(4).startswith(b"PK\x03\x04"):
+            yield from ("\t".join(row) + "\n" for row in next(workbook_sheets(file, str(path)), iter(())))
+        else:
+            yield from text_lines(file, str(path))
+
+
+def _parse(path: Path, lines: Iterable[str]) -> RuleTable:
+    rules: list[Rule] = []
+    has_notes = False  # only a header can say that a third column is not a second action
+    for number, written in enumerate(lines, 1):
+        line = written.translate(_INVISIBLE).strip()
+        if _SKIPPED.fullmatch(line):
+            continue
+        try:
+            pattern, action = _cells(line)
+            if not rules and _is_header(pattern, action):
+                has_notes = "\t" in action
+                continue
+            if has_notes:
+                action = action.partition("\t")[0].strip('" ')
+            if action.startswith(("http", ".*")):
+                raise InputError("write one rule on a line, with the URL pattern first and the action second.")
+            if not pattern or not action:
+                raise InputError("write a URL pattern, then a tab or spaces, then an action such as 600, 6h or never.")
+            if len(rules) == MOST_RULES:
+                raise InputError(f"a table can have at most {MOST_RULES:,} rules.")
+            rules.append(parse_rule(number, pattern, action))
+            compiled = rule_pattern(rules[-1])
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+        if not compiled.could_start("http://") and not compiled.could_start("https://"):
+            logger.warning("%s, line %d: %r matches no URL; start it with https?:// or .*", path, number, pattern[:200])
+    return RuleTable(rules)
+
+
+def _cells(line: str) -> tuple[str, str]:
+    if len(line) > 2 * LONGEST_PATTERN:
+        raise InputError("the line is too long.")
+    line = _TRAILING_COMMENT.sub("", line).rstrip(" \t,;").lstrip(" \t,;")
+    while line.endswith(('\t""', ',""', ';""')):
+        line = line[:-2].rstrip("\t,;")
+    if quoted := _QUOTED_PATTERN.fullmatch(line):
+        pattern, action = (quoted[1] or quoted[3] or "").replace('""', '"'), quoted[2] or quoted[4] or ""
+        if not action and '"' not in pattern:  # a line with spaces is one cell to a spreadsheet
+            return _cells(pattern)
+    else:
+        cells = next(filter(None, (layout.fullmatch(line) for layout in _LAYOUTS)), None)
+        pattern, action = (cells[1], cells[2]) if cells else (line, "")
+    return pattern.strip(), action.strip().strip("\"'“”„‘’").strip()
+
+
+def _is_header(pattern: str, action: str) -> bool:
+    """Plain words match no URL, so no rule is lost by skipping them."""
+    return bool(_HEADER_PATTERN.fullmatch(pattern)) and not re.match(r"(?i:x?[-.]?\d|never$|auto$)", action)
+
+
+class _Stamp(NamedTuple):
+    inode: int
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+
+class RulesWatcher:
+    """Holds the last good table of a file. Only the first reading raises InputError."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = (path or usual_file(USUAL_RULES)).expanduser()
+        self._read = self._warned = self._stamp()
+        self.table = read_rules(path)
+
+    def refresh(self) -> bool:
+        """Return whether the rules have changed."""
+        stamp = self._stamp()
+        if stamp == self._read:
+            return False
+        try:
+            lines = list(_lines(self._path))
+            if self._stamp() != stamp:
+                return False
+            if stamp and _may_be_half_saved(stamp, lines):
+                if not lines:
+                    self._warn(stamp, f"{self._path} is empty, and may be half saved.")
+                return False
+            table = _parse(self._path, lines)
+        except InputError as error:
+            self._read = stamp
+            self._warn(stamp, str(error))
+            return False
+        has_changed = table.signature != self.table.signature
+        self._read = self._warned = stamp
+        self.table = table  # even with the same rules, as their line numbers may have moved
+        return has_changed
+
+    def _stamp(self) -> _Stamp | None:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return None
+        return _Stamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+    def _warn(self, stamp: _Stamp | None, problem: str) -> None:
+        if stamp != self._warned:
+            self._warned = stamp
+            logger.warning("%s The last good rules stay in force.", problem)
+
+
+def _may_be_half_saved(stamp: _Stamp, lines: list[str]) -> bool:
+    """Cut short, "600" is a valid "6". So a file that ends without a line break must first lie still."""
+    is_fresh = abs(time.time() - stamp.modified_ns / 1e9) < SAVE_SECONDS
+    return is_fresh and not (lines and lines[-1].endswith("\n"))

@@ -1,1 +1,0 @@
-"""Scrapy extensions that tell other systems how a crawl is going."""

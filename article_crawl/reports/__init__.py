@@ -1,1 +1,0 @@
-"""Views of the collection, shared by the commands."""

@@ -1,0 +1,45 @@
+"""What each search announced and found, and why it stopped."""
+
+from collections.abc import Mapping
+from datetime import date
+
+from article_crawl.analysis.summary import Report
+from article_crawl.analysis.wording import counted, printable
+from article_crawl.sources.search_archive.cursor import Cursor, Status
+
+SHOWN = 8
+_INDENT = " " * 14
+
+
+def describe(cursor: Cursor) -> list[str]:
+    announced = "no total announced" if cursor.announced is None else f"{cursor.announced:,} announced"
+    counts = f"{announced}, {cursor.found:,} found"
+    if cursor.earliest and cursor.latest:
+        counts += f", from {date.fromordinal(cursor.earliest)} to {date.fromordinal(cursor.latest)}"
+    if cursor.windows > 1:
+        counts += f", in {cursor.windows:,} date windows"
+    if cursor.status == Status.OPEN:
+        return [counts, "Unfinished: the same command resumes."]
+    verdict = "Failed" if cursor.status == Status.FAILED else "Complete" if cursor.is_complete else "Incomplete"
+    return [counts, printable(f"{verdict}: {cursor.reason}.")]
+
+
+def report_of(searches: Mapping[str, Cursor]) -> Report:
+    """Of many searches, those that fell short are shown first."""
+    lines = []
+    short = [url for url, cursor in searches.items() if not cursor.is_complete]
+    if len(searches) > 1:
+        found = counted(sum(cursor.found for cursor in searches.values()), "result")
+        lines.append(f"  Searches    {len(searches) - len(short):,} of {len(searches):,} complete, with {found} in all")
+    for url in sorted(searches, key=lambda url: searches[url].is_complete)[:SHOWN]:
+        lines += [f"  Search      {url}", *(_INDENT + line for line in describe(searches[url]))]
+    if len(searches) > SHOWN:
+        lines.append(f"{_INDENT}and {len(searches) - SHOWN:,} more searches, which `article-crawl status` lists")
+    shortfall = error = None
+    if short:
+        which = f"{len(short):,} of {len(searches):,} searches" if len(searches) > 1 else "the search"
+        shortfall = f"Incomplete: {which} fell short."
+    if searches and all(cursor.status == Status.FAILED for cursor in searches.values()):
+        more = f" (and {len(short) - 1:,} more)" if len(short) > 1 else ""
+        error = printable(f"The search {short[0]}{more} failed: {searches[short[0]].reason}.")
+    return Report(lines, shortfall, error)

@@ -1,0 +1,302 @@
+"""Takes one search through its pages and windows, and hands each batch of results to the frontier."""
+
+import asyncio
+import logging
+import time
+from dataclasses import asdict
+from datetime import date
+from enum import Enum, auto
+from functools import partial
+from typing import Any
+
+from scrapy.crawler import Crawler
+
+from article_crawl.core.records import Problem
+from article_crawl.core.scope import is_same_publisher
+from article_crawl.core.urls import normalize, site_name, split_url
+from article_crawl.download.browser import INSTALL_ADVICE, Browser, NoBrowser, RenderFailure, Tab
+from article_crawl.download.errands import Errands, OnHold
+from article_crawl.frontier.responses import header_in
+from article_crawl.frontier.scheduler import scheduler_of
+from article_crawl.sources.search_archive.cursor import Cursor, Ending, Result, Status
+from article_crawl.sources.search_archive.live_list import Halt, LiveList, refusal_in
+from article_crawl.sources.search_archive.profiles import Profile, shipped_profiles
+from article_crawl.sources.search_archive.report import describe
+from article_crawl.sources.search_archive.result_page import ResultPage
+from article_crawl.sources.search_archive.windows import Windows
+
+logger = logging.getLogger(__name__)
+
+_MOST_MISHAPS = 3  # in a row, with no new result between
+_MOST_BARREN_STEPS = 3  # pages or clicks in a row that bring only what the window has listed already
+_LOOK_SECONDS = 0.5
+_LARGEST_PAGE = 20_000_000  # characters
+
+
+class _Again(Enum):
+    """The page is to be opened afresh, from the cursor."""
+
+    FROM_CURSOR = auto()
+
+
+_Step = str | Halt | _Again  # a string is the next page
+
+
+class SharedTools:
+    """What the searches of a run share."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.scheduler = scheduler_of(crawler)
+        self.config = self.scheduler.backend.config
+        self.browser = Browser.of(crawler)
+        self.errands = Errands(crawler)
+        self.shown = 0  # results, since the browser started
+
+    @property
+    def is_browser_worn(self) -> bool:
+        return self.shown >= self.config.search_restart_results
+
+
+class Walker:
+    def __init__(self, url: str, profile: Profile | None, tools: SharedTools) -> None:
+        self.url = url
+        self._tools = tools
+        self._given = profile
+        self._job = tools.scheduler.backend.job(url)
+        self.cursor = Cursor.from_state(self._job.state)
+        self._listed: set[int] = set()  # in this window
+        self._barren_steps = 0
+        self._trusts_next_links = True
+        self._has_scripts = False  # the latest page
+
+    def was_interrupted(self) -> bool:
+        """In the search, or while its articles were fetched. Articles that never move do not count for ever."""
+        if self.cursor.status != Status.ENDED:
+            return self._job.state is not None and self.cursor.status == Status.OPEN
+        before = self.cursor.backlog
+        self.cursor.backlog = len(self._tools.scheduler.backend.store.jobs.waiting_picks(self._job.id))
+        self._save()
+        return self.cursor.backlog not in (0, before)
+
+    def line_up(self) -> None:
+        """For a new run: an ended search starts from the top."""
+        if self.cursor.status == Status.ENDED:
+            self._tools.scheduler.backend.restart_job(self._job)
+            self._job, self.cursor = self._tools.scheduler.backend.job(self.url), Cursor()
+        self.cursor.status = Status.OPEN
+        self._save()
+
+    async def walk(self) -> None:
+        cursor = self.cursor
+        if cursor.status == Status.ENDED:
+            return
+        cursor.reopen(self._windows)
+        mishaps, found = 0, cursor.found
+        while cursor.status == Status.OPEN:
+            if cursor.found > found:
+                mishaps, found = 0, cursor.found
+            try:
+                outcome = await self._walk_window()
+            except NoBrowser as failure:
+                cursor.fail(f"the page needs a browser, but {failure}. {INSTALL_ADVICE}".removesuffix("."))
+            except OnHold as hold:
+                cursor.fail(str(hold))
+            except RenderFailure as failure:
+                logger.info("The browser failed on %s: %s", self.url, failure)
+                mishaps += 1
+                cursor.reopen(self._windows)
+                if mishaps >= _MOST_MISHAPS:
+                    cursor.fail(f"the browser failed {mishaps} times in a row: {failure}")
+            else:
+                mishaps += isinstance(outcome, Halt) and bool(outcome.refusal)
+                self._go_on(outcome, may_retry=mishaps < _MOST_MISHAPS)
+            self._save()
+
+    def _go_on(self, outcome: Halt | _Again | Problem, may_retry: bool) -> None:
+        cursor = self.cursor
+        if isinstance(outcome, Problem):
+            cursor.fail(_in_words(outcome))
+        elif isinstance(outcome, _Again) or (outcome.refusal and may_retry and not cursor.has_all()):
+            cursor.reopen(self._windows)
+        elif outcome.refusal and not cursor.listed:
+            cursor.fail(outcome.refusal)
+        else:
+            cursor.close_window(outcome.ending, self._windows, outcome.refusal)
+            if cursor.status == Status.OPEN and cursor.end:
+                logger.info("%s goes on with the results up to %s.", self.url, date.fromordinal(cursor.end))
+
+    @property
+    def _profile(self) -> Profile:
+        return self._given or shipped_profiles().get(self.cursor.profile or "") or Profile()
+
+    @property
+    def _windows(self) -> Windows:
+        return Windows(self.url, self._profile)
+
+    @property
+    def _selector(self) -> str | None:
+        return self._profile.result or self.cursor.selector
+
+    async def _walk_window(self) -> Halt | _Again | Problem:
+        cursor = self.cursor
+        self._listed.clear()
+        self._barren_steps = 0
+        url = cursor.url(self._windows)
+        site, pages, is_first = site_name(split_url(self.url)[1]), 0, not (cursor.page or cursor.end)
+        while True:
+            step = await self._visit(url)
+            pages += 1
+            if isinstance(step, Problem):
+                if not cursor.page:
+                    return step
+                is_gone = step.detail.startswith(("HTTP 404", "HTTP 410"))
+                step = Halt(Ending.STUCK, "" if is_gone else f"the next page failed: {_in_words(step)}")
+            if is_first and pages == 2 and self._barren_steps and self._may_click_instead():
+                self._trusts_next_links, cursor.is_plain, cursor.page = False, False, None
+                return _Again.FROM_CURSOR
+            if not isinstance(step, str):
+                return step
+            if self._barren_steps >= _MOST_BARREN_STEPS:
+                return Halt(Ending.STUCK)
+            if not is_same_publisher(site, split_url(step)[1]):
+                return Halt(Ending.STUCK, f"the next page is on another site, {step[:200]}")
+            url = cursor.page = step
+            self._save()
+
+    def _may_click_instead(self) -> bool:
+        """A next link that repeats the first page may be a leftover beside a button that works."""
+        can_click = self._has_scripts and self._tools.browser.is_available
+        return can_click and self._trusts_next_links and not self._profile.next
+
+    async def _visit(self, url: str) -> _Step | Problem:
+        tools, cursor = self._tools, self.cursor
+        fetched = await tools.errands.fetch(url)
+        if isinstance(fetched, Problem):
+            return fetched
+        served, trust = fetched
+        page = ResultPage(served.body, served.url, header_in(served.headers, b"content-type"))
+        if self._choose_profile(page):
+            return _Again.FROM_CURSOR
+        selector = self._selector or page.detect_results()
+        has_results = selector is not None and page.has(selector)
+        following = self._next_page(page, selector) if has_results else None
+        self._has_scripts = page.has_scripts()
+        cursor.is_plain = cursor.is_plain or following is not None
+        is_plain = following or not self._has_scripts or (cursor.is_plain and not page.offers_more(self._profile))
+        if is_plain or (has_results and not tools.browser.is_available):
+            self._note(page, selector)
+            self._take(page.results(selector, self._profile, self._near()) if selector else [])
+            if is_plain or cursor.has_all():
+                return following or page.more_link() or self._end_of(page, has_results)
+        if tools.is_browser_worn:
+            tools.browser.restart()
+            tools.shown = 0
+        async with tools.browser.open(served, trust) as tab:
+            return await self._show(tab, served.url)
+
+    def _end_of(self, page: ResultPage, has_results: bool) -> Halt:
+        """A next link that leads to neither results nor a word that there are none has met some wall."""
+        is_wall = self.cursor.page and not has_results and page.total(self._profile, None) is None
+        return Halt(Ending.STUCK if is_wall else Ending.RAN_OUT)
+
+    async def _show(self, tab: Tab, url: str) -> _Step:
+        tools, cursor = self._tools, self.cursor
+        page, selector = await self._await_results(tab, url)
+        if page is None:
+            return _Again.FROM_CURSOR
+        self._note(page, selector)
+        if selector is None:
+            self._barren_steps += 1
+            refusal = refusal_in(tab)
+            return normalize(tab.leaves_for or "") or (
+                Halt(Ending.STUCK, refusal) if refusal else self._end_of(page, False)
+            )
+        following = self._next_page(page, selector)
+        live = LiveList(tab, selector, self._profile.button, tools.config, partial(tools.errands.turn, url, tab))
+        batch: list[str] | Halt = await live.harvest()
+        tab.leaves_for = None
+        while not isinstance(batch, Halt):
+            if batch:
+                tools.shown += len(batch)
+                self._take(page.results_from(batch, self._profile, self._near()))
+            if following := following or normalize(tab.leaves_for or ""):
+                return following
+            if self._barren_steps >= _MOST_BARREN_STEPS or (tab.leaves_for and not batch):
+                return Halt(Ending.STUCK)
+            if tools.is_browser_worn and not cursor.page and cursor.can_skip_ahead(self._windows):
+                return _Again.FROM_CURSOR
+            # A detected total that the first batch meets may only count what is on the screen.
+            if cursor.has_all() and (self._profile.total or cursor.found > len(batch)):
+                if batch := await live.harvest():
+                    continue
+                if not live.has_button:
+                    return Halt(Ending.RAN_OUT)
+            batch = await live.grow()
+        return batch
+
+    async def _await_results(self, tab: Tab, url: str) -> tuple[ResultPage | None, str | None]:
+        """The page and the selector of its results, if it has any. No page, if it is to be asked for anew."""
+        config = self._tools.config
+        await tab.settle()
+        quiet_since = time.monotonic()
+        deadline = quiet_since + config.search_patience + config.download_timeout
+        while True:
+            is_loading = tab.is_loading
+            page = ResultPage(await tab.html(_LARGEST_PAGE), url, "text/html; charset=utf-8")
+            if self._choose_profile(page):
+                return None, None
+            now = time.monotonic()
+            quiet_since = now if is_loading else quiet_since
+            is_late = now > min(quiet_since + config.search_patience, deadline)
+            # While the results load, some other list would be taken for them.
+            selector = self._selector or (page.detect_results() if is_late or not is_loading else None)
+            if selector and page.has(selector):
+                return page, selector
+            is_answered = refusal_in(tab) or page.total(self._profile, None) == 0
+            if is_late or tab.leaves_for or (is_answered and not is_loading):
+                return page, None
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    def _choose_profile(self, page: ResultPage) -> bool:
+        """Whether a shipped profile has been chosen that asks for the search in another way."""
+        if self._given or self.cursor.profile or self.cursor.found:
+            return False
+        before = self.cursor.url(self._windows)
+        self.cursor.profile = page.shipped_profile()
+        return self.cursor.url(self._windows) != before
+
+    def _next_page(self, page: ResultPage, selector: str | None) -> str | None:
+        return page.next_page(self._profile, selector) if self._trusts_next_links else None
+
+    def _note(self, page: ResultPage, selector: str | None) -> None:
+        cursor = self.cursor
+        if not self._profile.result:
+            cursor.selector = cursor.selector or selector
+        if cursor.announced is None and cursor.end is None:
+            cursor.announced = page.total(self._profile, selector)
+
+    def _near(self) -> date | None:
+        cursor = self.cursor
+        return cursor.reached() or (date.fromordinal(cursor.end) if cursor.end else self._windows.end)
+
+    def _take(self, batch: list[Result]) -> None:
+        results = list({each.url: each for each in batch if hash(each.url) not in self._listed}.values())
+        self._listed.update(hash(each.url) for each in results)
+        self._barren_steps = 0 if results else self._barren_steps + 1
+
+        def state_after(are_new: list[bool]) -> dict[str, Any]:
+            self.cursor.take(results, are_new)
+            return self._state()
+
+        self._tools.scheduler.pick(self._job, [each.url for each in results], state_after)
+
+    def _save(self) -> None:
+        self._tools.scheduler.pick(self._job, [], self._state())
+
+    def _state(self) -> dict[str, Any]:
+        summary = [f"Search {self.url}", *(f"  {line}" for line in describe(self.cursor))]  # for `article-crawl status`
+        return asdict(self.cursor) | {"summary": summary}
+
+
+def _in_words(problem: Problem) -> str:
+    return f"{problem.outcome.meaning} ({problem.detail})" if problem.detail else problem.outcome.meaning

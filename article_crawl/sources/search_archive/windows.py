@@ -1,0 +1,101 @@
+"""The address of a search, with its date window narrowed."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime, time
+from urllib.parse import parse_qsl, quote, unquote_plus
+
+from article_crawl.sources.search_archive.profiles import UNIX_TIME, Profile
+
+_DATE_WORD = "(?:date|day|time|datum|published|pub|pubdate|created|search|filter|range|daterange|d)*"
+_END = re.compile(f"{_DATE_WORD}(?:end|to|until|till|before|max|stop|lte?|bis|hasta|fin|au|tot|ate){_DATE_WORD}")
+_START = re.compile(f"{_DATE_WORD}(?:start|begin|from|since|after|min|gte?|von|desde|debut|du|van){_DATE_WORD}")
+_FORMATS = ("%Y%m%d", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y")
+_CLOCK = re.compile(r"([T ])\d\d:\d\d(:\d\d)?([\d.:+Z-]*)$")
+_PAGE_NUMBERS = ("page", "paged", "offset")
+
+
+class Windows:
+    def __init__(self, url: str, profile: Profile) -> None:
+        self._url = url
+        self._profile = profile
+        typed = dict(parse_qsl(url.partition("?")[2]))
+        self._start_name = profile.start or _date_parameter(typed, _START)
+        self._end_name = profile.end or _date_parameter(typed, _END)
+        start, end = typed.get(self._start_name or "", ""), typed.get(self._end_name or "", "")
+        self._lacks_start = not start
+        self._format = _format_of([value for value in (end, start) if value], profile.date_format)
+        self.start = _read(start, self._format) or _read(start, _format_of([start], None))
+        self.end = _read(end, self._format)
+
+    @property
+    def can_narrow(self) -> bool:
+        return bool(self._end_name and self._format)
+
+    def url(self, end: date | None) -> str:
+        """Without an end, the whole search."""
+        changes: dict[str, str | None] = dict(parse_qsl(self._profile.sort or ""))
+        if end and self._end_name and self._format:
+            changes |= dict.fromkeys(_PAGE_NUMBERS)
+            if self._start_name and self._lacks_start and self._profile.first_day:
+                changes[self._start_name] = _write(date.fromisoformat(self._profile.first_day), self._format)
+            changes[self._end_name] = _write(end, self._format)
+        return _with_parameters(self._url, changes)
+
+
+def _date_parameter(typed: dict[str, str], names: re.Pattern[str]) -> str | None:
+    for name, value in typed.items():
+        if names.fullmatch(re.sub("[^a-z]", "", name.lower())) and _formats_of(value):
+            return name
+    return None
+
+
+def _format_of(values: list[str], stated: str | None) -> str | None:
+    """None if the values leave it open, as 01/02/2024 does."""
+    if stated and (not values or _read(values[0], stated)):
+        return stated
+    if not values:
+        return "%Y-%m-%d"
+    forms = _formats_of(values[0])
+    if len(forms) > 1:
+        forms = [form for form in forms if _read(values[-1], form)]
+    return forms[0] if len(forms) == 1 else stated
+
+
+def _formats_of(value: str) -> list[str]:
+    clock = _CLOCK.search(value)
+    last_moment = f"{clock[1]}23:59{':59' if clock[2] else ''}{clock[3]}" if clock else ""
+    return [form for form in (*(day + last_moment for day in _FORMATS), UNIX_TIME) if _read(value, form)]
+
+
+def _read(value: str, form: str | None) -> date | None:
+    if form == UNIX_TIME:
+        return datetime.fromtimestamp(int(value), UTC).date() if re.fullmatch("[0-9]{9,10}", value) else None
+    if form and len(value) >= 6:
+        if "%H" not in form:
+            value, form = _CLOCK.sub("", value), _CLOCK.sub("", form)
+        with suppress(ValueError):
+            day = datetime.strptime(value, form).date()
+            return day if day.year > 1000 and (not value.isdigit() or day.strftime(form) == value) else None
+    return None
+
+
+def _write(day: date, form: str) -> str:
+    if form == UNIX_TIME:
+        return str(int(datetime.combine(day, time(23, 59, 59), UTC).timestamp()))
+    return day.strftime(form)
+
+
+def _with_parameters(url: str, changes: dict[str, str | None]) -> str:
+    """The other parameters keep their bytes, which need not be UTF-8."""
+    start, _, query = url.partition("?")
+    pairs, added = [], dict(changes)
+    for pair in filter(None, query.split("&")):
+        spelling = pair.partition("=")[0]
+        name = unquote_plus(spelling)
+        if name not in changes:
+            pairs.append(pair)
+        elif (value := added.pop(name, None)) is not None:
+            pairs.append(f"{spelling}={quote(value, safe='')}")
+    pairs += [f"{quote(name)}={quote(value, safe='')}" for name, value in added.items() if value is not None]
+    return f"{start}?{'&'.join(pairs)}" if pairs else start
