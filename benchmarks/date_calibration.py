@@ -51,7 +51,7 @@ BANDS = (0, 0.5, 0.7, 0.9, 0.95, 1.01)
 
 
 @dataclass
-class Page:
+class LabelledPage:
     site: str
     source: str
     candidates: list[Candidate]
@@ -60,7 +60,7 @@ class Page:
     tree_seconds: float  # 0 if the scan was enough
 
 
-Answer = tuple[Page, Candidate | None, float]
+Answer = tuple[LabelledPage, Candidate | None, float]
 
 
 def is_right(value: date, label: datetime) -> bool:
@@ -73,7 +73,7 @@ def candidates_of(document: Document, fetched_at: datetime | None) -> list[Candi
     return find_candidates(ParsedScan(document), fetched_at, lambda _: document)
 
 
-def load(corpus: Path) -> list[Page]:
+def load(corpus: Path) -> list[LabelledPage]:
     pages = []
     for row in map(json.loads, (corpus / "labels.jsonl").read_text("utf-8").splitlines()):
         if "published" not in row:
@@ -89,11 +89,11 @@ def load(corpus: Path) -> list[Page]:
         ranking.relate(in_body, None)
         right = {candidate for candidate in found + in_body if is_right(candidate.value, label)}
         site = (urlsplit(row["url"]).hostname or "").removeprefix("www.")
-        pages.append(Page(site, row["set"], found, in_body, right, seconds))
+        pages.append(LabelledPage(site, row["set"], found, in_body, right, seconds))
     return pages
 
 
-def fit(pages: list[Page]) -> dict[str, float]:
+def fit(pages: list[LabelledPage]) -> dict[str, float]:
     """Maximize the likelihood of the labelled day (or of "none", if no candidate has it) by AdaGrad."""
     weights = defaultdict(float, PRIOR)
     squares: defaultdict[str, float] = defaultdict(lambda: 1.0)
@@ -113,12 +113,12 @@ def fit(pages: list[Page]) -> dict[str, float]:
     return {name: round(weight, 2) for name, weight in sorted(weights.items())}
 
 
-def answer(pages: list[Page], weights: ranking.Weights) -> list[Answer]:
+def answer(pages: list[LabelledPage], weights: ranking.Weights) -> list[Answer]:
     choices = ((page, ranking.choose_published(page.candidates, weights)) for page in pages)
     return [(page, choice[0], choice[1]) if choice else (page, None, 0.0) for page, choice in choices]
 
 
-def cross_validate(pages: list[Page]) -> list[Answer]:
+def cross_validate(pages: list[LabelledPage]) -> list[Answer]:
     answers = []
     for fold in range(FOLDS):
         unseen = {page.site for page in pages if zlib.crc32(page.site.encode()) % FOLDS == fold}
@@ -139,7 +139,7 @@ def report(title: str, answers: list[Answer]) -> None:
             print(f"  {low:.2f}-{min(high, 1):.2f}  {len(band):7}  {mean(levels):.3f}  {mean(rights):.3f}")
 
 
-def report_site_preference(pages: list[Page]) -> None:
+def report_site_preference(pages: list[LabelledPage]) -> None:
     """Would it help to prefer the method that wins most on the site's other pages?"""
     by_site = defaultdict(list)
     for page, best, _ in answer(pages, ranking.WEIGHTS):

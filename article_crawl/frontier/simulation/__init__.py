@@ -4,6 +4,6 @@ from article_crawl.frontier.simulation.ledger import Result
 from article_crawl.frontier.simulation.oracle import oracle
 from article_crawl.frontier.simulation.replay import simulate
 from article_crawl.frontier.simulation.traces import load_workload
-from article_crawl.frontier.simulation.workloads import Page, Workload
+from article_crawl.frontier.simulation.workloads import SimulatedPage, Workload
 
-__all__ = ["Page", "Result", "Workload", "load_workload", "oracle", "simulate"]
+__all__ = ["Result", "SimulatedPage", "Workload", "load_workload", "oracle", "simulate"]

@@ -8,7 +8,7 @@ from article_crawl.core.errors import InputError
 from article_crawl.frontier.policy.revisit.adaptive import freshness_gain
 from article_crawl.frontier.policy.revisit.plans import DAY, scatter
 from article_crawl.frontier.simulation.ledger import Ledger, Result, check_budget
-from article_crawl.frontier.simulation.workloads import Page, Workload
+from article_crawl.frontier.simulation.workloads import SimulatedPage, Workload
 
 
 def oracle(workload: Workload, budget: float) -> Result:
@@ -39,7 +39,7 @@ def oracle(workload: Workload, budget: float) -> Result:
     return ledger.result()
 
 
-def _true_rate(page: Page, start: float, end: float) -> float:
+def _true_rate(page: SimulatedPage, start: float, end: float) -> float:
     if page.true_rate is not None:
         return page.true_rate
     return (bisect_right(page.changes, end) - bisect_right(page.changes, start)) / (end - start) * DAY

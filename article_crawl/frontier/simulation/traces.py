@@ -10,7 +10,7 @@ from article_crawl.core.errors import InputError
 from article_crawl.core.tables import Row, read_table
 from article_crawl.frontier.policy.revisit import default_budget
 from article_crawl.frontier.policy.revisit.plans import DAY
-from article_crawl.frontier.simulation.workloads import WORKLOADS, Page, Workload
+from article_crawl.frontier.simulation.workloads import WORKLOADS, SimulatedPage, Workload
 
 LATEST_TIME = 1e10  # the year 2286; anything later is in milliseconds
 REAL_TIMES = 3e8  # from 1979 on; a made-up trace that counts from 0 ends before
@@ -63,7 +63,9 @@ def read_trace(path: str | Path) -> Workload:
     # A spreadsheet may have turned all times into day numbers, or only a column of plain dates.
     if int(earliest) in SPREADSHEET_DAYS and (int(latest) in SPREADSHEET_DAYS or latest > REAL_TIMES):
         raise InputError(f"The times in {path} look like a spreadsheet's day numbers; format them as YYYY-MM-DD.")
-    pages = [Page(first_seen.get(url, start), sorted(changes[url]), published.get(url)) for url in sorted(changes)]
+    pages = [
+        SimulatedPage(first_seen.get(url, start), sorted(changes[url]), published.get(url)) for url in sorted(changes)
+    ]
     return Workload(pages, start, max(moments), default_budget(len(pages)))
 
 

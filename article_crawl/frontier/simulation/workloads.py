@@ -11,7 +11,7 @@ LISTED_ARTICLES = 30
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class SimulatedPage:
     appears: float
     changes: Sequence[float]  # in order
     published: float | None = None
@@ -22,7 +22,7 @@ class Page:
 
 @dataclass(frozen=True, slots=True)
 class Workload:
-    pages: Sequence[Page]
+    pages: Sequence[SimulatedPage]
     start: float
     end: float
     budget: float  # the usual one
@@ -33,7 +33,9 @@ def steady(seed: int) -> Workload:
     random, end = Random(seed), 180 * DAY
     groups = [random.gauss(0, 0.7) for _ in range(20)]
     rates = [10 ** min(max(-1 + groups[page % 20] + random.gauss(0, 0.7), -3), 1) for page in range(2000)]
-    return Workload([Page(0, _poisson(random, rate / DAY, end), true_rate=rate) for rate in rates], 0, end, 400)
+    return Workload(
+        [SimulatedPage(0, _poisson(random, rate / DAY, end), true_rate=rate) for rate in rates], 0, end, 400
+    )
 
 
 def news(seed: int) -> Workload:
@@ -43,11 +45,13 @@ def news(seed: int) -> Workload:
     fronts, articles = [], []
     for front, share in enumerate(shares):
         times = _poisson(random, 100 * share / sum(shares) / DAY, end)
-        fronts.append(Page(0, sorted(times + _poisson(random, 144 / DAY, end))))
+        fronts.append(SimulatedPage(0, sorted(times + _poisson(random, 144 / DAY, end))))
         for published, unlisted_at in zip(times, times[LISTED_ARTICLES:] + [inf] * LISTED_ARTICLES, strict=False):
-            articles.append(Page(published, _edits(random, published, end), published, front, unlisted_at))
+            articles.append(SimulatedPage(published, _edits(random, published, end), published, front, unlisted_at))
     archive = [
-        Page(0, _poisson(random, random.lognormvariate(log(0.001), 1) / DAY, end), -random.uniform(30, 3650) * DAY)
+        SimulatedPage(
+            0, _poisson(random, random.lognormvariate(log(0.001), 1) / DAY, end), -random.uniform(30, 3650) * DAY
+        )
         for _ in range(10_000)
     ]
     return Workload(fronts + archive + articles, 0, end, 1000)

@@ -30,8 +30,8 @@ class Result(NamedTuple):
     day: date | None
 
 
-class Ending(Enum):
-    """Of a window."""
+class StopReason(Enum):
+    """Why the walk through a window of dates stopped."""
 
     RAN_OUT = auto()  # the page offers nothing more
     STUCK = auto()  # it offers more, and gives none
@@ -122,7 +122,7 @@ class Cursor:
         else:
             self.listed, self.trail = 0, []
 
-    def close_window(self, ending: Ending, windows: Windows, cause: str = "") -> None:
+    def close_window(self, reason: StopReason, windows: Windows, cause: str = "") -> None:
         """Moves to the next window, or ends the search. `cause` says why a list is stuck, if that is known."""
         # A short list was not stopped by the cap that a longer one has passed.
         is_short = self.listed <= self.longest / 2 or self.listed < _LEAST_CAP
@@ -132,16 +132,16 @@ class Cursor:
             self._finish()
         elif not self.listed:
             self._finish(cause or (None if self.found else "no results were recognised on the page"))
-        elif is_short and is_repeat and (ending is Ending.RAN_OUT or not self._is_missing_some()):
+        elif is_short and is_repeat and (reason is StopReason.RAN_OUT or not self._is_missing_some()):
             self._finish(cause)
         elif obstacle := self._obstacle(windows):
-            if ending is Ending.STUCK and (not self._meets_total() or self.found % 1000 == 0):
+            if reason is StopReason.STUCK and (not self._meets_total() or self.found % 1000 == 0):
                 self._finish(f"{cause or 'the list stopped growing though it offers more'}, and {obstacle}")
             else:
                 self._finish(f"the list ended early, and {obstacle}" if self._is_missing_some() else None)
         else:
             is_at_cap = self.listed == self.longest < self.found
-            self._narrow(windows, is_cut=is_at_cap or (ending is Ending.STUCK and not is_short))
+            self._narrow(windows, is_cut=is_at_cap or (reason is StopReason.STUCK and not is_short))
             if windows.start and self.end and self.end < windows.start.toordinal():
                 self.windows -= 1
                 self._finish()

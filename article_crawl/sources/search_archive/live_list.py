@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from article_crawl.core.config import Config
 from article_crawl.download.browser import Tab
 from article_crawl.sources.search_archive import wording
-from article_crawl.sources.search_archive.cursor import Ending
+from article_crawl.sources.search_archive.cursor import StopReason
 
 _LOOK_SECONDS = 0.2
 _SILENT_TRIES = 2
@@ -20,7 +20,7 @@ _REFUSED_TRIES = 4
 class Halt(NamedTuple):
     """Why a list grows no more."""
 
-    ending: Ending
+    reason: StopReason
     refusal: str = ""
 
 
@@ -75,7 +75,7 @@ class LiveList:
                 silences += 1
             is_offered = is_offered or is_clicked or self.has_button
         # A button that was disabled by the last results marks the end. One that a click leaves disabled does not.
-        return Halt(Ending.STUCK if refusal or (is_offered and self._offers_more) else Ending.RAN_OUT, refusal)
+        return Halt(StopReason.STUCK if refusal or (is_offered and self._offers_more) else StopReason.RAN_OUT, refusal)
 
     async def _await_answer(self, is_clicked: bool) -> list[str]:
         """The time in which a request is open does not count against the patience."""

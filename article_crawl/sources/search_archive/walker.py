@@ -18,7 +18,7 @@ from article_crawl.download.browser import INSTALL_ADVICE, Browser, NoBrowser, R
 from article_crawl.download.errands import Errands, OnHold
 from article_crawl.frontier.responses import header_in
 from article_crawl.frontier.scheduler import scheduler_of
-from article_crawl.sources.search_archive.cursor import Cursor, Ending, Result, Status
+from article_crawl.sources.search_archive.cursor import Cursor, Result, Status, StopReason
 from article_crawl.sources.search_archive.live_list import Halt, LiveList, refusal_in
 from article_crawl.sources.search_archive.profiles import Profile, shipped_profiles
 from article_crawl.sources.search_archive.report import describe
@@ -121,7 +121,7 @@ class Walker:
         elif outcome.refusal and not cursor.listed:
             cursor.fail(outcome.refusal)
         else:
-            cursor.close_window(outcome.ending, self._windows, outcome.refusal)
+            cursor.close_window(outcome.reason, self._windows, outcome.refusal)
             if cursor.status == Status.OPEN and cursor.end:
                 logger.info("%s goes on with the results up to %s.", self.url, date.fromordinal(cursor.end))
 
@@ -150,16 +150,16 @@ class Walker:
                 if not cursor.page:
                     return step
                 is_gone = step.detail.startswith(("HTTP 404", "HTTP 410"))
-                step = Halt(Ending.STUCK, "" if is_gone else f"the next page failed: {_in_words(step)}")
+                step = Halt(StopReason.STUCK, "" if is_gone else f"the next page failed: {_in_words(step)}")
             if is_first and pages == 2 and self._barren_steps and self._may_click_instead():
                 self._trusts_next_links, cursor.is_plain, cursor.page = False, False, None
                 return _Again.FROM_CURSOR
             if not isinstance(step, str):
                 return step
             if self._barren_steps >= _MOST_BARREN_STEPS:
-                return Halt(Ending.STUCK)
+                return Halt(StopReason.STUCK)
             if not is_same_publisher(site, split_url(step)[1]):
-                return Halt(Ending.STUCK, f"the next page is on another site, {step[:200]}")
+                return Halt(StopReason.STUCK, f"the next page is on another site, {step[:200]}")
             url = cursor.page = step
             self._save()
 
@@ -197,7 +197,7 @@ class Walker:
     def _end_of(self, page: ResultPage, has_results: bool) -> Halt:
         """A next link that leads to neither results nor a word that there are none has met some wall."""
         is_wall = self.cursor.page and not has_results and page.total(self._profile, None) is None
-        return Halt(Ending.STUCK if is_wall else Ending.RAN_OUT)
+        return Halt(StopReason.STUCK if is_wall else StopReason.RAN_OUT)
 
     async def _show(self, tab: Tab, url: str) -> _Step:
         tools, cursor = self._tools, self.cursor
@@ -209,7 +209,7 @@ class Walker:
             self._barren_steps += 1
             refusal = refusal_in(tab)
             return normalize(tab.leaves_for or "") or (
-                Halt(Ending.STUCK, refusal) if refusal else self._end_of(page, False)
+                Halt(StopReason.STUCK, refusal) if refusal else self._end_of(page, False)
             )
         following = self._next_page(page, selector)
         live = LiveList(tab, selector, self._profile.button, tools.config, partial(tools.errands.turn, url, tab))
@@ -222,7 +222,7 @@ class Walker:
             if following := following or normalize(tab.leaves_for or ""):
                 return following
             if self._barren_steps >= _MOST_BARREN_STEPS or (tab.leaves_for and not batch):
-                return Halt(Ending.STUCK)
+                return Halt(StopReason.STUCK)
             if tools.is_browser_worn and not cursor.page and cursor.can_skip_ahead(self._windows):
                 return _Again.FROM_CURSOR
             # A detected total that the first batch meets may only count what is on the screen.
@@ -230,7 +230,7 @@ class Walker:
                 if batch := await live.harvest():
                     continue
                 if not live.has_button:
-                    return Halt(Ending.RAN_OUT)
+                    return Halt(StopReason.RAN_OUT)
             batch = await live.grow()
         return batch
 

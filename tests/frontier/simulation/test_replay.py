@@ -5,7 +5,7 @@ import pytest
 
 from article_crawl.frontier.policy.revisit import POLICY_NAMES
 from article_crawl.frontier.policy.revisit.plans import DAY
-from article_crawl.frontier.simulation import Page, Workload, load_workload, oracle, simulate
+from article_crawl.frontier.simulation import SimulatedPage, Workload, load_workload, oracle, simulate
 from article_crawl.frontier.simulation.ledger import Ledger
 
 
@@ -17,9 +17,9 @@ def steady():
 
 def test_the_score_of_a_case_worked_by_hand():
     pages = [
-        Page(0, [1 * DAY, 2 * DAY, 9 * DAY]),  # stale on days 1 to 3 and 9 to 10
-        Page(5 * DAY, [], listed_on=0),  # found on day 6
-        Page(8 * DAY, [], listed_on=0, unlisted_at=9 * DAY),
+        SimulatedPage(0, [1 * DAY, 2 * DAY, 9 * DAY]),  # stale on days 1 to 3 and 9 to 10
+        SimulatedPage(5 * DAY, [], listed_on=0),  # found on day 6
+        SimulatedPage(8 * DAY, [], listed_on=0, unlisted_at=9 * DAY),
     ]
     ledger = Ledger(Workload(pages, 0, 10 * DAY, 1))
     assert [ledger.fetch(0, 3 * DAY), ledger.fetch(0, 6 * DAY), ledger.fetch(1, 6 * DAY)] == [True, False, False]
@@ -54,7 +54,7 @@ def test_front_pages_are_learned_from_their_links():
 
 
 def test_a_collection_may_start_empty():
-    result = simulate(Workload([Page(5 * DAY, [6 * DAY])], 0, 10 * DAY, 1), "adaptive", 4)
+    result = simulate(Workload([SimulatedPage(5 * DAY, [6 * DAY])], 0, 10 * DAY, 1), "adaptive", 4)
     assert result.changes_caught == 1
     assert 0.8 < result.freshness < 1
 

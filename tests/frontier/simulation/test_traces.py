@@ -2,7 +2,7 @@ import pytest
 
 from article_crawl.core.errors import InputError
 from article_crawl.frontier.policy.revisit.plans import DAY
-from article_crawl.frontier.simulation import Page, load_workload
+from article_crawl.frontier.simulation import SimulatedPage, load_workload
 
 NEW_YEAR = 1704067200
 CLEAN = f"""url,first_seen,change_time
@@ -31,7 +31,10 @@ def load(tmp_path, content, *days):
 )
 def test_a_trace_reads_the_same_however_it_was_saved(tmp_path, content):
     workload = load(tmp_path, content)
-    assert workload.pages == [Page(NEW_YEAR, [NEW_YEAR + 2 * DAY, NEW_YEAR + 10 * DAY]), Page(NEW_YEAR + DAY, [])]
+    assert workload.pages == [
+        SimulatedPage(NEW_YEAR, [NEW_YEAR + 2 * DAY, NEW_YEAR + 10 * DAY]),
+        SimulatedPage(NEW_YEAR + DAY, []),
+    ]
     assert (workload.start, workload.end) == (NEW_YEAR, NEW_YEAR + 10 * DAY)
 
 

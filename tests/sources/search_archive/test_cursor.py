@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from article_crawl.sources.search_archive.cursor import Cursor, Ending, Result, Status
+from article_crawl.sources.search_archive.cursor import Cursor, Result, Status, StopReason
 from article_crawl.sources.search_archive.profiles import Profile
 from article_crawl.sources.search_archive.windows import Windows
 
@@ -37,7 +37,7 @@ def search(results, cap, announces=True, stuck=True, shift=0, restart=None, chan
                 cursor.reopen(windows)
                 break
         else:
-            cursor.close_window(Ending.STUCK if stuck and len(matching) > cap else Ending.RAN_OUT, windows)
+            cursor.close_window(StopReason.STUCK if stuck and len(matching) > cap else StopReason.RAN_OUT, windows)
         if cursor.status == Status.ENDED:
             return cursor, found
     raise AssertionError("the search does not end")
@@ -100,9 +100,9 @@ def test_a_stall_that_cannot_be_passed_is_a_shortfall(archive, cause):
 def test_an_overstated_total_is_a_shortfall():
     cursor = Cursor(announced=9)
     cursor.take(results_of([1]), [True])
-    cursor.close_window(Ending.RAN_OUT, DATED)
+    cursor.close_window(StopReason.RAN_OUT, DATED)
     cursor.take(results_of([1]), [False])
-    cursor.close_window(Ending.RAN_OUT, DATED)
+    cursor.close_window(StopReason.RAN_OUT, DATED)
     assert (cursor.is_complete, cursor.reason) == (False, "the archive lists fewer results than it announces")
 
 
