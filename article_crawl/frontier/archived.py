@@ -9,7 +9,6 @@ from article_crawl.core.workers.pool import WorkerPool
 from article_crawl.core.workers.worker import WorkerFailure
 from article_crawl.extraction import reading
 from article_crawl.extraction.overrides_file import Overrides
-from article_crawl.frontier.responses import header_in
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.warc import Capture, Location, read_capture
 
@@ -38,8 +37,10 @@ def location_of(last: LastFetch) -> Location | None:
 
 
 def download_of(capture: Capture, listed_at: str | None, overrides: Overrides) -> reading.Download:
-    body, content_type = capture.body, header_in(capture.headers, b"content-type")
+    response = capture.response
+    body, content_type = response.body, response.content_type
     if capture.rendered is not None:
         body, content_type = capture.rendered, reading.RENDERED_TYPE
-    fetched_at = capture.fetched_at.timestamp()
-    return reading.Download(body, capture.url, content_type, fetched_at, listed_at, overrides.of(capture.url))
+    return reading.Download(
+        body, response.url, content_type, response.fetched_at, listed_at, overrides.of(response.url)
+    )

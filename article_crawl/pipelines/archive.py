@@ -1,11 +1,11 @@
 """Puts each response on disk before its result is committed."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from scrapy.crawler import Crawler
 
 from article_crawl.core.records import Change
+from article_crawl.core.responses import Response
 from article_crawl.frontier.messages import Fetch
 from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.pipelines.base import FetchPipeline
@@ -26,18 +26,17 @@ class ArchivePipeline(FetchPipeline):
         await self._gate.pass_through(is_followed=self.pool.is_busy or self._has_fresh_download())
         if fetch.status is None or not self.config.warc_enabled:
             return fetch
-        capture = Capture(
+        response = Response(
             url=fetch.lease.url,
-            fetched_at=datetime.fromtimestamp(fetch.finished_at, UTC),
+            fetched_at=fetch.finished_at,
             status=fetch.status,
             headers=fetch.headers,
             body=fetch.body,
             request_headers=fetch.request_headers,
             ip_address=fetch.ip_address,
-            truncated=fetch.is_truncated,
-            revisit_of=_repeated(fetch),
-            rendered=fetch.rendered,
+            is_truncated=fetch.is_truncated,
         )
+        capture = Capture(response, fetch.rendered, _repeated(fetch))
         return replace(fetch, location=await self._writer.write(capture))
 
     def _has_fresh_download(self) -> bool:
@@ -51,6 +50,5 @@ def _repeated(fetch: Fetch) -> Revisit | None:
     """The earlier response that this one repeats. Without that in the archive, the body is worth keeping."""
     previous = fetch.lease.previous
     if previous and (fetch.is_not_modified or (fetch.change is Change.SAME and previous.location)):
-        captured_at = datetime.fromtimestamp(previous.captured_at, UTC)
-        return Revisit(fetch.lease.url, captured_at, is_identical=fetch.body_hash == previous.body_hash)
+        return Revisit(fetch.lease.url, previous.captured_at, is_identical=fetch.body_hash == previous.body_hash)
     return None

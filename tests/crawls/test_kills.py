@@ -73,7 +73,7 @@ def test_a_crawl_killed_again_and_again_ends_as_an_uninterrupted_one(user, serve
     with user.store() as store:
         for url in collection(user):
             last = store.fetches.get(store.pages.at(url).id)
-            assert read_capture(user.crawl_dir / "warc", Location(last.warc_file, last.warc_offset)).url == url
+            assert read_capture(user.crawl_dir / "warc", Location(last.warc_file, last.warc_offset)).response.url == url
 
 
 @pytest.mark.databases("sqlite")

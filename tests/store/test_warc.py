@@ -18,15 +18,17 @@ from hypothesis import strategies as st
 from warcio.archiveiterator import ArchiveIterator
 
 from article_crawl.core.errors import StorageError
+from article_crawl.core.responses import Response
 from article_crawl.store.warc import Capture, Location, Revisit, WarcWriter, members, read_capture, repair
 from article_crawl.store.warc.records import capture_records, parse_capture
 
 
-def capture(body=b"<p>News</p>", **fields):
+def capture(body=b"<p>News</p>", revisit_of=None, **fields):
     headers = [(b"Content-Type", b"text/html"), (b"Content-Length", b"%d" % len(body))]
     request_headers = [(b"Host", b"news.test"), (b"User-Agent", b"test")]
-    moment = datetime(2025, 6, 2, 9, 30, 1, 250, tzinfo=UTC)
-    return replace(Capture("https://news.test/a?b=c", moment, 200, headers, body, request_headers), **fields)
+    moment = datetime(2025, 6, 2, 9, 30, 1, 250, tzinfo=UTC).timestamp()
+    response = Response("https://news.test/a?b=c", moment, 200, headers, body, request_headers)
+    return Capture(replace(response, **fields), revisit_of=revisit_of)
 
 
 def write_all(folder, captures, together=False, **options):
@@ -68,21 +70,23 @@ def test_captures_come_back_and_pass_warcio_check(tmp_path):
     captures = [
         capture(),
         capture(b"", status=304),
-        capture(b"\r\n\r\n" * 3, status=999, ip_address="::1", truncated=True),
+        capture(b"\r\n\r\n" * 3, status=999, ip_address="::1", is_truncated=True),
         capture(os.urandom(300_000)),
     ]
     locations = write_all(tmp_path / "new" / "warc", captures)
     assert [read_capture(tmp_path / "new" / "warc", location) for location in locations] == captures
     (path,) = (tmp_path / "new" / "warc").iterdir()
-    assert bodies(path) == [each.body for each in captures]
-    assert records(path.read_bytes()[locations[2].offset :])[0] == ("response", captures[2].body)
+    assert bodies(path) == [each.response.body for each in captures]
+    assert records(path.read_bytes()[locations[2].offset :])[0] == ("response", captures[2].response.body)
     check = subprocess.run([sys.executable, "-m", "warcio.cli", "check", "-v", path], capture_output=True, check=True)
     assert check.stdout.count(b"digest pass") == 9
 
 
 def revisits():
     first = capture()
-    same, similar = (Revisit(first.url, first.fetched_at, is_identical) for is_identical in (True, False))
+    same, similar = (
+        Revisit(first.response.url, first.response.fetched_at, is_identical) for is_identical in (True, False)
+    )
     return [
         first,
         capture(b"", status=304, revisit_of=same),
@@ -94,7 +98,9 @@ def revisits():
 def test_a_revisit_names_the_earlier_response_and_holds_no_body(tmp_path):
     captures = revisits()
     locations = write_all(tmp_path, captures)
-    assert [read_capture(tmp_path, at) for at in locations[1:]] == [replace(each, body=b"") for each in captures[1:]]
+    assert [read_capture(tmp_path, at) for at in locations[1:]] == [
+        replace(each, response=replace(each.response, body=b"")) for each in captures[1:]
+    ]
     (path,) = tmp_path.iterdir()
     assert records(path.read_bytes())[3:] == [("revisit", b""), ("request", b"")] * 3
     first, *later = [record.rec_headers for record in ArchiveIterator(io.BytesIO(path.read_bytes()))][1::2]
@@ -128,7 +134,7 @@ def test_no_capture_makes_no_file(tmp_path):
 def test_headers_agree_with_the_decoded_body_and_hold_no_password():
     sent = [(b"content-encoding", b"gzip"), (b"Transfer-Encoding", b"chunked"), (b"Content-Length", b"3")]
     secrets = [(b"Proxy-Authorization", b"Basic abc"), (b"authorization", b"Basic abc")]
-    stored = parse_capture(*capture_records(capture(b"plain", headers=sent, request_headers=secrets)))
+    stored = parse_capture(*capture_records(capture(b"plain", headers=sent, request_headers=secrets))).response
     assert stored.headers == [*((b"X-Crawler-" + name, value) for name, value in sent), (b"Content-Length", b"5")]
     assert stored.request_headers == [(b"Host", b"news.test")]
 
@@ -140,7 +146,7 @@ awkward = st.lists(st.sampled_from([b"\r", b"\n", b"\r\n\r\n", b" ", b":", b"WAR
 def test_crawled_text_cannot_break_a_record(headers, body, path):
     pair = capture_records(capture(body, url=f"http://news.test/{path}", headers=headers, request_headers=headers))
     assert records(b"".join(pair)) == [("response", body), ("request", b"")]
-    stored = parse_capture(*pair)
+    stored = parse_capture(*pair).response
     assert (stored.body, len(stored.headers)) == (body, len(headers) + 1)
 
 
@@ -281,15 +287,15 @@ def test_repair_reads_only_the_tail_of_a_huge_file(tmp_path):
 
 
 WRITER = """
-import asyncio, itertools, os, random, sys
-from datetime import UTC, datetime
+import asyncio, itertools, os, random, sys, time
 from pathlib import Path
+from article_crawl.core.responses import Response
 from article_crawl.store.warc import Capture, WarcWriter, repair
 
 async def keep_writing(writer, numbers):
     for number in numbers:
         body = random.Random(number).randbytes(50_000)
-        location = await writer.write(Capture("http://news.test/", datetime.now(UTC), 200, [], body, []))
+        location = await writer.write(Capture(Response("http://news.test/", time.time(), 200, [], body)))
         os.write(1, f"{number} {location.file} {location.offset}\\n".encode())
 
 async def main(folder):
@@ -318,4 +324,6 @@ def test_every_acknowledged_capture_survives_sigkill(tmp_path):
         assert path.name.endswith(".warc.gz")
         bodies(path)
     for number, file, offset in map(str.split, acknowledged):
-        assert read_capture(tmp_path, Location(file, int(offset))).body == random.Random(int(number)).randbytes(50_000)
+        assert read_capture(tmp_path, Location(file, int(offset))).response.body == random.Random(
+            int(number)
+        ).randbytes(50_000)

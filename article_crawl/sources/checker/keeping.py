@@ -3,11 +3,12 @@
 import asyncio
 import tempfile
 import threading
-from datetime import UTC, datetime
+import time
 from pathlib import Path
 
 from scrapy.http import Response
 
+from article_crawl.core import responses
 from article_crawl.core.config import Config
 from article_crawl.frontier.responses import flat_headers
 from article_crawl.sources.ingest.files import find_inputs
@@ -34,7 +35,8 @@ class Keeping:
 
     async def keep(self, response: Response) -> None:
         headers = flat_headers(response.headers)
-        await self._writer.write(Capture(response.url, datetime.now(UTC), response.status, headers, response.body, ()))
+        kept = responses.Response(response.url, time.time(), response.status, headers, response.body)
+        await self._writer.write(Capture(kept))
         self._has_pages = True
 
     async def add_all(self) -> int:

@@ -54,7 +54,7 @@ class ArticleSaving:
         self._ready: dict[tuple[str, int], _Ready] = {}
 
     async def add(self, capture: Capture) -> None:
-        page = self._store.pages.at(capture.url)
+        page = self._store.pages.at(capture.response.url)
         if page and self._is_settled(page, capture):
             self._note_known(page)
             return
@@ -82,7 +82,7 @@ class ArticleSaving:
         if stored is None:
             return page.role is not Role.PAGE
         seen_at = self._store.fetches.get(page.id).fetched_at or 0
-        return self._store.ingested.is_tweet(page) or capture.fetched_at.timestamp() < seen_at + SAME_MOMENT
+        return self._store.ingested.is_tweet(page) or capture.response.fetched_at < seen_at + SAME_MOMENT
 
     def _note_known(self, page: Page) -> None:
         self._tally.pages["known" if page.outcome.has_document and page.outcome is not Outcome.PAGE else "other"] += 1
@@ -95,15 +95,15 @@ class ArticleSaving:
         try:
             result = await task
         except WorkerFailure as failure:
-            self._tally.leave_out(f"{capture.url} ({failure})", "extraction failed")
+            self._tally.leave_out(f"{capture.response.url} ({failure})", "extraction failed")
             return
         if result.document is None or not result.document.is_article:
             self._tally.pages["other"] += 1
             return
-        _, host_name, path = split_url(capture.url)
+        _, host_name, path = split_url(capture.response.url)
         if (key := (host_name, path_hash(path))) in self._ready:  # it has to be compared with that capture
             await self._commit()
-        page = self._store.pages.at(capture.url)
+        page = self._store.pages.at(capture.response.url)
         compared_with = self._store.fetches.get(page.id).captured_at if page else None
         change = await self._compare(page, capture, result.document) if page else Change.NEW
         if page and change is Change.UNREADABLE:
@@ -157,7 +157,7 @@ class ArticleSaving:
         """Returns the key of the tally."""
         store, capture, document = self._store, ready.capture, ready.reading.document
         assert document is not None
-        page, captured_at = self._filing.page_for(capture.url, now), capture.fetched_at.timestamp()
+        page, captured_at = self._filing.page_for(capture.response.url, now), capture.response.fetched_at
         if store.fetches.get(page.id).captured_at != ready.compared_with:  # a crawl has stored it meanwhile
             return "known"
         store.fetches.save(page.id, fetched_at=captured_at)
@@ -171,7 +171,7 @@ class ArticleSaving:
             page.id,
             **dict.fromkeys(("detail", "etag", "last_modified")),
             signature=ready.reading.signature,
-            body_hash=hash_of_body(capture.body),
+            body_hash=hash_of_body(capture.response.body),
             captured_at=captured_at,
             warc_file=location.file if location else None,
             warc_offset=location.offset if location else None,
@@ -196,4 +196,4 @@ class ArticleSaving:
 
 
 def _size(capture: Capture) -> int:
-    return len(capture.body) + len(capture.rendered or b"")
+    return len(capture.response.body) + len(capture.rendered or b"")

@@ -5,12 +5,12 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
 from warcio.limitreader import LimitReader
 from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
 
 from article_crawl.core.records import timestamp_of
+from article_crawl.core.responses import Response
 from article_crawl.core.urls import normalize
 from article_crawl.extraction.discovery import sniff
 from article_crawl.sources.ingest.bodies import CUT_SHORT, TOO_LARGE, Unusable, decoded
@@ -39,7 +39,7 @@ def read_captures(file: io.BufferedReader, limit: int) -> Iterator[Capture | Pas
     for fields, block in _records(file, limit):
         kind = fields.get_header("WARC-Type", "").lower()
         if shell and kind == "conversion" and fields.get_header("WARC-Record-ID") == rendered_as:
-            yield replace(shell, rendered=block) if len(block) <= limit else Passed(shell.url, TOO_LARGE)
+            yield replace(shell, rendered=block) if len(block) <= limit else Passed(shell.response.url, TOO_LARGE)
             shell = None
         elif kind in ("response", "resource", "revisit"):
             if shell:
@@ -112,16 +112,16 @@ def _item_of(kind: str, fields: StatusAndHeaders, block: bytes, limit: int) -> C
             return Passed(url)
         headers = [(name.encode(), value.encode()) for name, value in head.headers]
         address = fields.get_header("WARC-IP-Address")
-        return Capture(url, _time_of(fields), int(head.get_statuscode()), headers, body, (), address)
+        return Capture(Response(url, _time_of(fields), int(head.get_statuscode()), headers, body, (), address))
     except Unusable as cause:
         return Passed(url, str(cause))
 
 
-def _time_of(fields: StatusAndHeaders) -> datetime:
+def _time_of(fields: StatusAndHeaders) -> float:
     try:
         timestamp = timestamp_of(fields.get_header("WARC-Date", ""))
     except ValueError:
         timestamp = 0
     if not 0 < timestamp < time.time() + 86400:  # one from the future would pass for the newest until then
         raise Unusable("its WARC-Date is missing, invalid or in the future")
-    return datetime.fromtimestamp(timestamp, UTC)
+    return timestamp

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import secrets
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -48,7 +49,7 @@ class OpenFile:
         pieces = list(entries)
         if self.size == 0:
             _sync_folder(self._path.parent)
-            pieces.insert(0, compress(warcinfo_record(self.name, datetime.now(UTC))))
+            pieces.insert(0, compress(warcinfo_record(self.name, time.time())))
         pieces[0] = as_checkpoint(pieces[0], self.name, self.size)
         locations, end = [], self.size
         for piece in pieces:

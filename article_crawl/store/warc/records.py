@@ -5,15 +5,14 @@ import hashlib
 import re
 import string
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from http.client import responses
 from urllib.parse import quote, urlsplit
 
 from article_crawl import __version__
-
-Headers = Sequence[tuple[bytes, bytes]]
+from article_crawl.core.responses import Headers, Response
 
 _BLANK_LINE = b"\r\n\r\n"
 _NOT_A_TOKEN = re.compile(rb"[^\w!#$%&'*+.^`|~-]")
@@ -31,30 +30,23 @@ class Revisit:
     """The earlier response that stands for a later one. Unless `is_identical`, only the page's furniture differs."""
 
     url: str
-    fetched_at: datetime
+    fetched_at: float
     is_identical: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Capture:
-    """A GET request and its response. `body` is already decoded from chunking and Content-Encoding.
+    """What the archive keeps of one download. `Response.is_private` is not kept.
 
     With `revisit_of`, the body is not stored. Pass it all the same: its digest and length are recorded.
     """
 
-    url: str
-    fetched_at: datetime
-    status: int
-    headers: Headers
-    body: bytes
-    request_headers: Headers
-    ip_address: str | None = None
-    truncated: bool = False
-    revisit_of: Revisit | None = None
+    response: Response
     rendered: bytes | None = None  # the page as a browser built it, in UTF-8
+    revisit_of: Revisit | None = None
 
 
-def warcinfo_record(file_name: str, now: datetime) -> bytes:
+def warcinfo_record(file_name: str, now: float) -> bytes:
     fields = {
         "WARC-Type": "warcinfo",
         "WARC-Record-ID": _new_id(),
@@ -67,9 +59,9 @@ def warcinfo_record(file_name: str, now: datetime) -> bytes:
 
 def capture_records(capture: Capture) -> list[bytes]:
     """The response or revisit record, the request record, and a conversion record for a rendered page."""
-    url = _one_word(capture.url)
+    url = _one_word(capture.response.url)
     response_id = _new_id()
-    shared = {"WARC-Date": _timestamp(capture.fetched_at), "WARC-Target-URI": url}
+    shared = {"WARC-Date": _timestamp(capture.response.fetched_at), "WARC-Target-URI": url}
     response = {
         "WARC-Type": "revisit" if capture.revisit_of else "response",
         "WARC-Record-ID": response_id,
@@ -77,9 +69,9 @@ def capture_records(capture: Capture) -> list[bytes]:
         **_payload_fields(capture),
         "Content-Type": "application/http; msgtype=response",
     }
-    if capture.ip_address:
-        response["WARC-IP-Address"] = _one_word(capture.ip_address)
-    if capture.truncated:
+    if capture.response.ip_address:
+        response["WARC-IP-Address"] = _one_word(capture.response.ip_address)
+    if capture.response.is_truncated:
         response["WARC-Truncated"] = "unspecified"
     request = {
         "WARC-Type": "request",
@@ -88,14 +80,14 @@ def capture_records(capture: Capture) -> list[bytes]:
         "WARC-Concurrent-To": response_id,
         "Content-Type": "application/http; msgtype=request",
     }
-    block = _response_head(capture) + (b"" if capture.revisit_of else capture.body)
+    block = _response_head(capture.response) + (b"" if capture.revisit_of else capture.response.body)
     conversions = []
     if capture.rendered is not None and not capture.revisit_of:
         response[_RENDERED_AS] = conversion_id = _new_id()
         conversion = {"WARC-Type": "conversion", "WARC-Record-ID": conversion_id, **shared}
         conversion |= {"WARC-Refers-To": response_id, "Content-Type": "text/html; charset=utf-8"}
         conversions.append(_record(conversion, capture.rendered))
-    return [_record(response, block), _record(request, _request_head(url, capture)), *conversions]
+    return [_record(response, block), _record(request, _request_head(url, capture.response)), *conversions]
 
 
 def records_after(record: bytes) -> int:
@@ -109,16 +101,16 @@ def records_after(record: bytes) -> int:
 def _payload_fields(capture: Capture) -> dict[str, str]:
     earlier = capture.revisit_of
     if earlier is None:
-        return {"WARC-Payload-Digest": _digest(capture.body)}
+        return {"WARC-Payload-Digest": _digest(capture.response.body)}
     fields = {
         "WARC-Refers-To-Target-URI": _one_word(earlier.url),
         "WARC-Refers-To-Date": _timestamp(earlier.fetched_at),
     }
-    if capture.status == 304:
+    if capture.response.status == 304:
         return {"WARC-Profile": _NOT_MODIFIED, **fields}
     if earlier.is_identical:
         # The standard counts the head without its body as truncated.
-        fields |= {"WARC-Payload-Digest": _digest(capture.body), "WARC-Truncated": "length"}
+        fields |= {"WARC-Payload-Digest": _digest(capture.response.body), "WARC-Truncated": "length"}
         return {"WARC-Profile": _IDENTICAL_PAYLOAD, **fields}
     # No digest: replay tools would look for a stored payload that has it, and there is none.
     return {"WARC-Profile": _SAME_CONTENT, **fields}
@@ -133,15 +125,18 @@ def parse_capture(response: bytes, request: bytes = b"", conversion: bytes | Non
     status_line, headers, body = _split_head(block.removesuffix(_BLANK_LINE))
     _, _, request_block = _split_head(request)
     _, request_headers, _ = _split_head(request_block)
-    return Capture(
+    answer = Response(
         url=fields["WARC-Target-URI"],
-        fetched_at=datetime.fromisoformat(fields["WARC-Date"]),
+        fetched_at=datetime.fromisoformat(fields["WARC-Date"]).timestamp(),
         status=int(status_line.split()[1]),
         headers=headers,
         body=body,
         request_headers=request_headers,
         ip_address=fields.get("WARC-IP-Address"),
-        truncated=fields.get("WARC-Truncated") == "unspecified",
+        is_truncated=fields.get("WARC-Truncated") == "unspecified",
+    )
+    return Capture(
+        answer,
         revisit_of=_parse_revisit(fields) if fields["WARC-Type"] == "revisit" else None,
         rendered=_split_head(conversion)[2].removesuffix(_BLANK_LINE) if conversion else None,
     )
@@ -150,26 +145,28 @@ def parse_capture(response: bytes, request: bytes = b"", conversion: bytes | Non
 def _parse_revisit(fields: dict[str, str]) -> Revisit:
     return Revisit(
         url=fields["WARC-Refers-To-Target-URI"],
-        fetched_at=datetime.fromisoformat(fields["WARC-Refers-To-Date"]),
+        fetched_at=datetime.fromisoformat(fields["WARC-Refers-To-Date"]).timestamp(),
         is_identical=fields["WARC-Profile"] != _SAME_CONTENT,
     )
 
 
-def _response_head(capture: Capture) -> bytes:
+def _response_head(response: Response) -> bytes:
     """Headers that no longer describe the body are kept under another name."""
-    length = (b"Content-Length", b"%d" % len(capture.body))
+    length = (b"Content-Length", b"%d" % len(response.body))
     headers = [
         (b"X-Crawler-" + name if name.lower() in _ABOUT_THE_TRANSFER else name, value)
-        for name, value in _sanitized(capture.headers)
+        for name, value in _sanitized(response.headers)
         if (name.title(), value) != length
     ]
-    return _head(f"HTTP/1.1 {capture.status} {responses.get(capture.status, 'Unknown')}", [*headers, length])
+    return _head(f"HTTP/1.1 {response.status} {responses.get(response.status, 'Unknown')}", [*headers, length])
 
 
-def _request_head(url: str, capture: Capture) -> bytes:
+def _request_head(url: str, response: Response) -> bytes:
     parts = urlsplit(url)
     # Archives get shared, so passwords stay out.
-    headers = [(name, value) for name, value in _sanitized(capture.request_headers) if name.lower() not in _CREDENTIALS]
+    headers = [
+        (name, value) for name, value in _sanitized(response.request_headers) if name.lower() not in _CREDENTIALS
+    ]
     if not any(name.lower() == b"host" for name, _ in headers):
         headers.insert(0, (b"Host", parts.netloc.rpartition("@")[2].encode()))
     query = f"?{parts.query}" if parts.query else ""
@@ -203,8 +200,8 @@ def _one_word(text: str) -> str:
     return quote(text, safe=string.punctuation, errors="surrogatepass")
 
 
-def _timestamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
+def _timestamp(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat().replace("+00:00", "Z")
 
 
 def _digest(data: bytes) -> str:

@@ -89,7 +89,7 @@ class WarcWriter:
                 refused[outcome] = error
             else:
                 room -= len(group[outcome])
-                body_bytes += len(capture.body)
+                body_bytes += len(capture.response.body)
         return group, refused
 
     def _append(self, entries: list[bytes]) -> list[Location]:

@@ -2,8 +2,9 @@ import asyncio
 import gzip
 import json
 import subprocess
-from datetime import UTC, datetime
+import time
 
+from article_crawl.core.responses import Response
 from article_crawl.demo import Reply
 from article_crawl.store.warc import Capture, WarcWriter
 from tests.sources.ingest.test_tweets import FULL, by_bob, flattened, page_of
@@ -58,7 +59,7 @@ def test_captures_become_articles_and_versions_once(user):
     async def write_rendered():
         writer, shell = WarcWriter(folder / "own"), b"<html><div id=app></div></html>"
         headers = [(b"Content-Type", b"text/html")]
-        await writer.write(Capture(f"{SITE}/e", datetime.now(UTC), 200, headers, shell, [], rendered=article(6).body))
+        await writer.write(Capture(Response(f"{SITE}/e", time.time(), 200, headers, shell), rendered=article(6).body))
         await writer.close()
 
     asyncio.run(write_rendered())

@@ -1,6 +1,7 @@
 import gzip
 import random
 import zlib
+from datetime import UTC, datetime
 
 import brotli
 import pytest
@@ -59,8 +60,8 @@ GZIP = {"Content-Encoding": "gzip"}
 )
 def test_bodies_are_decoded(read, body, headers):
     [capture], damage = read(response(URL, body, headers=headers))
-    assert (capture.url, capture.body, damage) == (URL, BODY, None)
-    assert capture.fetched_at.isoformat() == "2025-06-01T12:00:00+00:00"
+    assert (capture.response.url, capture.response.body, damage) == (URL, BODY, None)
+    assert datetime.fromtimestamp(capture.response.fetched_at, UTC).isoformat() == "2025-06-01T12:00:00+00:00"
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_bodies_are_decoded(read, body, headers):
 def test_a_response_that_gives_no_page_costs_only_itself(read, data, cause):
     following = response(URL + "/2", BODY)
     [passed, capture], damage = read(data + (gzip.compress(following) if data[0] == 0x1F else following))
-    assert (passed, capture.body, damage) == (Passed(URL, cause), BODY, None)
+    assert (passed, capture.response.body, damage) == (Passed(URL, cause), BODY, None)
 
 
 def test_every_packing_gives_the_same_pages(read):
@@ -100,7 +101,7 @@ def test_every_packing_gives_the_same_pages(read):
     plain = b"".join(records)
     for data in (plain, gzipped(records), gzipped(records) + bytes(99), gzip.compress(plain), plain[:-4]):
         items, damage = read(data)
-        assert [(item.url, item.body) for item in items if isinstance(item, Capture)] == [
+        assert [(item.response.url, item.response.body) for item in items if isinstance(item, Capture)] == [
             (URL, BODY),
             (URL + "/2", BODY),
         ]
@@ -112,7 +113,7 @@ def test_a_file_that_is_torn_anywhere_keeps_its_whole_records(read, pack):
     first, second = (pack(response(f"{URL}/{number}", BODY)) for number in range(2))
     for length in range(1, len(second) - 20, 13):
         items, damage = read(first + second[:length])
-        assert [item.url for item in items] == [URL + "/0"]
+        assert [item.response.url for item in items] == [URL + "/0"]
         assert damage.startswith("record 2: ")
 
 
@@ -122,7 +123,7 @@ def test_a_corrupt_member_is_never_taken_for_a_page(read):
     for place in [0, *range(20, len(second), 2000), len(second) - 6]:
         spoiled = second[:place] + bytes([second[place] ^ 0x55]) + second[place + 1 :]
         items, damage = read(first + spoiled + first)
-        assert [item.url for item in items] == [URL + "/0"]
+        assert [item.response.url for item in items] == [URL + "/0"]
         assert damage.startswith("record 2: ")
 
 
