@@ -139,6 +139,14 @@ def test_headers_agree_with_the_decoded_body_and_hold_no_password():
     assert stored.request_headers == [(b"Host", b"news.test")]
 
 
+def test_header_values_outside_ascii_keep_their_bytes():
+    sent = [(b"Location", "/voilà".encode()), (b"Link", "/voilà\xa0".encode("latin-1")), (b"X-Empty", b"")]
+    response, request = capture_records(capture(headers=sent, request_headers=sent))
+    assert all(b"\r\n%b: %b\r\n" % header in response for header in sent)
+    stored = parse_capture(response, request).response
+    assert stored.headers[:-1] == stored.request_headers[1:] == sent
+
+
 awkward = st.lists(st.sampled_from([b"\r", b"\n", b"\r\n\r\n", b" ", b":", b"WARC/1.1"]) | st.binary()).map(b"".join)
 
 

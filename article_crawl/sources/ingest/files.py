@@ -3,17 +3,16 @@
 import codecs
 import io
 import re
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import Literal
 
+from article_crawl.core.compression import GZIP_MAGIC, read_member
 from article_crawl.core.errors import InputError
 
 Kind = Literal["warc", "tweets"]
-GZIP_MAGIC = b"\x1f\x8b"
 _CHUNK = 2**16
 _TWEET_LINE = re.compile(r'^\s*\{.*"(?:id|data|meta|errors)"\s*:', re.MULTILINE)
 
@@ -74,26 +73,15 @@ def _kind_of(path: Path) -> Kind | None:
     return "tweets" if _TWEET_LINE.search(head.decode(encoding_of(head), "replace")) else None
 
 
-def _gunzip(file: BinaryIO) -> Iterator[bytes]:
-    """The gzip module checks a member's sum after handing it out. Here its last piece waits for that check."""
-    data = file.read(_CHUNK)
-    while data:
-        member, held = zlib.decompressobj(zlib.MAX_WBITS | 16), b""
-        while not member.eof:
-            try:
-                piece = member.decompress(data, _CHUNK)
-            except zlib.error:
-                raise Damage("its compressed data is damaged") from None
-            if piece:
-                yield held
-                held = piece
-            data = member.unused_data if member.eof else member.unconsumed_tail or file.read(_CHUNK)
-            if not (data or piece or member.eof):
-                yield held
-                raise Damage("the file ends too soon")
-        yield held
-        while not (data := data.lstrip(b"\0")) and (data := file.read(_CHUNK)):  # padding may follow a member
-            pass
+def _gunzip(file: io.BufferedReader) -> Iterator[bytes]:
+    try:
+        while ahead := file.peek():
+            if padding := len(ahead) - len(ahead.lstrip(b"\0")):  # zeros may follow a member
+                file.read(padding)
+            else:
+                yield from read_member(file)
+    except ValueError as error:
+        raise Damage(str(error)) from None
 
 
 class _Chunks(io.RawIOBase):

@@ -15,12 +15,11 @@ from article_crawl.core.urls import normalize
 from article_crawl.extraction.discovery import sniff
 from article_crawl.sources.ingest.bodies import CUT_SHORT, TOO_LARGE, Unusable, decoded
 from article_crawl.sources.ingest.files import Damage
-from article_crawl.store.warc import Capture
+from article_crawl.store.warc import RENDERED_AS, Capture
 
 LONGEST_HEAD = 2**18
 _SKIP_SIZE = 2**20
 _HEADS = StatusAndHeadersParser([], verify=False)
-_RENDERED_AS = "X-Crawler-Rendered-As"
 _MAY_BE_HTML = re.compile(r"html|xml|text/plain|octet-stream|^[^/]*$", re.IGNORECASE)
 
 
@@ -34,7 +33,7 @@ class Passed:
 
 def read_captures(file: io.BufferedReader, limit: int) -> Iterator[Capture | Passed]:
     """One item for each response, resource or revisit. `limit` is the most bytes that a body may have."""
-    shell: Capture | None = None  # it waits for the record that holds it as a browser built it
+    shell: Capture | None = None  # a page whose rendered form is in a conversion record that is yet to come
     rendered_as = None
     for fields, block in _records(file, limit):
         kind = fields.get_header("WARC-Type", "").lower()
@@ -45,7 +44,7 @@ def read_captures(file: io.BufferedReader, limit: int) -> Iterator[Capture | Pas
             if shell:
                 yield shell
             item, shell = _item_of(kind, fields, block, limit), None
-            if isinstance(item, Capture) and (rendered_as := fields.get_header(_RENDERED_AS)):
+            if isinstance(item, Capture) and (rendered_as := fields.get_header(RENDERED_AS)):
                 shell = item
             else:
                 yield item

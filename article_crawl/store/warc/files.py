@@ -3,7 +3,6 @@
 import fcntl
 import os
 import secrets
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,8 +10,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
+from article_crawl.core.compression import read_member
 from article_crawl.core.errors import StorageError
-from article_crawl.store.warc.members import as_checkpoint, compress, last_checkpoint, read_member
+from article_crawl.store.warc.members import as_checkpoint, compress, last_checkpoint
 from article_crawl.store.warc.records import Capture, parse_capture, records_after, warcinfo_record
 
 _FINAL_SUFFIX = ".warc.gz"
@@ -49,7 +49,7 @@ class OpenFile:
         pieces = list(entries)
         if self.size == 0:
             _sync_folder(self._path.parent)
-            pieces.insert(0, compress(warcinfo_record(self.name, time.time())))
+            pieces.insert(0, compress(warcinfo_record(self.name)))
         pieces[0] = as_checkpoint(pieces[0], self.name, self.size)
         locations, end = [], self.size
         for piece in pieces:
@@ -100,8 +100,8 @@ def read_capture(folder: Path, location: Location) -> Capture:
 
 
 def _read_records(file: BinaryIO) -> list[bytes]:
-    first = read_member(file)
-    return [first, *(read_member(file) for _ in range(records_after(first)))]
+    first = b"".join(read_member(file))
+    return [first, *(b"".join(read_member(file)) for _ in range(records_after(first)))]
 
 
 def _open_under_either_name(path: Path) -> BinaryIO:

@@ -10,38 +10,22 @@ from typing import BinaryIO
 
 from isal import isal_zlib
 
+from article_crawl.core.compression import GZIP_WBITS
+
 _LEVEL = 2  # ISA-L: a tenth of the time of zlib's default level, for 15% more bytes
-_GZIP = 31  # the `wbits` that selects the gzip format
 _PLAIN_HEADER_SIZE = 10
 # Magic, deflate, FEXTRA, no time, unknown system; then 12 extra bytes: the subfield "AC", with a tag of 8.
 _CHECKPOINT_PREFIX = b"\x1f\x8b\x08\x04\0\0\0\0\0\xff" + b"\x0c\0AC\x08\0"
 _TAG_SIZE = 8
-_READ_SIZE = 2**16
 _SEARCH_SIZE = 2**20
 
 
 def compress(record: bytes) -> bytes:
-    return isal_zlib.compress(record, _LEVEL, _GZIP)
+    return isal_zlib.compress(record, _LEVEL, GZIP_WBITS)
 
 
 def as_checkpoint(member: bytes, file_name: str, offset: int) -> bytes:
     return _checkpoint_header(file_name, offset) + member[_PLAIN_HEADER_SIZE:]
-
-
-def read_member(file: BinaryIO) -> bytes:
-    """Decompress the member at the file's position and move past it. Raises ValueError unless it is whole."""
-    decompressor = isal_zlib.decompressobj(_GZIP)
-    pieces = []
-    while not decompressor.eof:
-        data = file.read(_READ_SIZE)
-        if not data:
-            raise ValueError("the file ends too soon")
-        try:
-            pieces.append(decompressor.decompress(data))
-        except isal_zlib.error as error:  # type: ignore[misc]  # its stub declares an instance
-            raise ValueError("its compressed data is damaged") from error
-    file.seek(-len(decompressor.unused_data), os.SEEK_CUR)
-    return b"".join(pieces)
 
 
 def last_checkpoint(file: BinaryIO, file_name: str) -> int:
@@ -57,5 +41,6 @@ def last_checkpoint(file: BinaryIO, file_name: str) -> int:
 
 
 def _checkpoint_header(file_name: str, offset: int) -> bytes:
-    # Incompressible bodies are stored as they are, so the tag must be one that a crawled file cannot hold.
+    # Deflate stores incompressible data as it is, so a crawled file could pose as a checkpoint. The tag prevents
+    # that, as it depends on the file's random name.
     return _CHECKPOINT_PREFIX + hashlib.blake2b(os.fsencode(f"{file_name} {offset}"), digest_size=_TAG_SIZE).digest()
