@@ -6,7 +6,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from article_crawl.core.text import decode_keeping_utf8
+from article_crawl.core.text import decode
 from article_crawl.extraction.link_list import Base, normalize_quickly, relations
 from article_crawl.extraction.metadata.site import Site
 from article_crawl.extraction.nesting import tame
@@ -38,14 +38,12 @@ class Document:
 
     def __init__(self, body: bytes | str, url: str, content_type: str | None = None) -> None:
         self.url = url
-        self.html, self._utf8 = decode_keeping_utf8(body, content_type)
+        self.html = decode(body, content_type, url)
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
-        tamed = tame(self.html)
-        markup = self._utf8 if self._utf8 and tamed is self.html else tamed
         # With events, a long <select> takes quadratic time.
-        return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+        return LexborHTMLParser(tame(self.html), options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
     def landmarks(self) -> list[LexborNode]:

@@ -26,7 +26,7 @@ class _Tag:
 
 def scan_links(body: bytes | str, url: str, content_type: str | None = None) -> tuple[Link, ...]:
     """Find a page's links in time linear in its size, however it is nested."""
-    tags = list(_scan(decode(body, content_type)))
+    tags = list(_scan(decode(body, content_type, url)))
     base = next((tag.attributes["href"] for tag in tags if tag.name == "base" and "href" in tag.attributes), None)
     links = LinkList(Base(base, url))
     for tag in tags:

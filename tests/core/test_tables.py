@@ -1,12 +1,13 @@
 import csv
 import sys
+import tracemalloc
 from datetime import datetime
 
 import openpyxl
 import pytest
 
 from article_crawl.core.errors import InputError
-from article_crawl.core.tables import Row, UrlRow, read_table, read_url_table
+from article_crawl.core.tables import Row, UrlRow, files, read_lines, read_table, read_url_table
 
 A, B = "https://news.example.com/a", "https://news.example.com/b"
 
@@ -56,12 +57,27 @@ def test_layouts(path, content):
 
 @pytest.mark.parametrize(
     ("encoding", "name"),
-    [(encoding, "Café – Zürich") for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")]
+    [(encoding, "Café – Zürich") for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")]
     + [("cp1251", "Новости города и области сегодня вечером")],
 )
 def test_encodings(path, encoding, name):
     rows, _ = read(path, f"Source;Name\r\n\r\n{A};{name}\r\n".encode(encoding))
     assert rows == [UrlRow(3, A, {"source": A, "name": name}, A)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_long_list_is_never_in_memory_whole_and_may_have_its_first_accent_last(path, monkeypatch, encoding, line_end):
+    monkeypatch.setattr(files, "BATCH_SIZE", 10_000)
+    path.write_bytes((f"{A}{line_end}" * 100_000 + f"{A}/münchen").encode(encoding))
+    tracemalloc.start()
+    try:
+        lines = set(read_lines(path))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert lines == {f"{A}\n", f"{A}/münchen"}
+    assert peak < path.stat().st_size / 3
 
 
 @pytest.mark.parametrize("header", ["", "URL\n"])
@@ -115,6 +131,8 @@ def test_workbook_without_openpyxl(path, monkeypatch):
         ("Dear all\nhello\n", "holds no URL"),
         (f"Home,Name\n{A},Post\n", "no column named 'url' or 'source'"),
         (b"\x89PNG\r\n\x1a\n\0\0", "binary"),
+        (A.encode("utf-16-be"), "save it as UTF-8"),
+        (A.encode("utf-32"), "save it as UTF-8"),
         (b"PK\x03\x04 cut", "not a readable Excel workbook"),
         (b"\xd0\xcf\x11\xe0", "save it as .xlsx"),
         pytest.param("x" * 1_000_001, "longer than", id="long line"),

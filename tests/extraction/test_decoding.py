@@ -12,6 +12,7 @@ POLISH = "Zarząd portu zgodził się naprawić stare molo. Rybacy mówią, że 
 @pytest.mark.parametrize(
     ("text", "encoding", "head", "content_type"),
     [
+        (GERMAN, "utf-8", "<meta charset=utf-16>", None),
         (GERMAN, "utf-8-sig", "<meta charset=koi8-r>", "text/html; charset=latin1"),
         (GERMAN, "utf-16", "", "text/html; charset=utf-8"),
         (GERMAN, "utf-16-be", "", "text/html; charset=utf-16be"),
@@ -21,13 +22,7 @@ POLISH = "Zarząd portu zgodził się naprawić stare molo. Rybacy mówią, że 
         (POLISH, "iso-8859-2", '<meta name=x content="charset=koi8-r"><meta charset=latin2>', None),
         (POLISH, "cp1250", "<p>" * 1000 + '<meta http-equiv=content-type content="text/html;charset=cp1250">', None),
         (JAPANESE, "iso-2022-jp", "<meta charset=iso-2022-jp>", None),
-        # false declarations
-        (GERMAN, "utf-8", "<meta charset=iso-8859-1>", "text/html; charset=iso-8859-1"),
-        (GERMAN, "cp1252", "<meta charset=utf-8>", None),
-        (GERMAN, "cp1252", "<meta charset=utf-16>", None),
-        (RUSSIAN, "cp1251", "<meta charset=windows-1251>", "text/html; charset=iso-8859-1"),
-        (RUSSIAN, "cp1251", "", "text/html; charset=utf-8"),
-        # none
+        # no declaration
         (GERMAN, "cp1252", "", None),
         (RUSSIAN, "cp1251", "", None),
         (JAPANESE, "shift_jis", "", None),

@@ -1,6 +1,5 @@
 """Opens a table as people really save it: any common text encoding, or an Excel workbook."""
 
-import codecs
 import io
 import re
 import warnings
@@ -9,16 +8,16 @@ from contextlib import contextmanager
 from datetime import datetime, time
 from pathlib import Path
 
-import charset_normalizer
+from w3lib.encoding import read_bom
 
 from article_crawl.core.errors import InputError, MissingLibrary
+from article_crawl.core.text import decode
 
 HEAD_SIZE = 65_536
+BATCH_SIZE = 500_000
 MAX_LINE_LENGTH = 1_000_000
 
-_WINDOWS_ENCODINGS = ["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030"]
 _BINARY = re.compile(r"\A%PDF-|[\x00-\x08\x0e-\x19]")
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 @contextmanager
@@ -37,42 +36,21 @@ def read_lines(path: str | Path) -> Iterator[str]:
 
 
 def text_lines(file: io.BufferedReader, name: str) -> Iterator[str]:
-    """Yield decoded lines. Each line that is not UTF-8 is read in a Windows encoding, as joined files mix them."""
+    """Yield decoded lines. A list may be huge, so it is decoded in batches of whole lines."""
     head = file.peek(HEAD_SIZE)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or password-protected Office file; save it as .xlsx or .csv.")
-    encoding = _unicode_encoding(head)
-    if _BINARY.search(head.decode(encoding, "replace")):
-        raise InputError(f"{name} is a binary file; save it as text, .csv or .xlsx.")
-    windows_encoding = None
-    with io.TextIOWrapper(file, encoding, "surrogateescape" if encoding == "utf-8" else "replace") as text:
-        while line := text.readline(MAX_LINE_LENGTH + 1):
-            if len(line) > MAX_LINE_LENGTH:
-                raise InputError(f"{name} has a line longer than {MAX_LINE_LENGTH:,} characters.")
-            if _STRAY_BYTE.search(line):
-                raw = line.encode("utf-8", "surrogateescape")
-                windows_encoding = windows_encoding or _windows_encoding(head + raw)
-                line = raw.decode(windows_encoding, "replace")
-            yield line.lstrip("\ufeff").replace("\x1a", "")  # DOS tools end a file with Ctrl-Z
-
-
-def _unicode_encoding(head: bytes) -> str:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if re.match(rb"(?:[^\0]\0){3}", head):
-        return "utf-16-le"
-    return "utf-16-be" if re.match(rb"(?:\0[^\0]){3}", head) else "utf-8"
-
-
-def _windows_encoding(sample: bytes) -> str:
-    # A detector guesses wildly from a few accents, so ask it only about whole words in another script.
-    words = re.findall(rb"[\x80-\xff]{4,}", sample)
-    if not words:
-        return "cp1252"
-    guess = charset_normalizer.from_bytes(b" ".join(words), cp_isolation=_WINDOWS_ENCODINGS).best()
-    return guess.encoding if guess else "cp1252"
+    if _BINARY.search(decode(head)):
+        raise InputError(f"{name} is a binary file, or in an unusual encoding; save it as UTF-8 text, .csv or .xlsx.")
+    # A byte order mark holds for every batch. Without one, Latin-1 finds the ends of lines and keeps the bytes.
+    marked, _ = read_bom(head)
+    with io.TextIOWrapper(file, marked or "latin-1", "replace") as stream:
+        # A character takes up to four bytes, so a line that is cut here is refused below.
+        while batch := stream.read(BATCH_SIZE) + stream.readline(4 * MAX_LINE_LENGTH + 4):
+            for line in io.StringIO(batch if marked else decode(batch.encode("latin-1"))):
+                if len(line) > MAX_LINE_LENGTH:
+                    raise InputError(f"{name} has a line longer than {MAX_LINE_LENGTH:,} characters.")
+                yield line.lstrip("\ufeff").replace("\x1a", "")  # DOS tools end a file with Ctrl-Z
 
 
 def workbook_sheets(file: io.BufferedReader, name: str) -> Iterator[Iterator[list[str]]]:

@@ -36,7 +36,7 @@ def find_dates(document: Document, fetched_at: datetime | None, listed_at: date 
 
 def find_dates_quickly(body: bytes | str, url: str, fetched_at: datetime | None, content_type: str | None) -> Dates:
     """Where the scan leaves doubt, only an excerpt of the page is parsed."""
-    scan = Scan(decode(body, content_type), url)
+    scan = Scan(decode(body, content_type, url), url)
     candidates = find_candidates(scan, fetched_at, lambda is_dated: Document(excerpt(scan, is_dated), url))
     return _answer(candidates, fetched_at, None)
 

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from article_crawl.core.compression import GZIP_MAGIC, MAX_GZIP_LAYERS, unpack
-from article_crawl.extraction.discovery.decoding import decode
+from article_crawl.core.text import decode
 from article_crawl.extraction.discovery.json_feeds import is_json_feed, read_json_feed
 from article_crawl.extraction.discovery.listing import Listing, ListingRefused
 from article_crawl.extraction.discovery.markup import Scanner, Tag
@@ -66,7 +66,7 @@ def read_listing(body: bytes, url: str, content_type: str | None = None) -> List
         raise ListingRefused(f"The sitemap or feed has more than {MAX_GZIP_LAYERS} layers of gzip.")
     if damaged and not data:
         raise ListingRefused("The gzip data of the sitemap or feed is damaged.")
-    text = decode(data, content_type).lstrip("\ufeff")
+    text = decode(data, content_type, url).lstrip("\ufeff")
     if not text or text.isspace():
         return Listing("sitemap")
     if is_json_feed(text):

@@ -14,8 +14,6 @@ MAX_ENTRIES = 200_000  # four times what the sitemap protocol allows
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:-(\d\d))?")
 _REAL_YEARS = range(1600, 3000)
 _DOUBLE_ESCAPED_AMPERSAND = re.compile(r"&(?:amp;|#0?38;)+")
-# Bytes that were not UTF-8 arrive as surrogates, and are nearly always Windows-1252.
-_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 
 
 class ListingRefused(CrawlError):
@@ -51,8 +49,6 @@ class ListingBuilder:
         link = link.strip()
         if not link:
             return None
-        if not link.isascii():
-            link = link.translate(_STRAY_BYTES)
         if "&" in link:
             link = _DOUBLE_ESCAPED_AMPERSAND.sub("&", link)
         if self._bare_host and link.startswith(self._bare_host):

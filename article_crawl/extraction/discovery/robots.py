@@ -5,14 +5,15 @@ agent ("article", "Mozilla"), misses "article_crawl/1.0", and lets unknown lines
 """
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from protego import Protego
 
 from article_crawl.core.compression import unpack
+from article_crawl.core.text import decode
 from article_crawl.core.urls import normalize
-from article_crawl.extraction.discovery.decoding import decode
 
 MAX_ROBOTS_BYTES = 500 * 1024
 LONGEST_DELAY = 7 * 86400.0  # robots.txt waits for it too, so a slip of the pen could never be put right
@@ -56,7 +57,10 @@ class Robots:
 
 def _lines(body: bytes) -> list[str]:
     data = unpack(body, MAX_ROBOTS_BYTES + 1).data
-    lines = re.split(r"\r\n|[\r\n]", decode(data))
+    # Rules match octets, so bytes that are not UTF-8 must survive: as guessed letters they would forbid other URLs.
+    text = decode(data) if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else data.decode("utf-8", "surrogateescape")
+    # The zeros and the mark of any other wide encoding would hide every rule, and so allow everything.
+    lines = re.split(r"\r\n|[\r\n]", text.replace("\0", "").removeprefix("\udcfe\udcff"))
     # Half a rule would cover more than the whole one.
     return lines[:-1] if len(data) > MAX_ROBOTS_BYTES else lines
 

@@ -84,6 +84,18 @@ def test_no_rules_allow_everything(body):
     assert allowed(body, "/a") == ["/a"]
 
 
+@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
+def test_rules_match_their_own_bytes_whatever_the_encoding(start):
+    body = start + b"User-agent: *\nDisallow: /caf\xe9\nDisallow: /\xe3\x83\x84"
+    assert allowed(body, "/caf%E9", "/caf%E8", "/ツ") == ["/caf%E8"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_a_wide_encoding_hides_no_rule(encoding, mark):
+    assert allowed(f"{mark}User-agent: *\r\nDisallow: /a".encode(encoding), "/a", "/b") == ["/b"]
+
+
 def test_reading_stops_at_the_last_whole_line_within_the_limit():
     start, end = "User-agent: *\n#", "\nDisallow: /a\nDisallow: /"
     body = start + "-" * (MAX_ROBOTS_BYTES - len(start + end)) + end + "long\nDisallow: /b"
