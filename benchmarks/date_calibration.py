@@ -24,7 +24,7 @@ from article_crawl.extraction.dates.candidate import Candidate, day_of, is_possi
 from article_crawl.extraction.dates.parsing import DateReader
 from article_crawl.extraction.dates.scan import ParsedScan
 from article_crawl.extraction.dates.visible import Body
-from article_crawl.extraction.document import Document
+from article_crawl.extraction.parsed_page import ParsedPage
 
 # What we believe before seeing labels. Fitting is pulled towards it, which keeps rare features sensible.
 PRIOR = {
@@ -69,7 +69,7 @@ def is_right(value: date, label: datetime) -> bool:
     return day_of(value) in (label.date(), label.astimezone(UTC).date() if label.tzinfo else None)
 
 
-def candidates_of(document: Document, fetched_at: datetime | None) -> list[Candidate]:
+def candidates_of(document: ParsedPage, fetched_at: datetime | None) -> list[Candidate]:
     return find_candidates(ParsedScan(document), fetched_at, lambda _: document)
 
 
@@ -78,7 +78,7 @@ def load(corpus: Path) -> list[LabelledPage]:
     for row in map(json.loads, (corpus / "labels.jsonl").read_text("utf-8").splitlines()):
         if "published" not in row:
             continue
-        document = Document(gzip.decompress((corpus / row["file"]).read_bytes()), row["url"])
+        document = ParsedPage(gzip.decompress((corpus / row["file"]).read_bytes()), row["url"])
         fetched_at = datetime.fromisoformat(row["fetched_at"]) if "fetched_at" in row else None
         started = time.process_time()
         found = candidates_of(document, fetched_at)

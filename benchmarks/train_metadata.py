@@ -20,13 +20,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from article_crawl.extraction import metadata
-from article_crawl.extraction.document import Document
 from article_crawl.extraction.metadata.authors import author_candidates
 from article_crawl.extraction.metadata.ranking import Candidate, best
 from article_crawl.extraction.metadata.title import title_candidates
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.strings import words
 
-FIELDS: dict[str, Callable[[Document], list[Candidate[Any]]]] = {
+FIELDS: dict[str, Callable[[ParsedPage], list[Candidate[Any]]]] = {
     "title": title_candidates,
     "authors": author_candidates,
 }
@@ -60,7 +60,7 @@ def read_examples(corpus: Path) -> dict[str, list[Example]]:
     for label in map(json.loads, (corpus / "labels.jsonl").read_bytes().splitlines()):
         if FIELDS.keys().isdisjoint(label):
             continue
-        document = Document(gzip.decompress((corpus / label["file"]).read_bytes()), label["url"])
+        document = ParsedPage(gzip.decompress((corpus / label["file"]).read_bytes()), label["url"])
         site = zlib.crc32((urlsplit(label["url"]).hostname or "").removeprefix("www.").encode())
         for field, find_candidates in FIELDS.items():
             candidates = find_candidates(document)

@@ -24,7 +24,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from article_crawl.extraction.document import Document
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.strings import squeeze, words
 from article_crawl.extraction.text import features, find_main_text
 from article_crawl.extraction.text.features import Candidate
@@ -65,16 +65,16 @@ def read_examples(corpus: Path) -> Iterator[Example]:
     for label in labels:
         if "text" not in label and "text_has" not in label:
             continue
-        document = Document(gzip.decompress((corpus / label["file"]).read_bytes()), label["url"])
+        document = ParsedPage(gzip.decompress((corpus / label["file"]).read_bytes()), label["url"])
         page_weight = SET_WEIGHT / set_sizes[label["set"]]
         yield as_example(document, label, page_weight)
         if "text" in label and (brief := cut_to_a_brief(document, label)):
             yield as_example(*brief, BRIEF_SHARE * page_weight)
 
 
-def cut_to_a_brief(document: Document, label: dict[str, Any]) -> tuple[Document, dict[str, Any]] | None:
+def cut_to_a_brief(document: ParsedPage, label: dict[str, Any]) -> tuple[ParsedPage, dict[str, Any]] | None:
     """The same page with only one to four paragraphs: news has many briefs, and the corpus next to none."""
-    copy = Document(document.html, document.url)
+    copy = ParsedPage(document.html, document.url)
     blocks = copy.outline.blocks
     answers = by_full_text([block.text for block in blocks], label["text"], 0)
     story = [block for block, (is_text, _) in zip(blocks, answers, strict=True) if is_text]
@@ -85,13 +85,13 @@ def cut_to_a_brief(document: Document, label: dict[str, Any]) -> tuple[Document,
     cut = [b.element.node for b in story if not any(map(b.element.covers, (*kept, copy.headline)))]
     for node in {*cut, *copy.tree.css("script")}:
         node.decompose(recursive=False)
-    return Document(copy.tree.html or "", document.url), label | {
+    return ParsedPage(copy.tree.html or "", document.url), label | {
         "text": "\n".join(block.text for block in kept),
         "set": BRIEFS,
     }
 
 
-def as_example(document: Document, label: dict[str, Any], page_weight: float) -> Example:
+def as_example(document: ParsedPage, label: dict[str, Any], page_weight: float) -> Example:
     metadata = document.declared_summary, document.declared_body
     candidates = features.describe(document.layout, *metadata)
     for element in document.outline.elements:

@@ -1,7 +1,7 @@
-"""From a page's bytes to its facts, with one decode and one parse. Nothing here reads the network or the clock.
+"""From bytes to facts, for pages, sitemaps, feeds and robots.txt. It imports only `core`, and never fetches or stores.
 
-`document.Document` holds what the fields share. `dates`, `metadata`, `links` and `page_kind` each read it and
-never change it.
+A page is decoded and parsed once, into a `parsed_page.ParsedPage`. `text`, `dates`, `metadata`, `links` and
+`page_kind` each read that and never change it. `reading` holds the jobs that worker processes run.
 """
 
 from article_crawl.core.records import Link

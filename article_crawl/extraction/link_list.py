@@ -23,11 +23,6 @@ _is_plain_path = re.compile(f"(?!//){_PLAIN_PATH}").fullmatch
 _REFRESH = re.compile(r"""\s*[\d.]++[\s;,]++(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 
 
-def normalize_quickly(url: str) -> str | None:
-    """Most addresses are a plain host and path, which the URL parser would leave as they are."""
-    return url if _is_plain_url(url) and "/." not in url else normalize(url)
-
-
 class Base:
     """What a page's relative links start from."""
 
@@ -50,7 +45,7 @@ class Base:
 
     @cached_property
     def _own_url(self) -> str | None:
-        return normalize_quickly(self._url)
+        return normalize(self._url)
 
 
 class LinkList:

@@ -7,8 +7,9 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from article_crawl.core.records import Link
-from article_crawl.extraction.document import Document
+from article_crawl.core.urls import split_url
 from article_crawl.extraction.link_list import FoundLinks, LinkList, relations
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.tree.outline import Block
 from article_crawl.extraction.tree.tags import ANCHOR_ID, KINDS, TAG_IDS, kind_of
 
@@ -16,15 +17,16 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+x
 # These also announce REST APIs and the like, so they count only when the link calls itself a feed.
 _GENERIC_TYPES = ("application/json", "application/xml", "text/xml")
 _FEED_WORD = re.compile(r"(?<![a-z])(?:feeds?|jsonfeed|rss|atom)(?![a-z])")
-_COMMENTS_FEED = re.compile(r"comments feed|kommentar-?feed|flux des commentaires|feed de (?:los )?comentarios")
+_COMMENTS_LABEL = re.compile(r"comments feed|kommentar-?feed|flux des commentaires|feed de (?:los )?comentarios")
+_COMMENTS_PATH = re.compile(r"/comments/|=comments")
 _AT_ONCE = re.compile(r"\s*[0-5](?!\d)")
 _META_ID = TAG_IDS["meta"]
 _MAX_ANCHOR_NODES = 200
 
 
-def page_links(document: Document) -> FoundLinks:
-    links = LinkList(document.base)
-    for node in document.landmarks:
+def page_links(page: ParsedPage) -> FoundLinks:
+    links = LinkList(page.base)
+    for node in page.landmarks:
         tag_id = node.tag_id
         if tag_id != ANCHOR_ID:
             if tag_id != _META_ID or "http-equiv" in node.attrs:
@@ -44,17 +46,17 @@ def page_links(document: Document) -> FoundLinks:
     return links.found()
 
 
-def refresh_target(document: Document) -> str | None:
+def refresh_target(page: ParsedPage) -> str | None:
     """Where the page sends every reader at once."""
-    for node in document.declarations("meta"):
+    for node in page.declarations("meta"):
         attributes = node.attributes
         if (attributes.get("http-equiv") or "").lower() != "refresh":
             continue
         is_for_all = node.parent is None or node.parent.tag != "noscript"
         if is_for_all and _AT_ONCE.match(attributes.get("content") or ""):
-            links = LinkList(document.base)
+            links = LinkList(page.base)
             links.add_tag("meta", attributes)
-            return next((link.url for link in links.as_tuple() if link.url != document.normal_url), None)
+            return next((link.url for link in links.as_tuple() if link.url != page.normal_url), None)
     return None
 
 
@@ -76,8 +78,8 @@ def _read_anchor(anchor: LexborNode) -> tuple[str, str]:
     return "".join(pieces), image_alt
 
 
-def text_links(document: Document, blocks: Iterable[Block]) -> tuple[Link, ...]:
-    links = LinkList(document.base)
+def text_links(page: ParsedPage, blocks: Iterable[Block]) -> tuple[Link, ...]:
+    links = LinkList(page.base)
     for block in blocks:
         for href, text in block.anchors:
             if not href.startswith("#"):
@@ -85,19 +87,20 @@ def text_links(document: Document, blocks: Iterable[Block]) -> tuple[Link, ...]:
     return links.as_tuple()
 
 
-def feeds(document: Document) -> tuple[str, ...]:
+def feeds(page: ParsedPage, is_article: bool) -> tuple[str, ...]:
+    """Without feeds of comments. Blogs announce one for every post, which would double the fetches and find nothing."""
+    own_path = split_url(page.normal_url)[2].strip("/?") if is_article and page.normal_url else ""
     found = []
-    for node in document.declarations("link"):
+    for node in page.declarations("link"):
         attributes = node.attributes
         media_type = (attributes.get("type") or "").partition(";")[0].strip().lower()
-        if media_type not in _FEED_TYPES and media_type not in _GENERIC_TYPES:
-            continue
         label = f"{attributes.get('href')} {attributes.get('title')}".lower()
         is_api = "oembed" in label or "/wp-json/" in label
-        calls_itself_feed = not is_api and bool(_FEED_WORD.search(label))
-        if _COMMENTS_FEED.search(label):
-            continue
-        is_feed = media_type in _FEED_TYPES or calls_itself_feed
-        if is_feed and "alternate" in relations(attributes) and (url := document.resolve(attributes.get("href"))):
-            found.append(url)
+        is_feed = media_type in _FEED_TYPES or (
+            media_type in _GENERIC_TYPES and not is_api and _FEED_WORD.search(label)
+        )
+        if is_feed and "alternate" in relations(attributes) and (url := page.resolve(attributes.get("href"))):
+            path = split_url(url)[2]
+            if not (_COMMENTS_LABEL.search(label) or _COMMENTS_PATH.search(path) or (own_path and own_path in path)):
+                found.append(url)
     return tuple(dict.fromkeys(found))

@@ -1,17 +1,17 @@
-"""The entry points: each builds one Document and asks the fields' modules about it."""
+"""The entry points: each builds one ParsedPage and asks the fields' modules about it."""
 
 from datetime import date, datetime
 
 from article_crawl.core.collector import collector_paused
 from article_crawl.extraction import links, overrides
 from article_crawl.extraction.dates import find_dates, find_dates_quickly
-from article_crawl.extraction.document import Document
 from article_crawl.extraction.metadata import catalogue, fields
 from article_crawl.extraction.metadata.authors import find_authors
 from article_crawl.extraction.metadata.title import find_title
 from article_crawl.extraction.overrides import Selectors
 from article_crawl.extraction.page_kind import is_article
-from article_crawl.extraction.results import Article, Dates, Page
+from article_crawl.extraction.parsed_page import ParsedPage
+from article_crawl.extraction.results import Article, Dates, ExtractedPage
 from article_crawl.extraction.shell import shell_template
 from article_crawl.extraction.strings import count_words
 
@@ -26,7 +26,7 @@ def extract_article(
     selectors: Selectors | None = None,
 ) -> Article:
     """Read a page's headline, byline, dates, text and metadata. `content_type` is the HTTP header's value."""
-    return _read_article(Document(body, url, content_type), fetched_at, None, selectors)
+    return _read_article(ParsedPage(body, url, content_type), fetched_at, None, selectors)
 
 
 def extract_dates(
@@ -44,41 +44,43 @@ def read_page(
     content_type: str | None = None,
     listed_at: datetime | date | None = None,
     selectors: Selectors | None = None,
-) -> Page:
+) -> ExtractedPage:
     """Read all that a crawl needs. `listed_at` is the publication date that a feed or news sitemap gave."""
-    document = Document(body, url, content_type)
-    page_links = links.page_links(document)  # first, while the processor's cache still holds all the anchors
-    article = _read_article(document, fetched_at, listed_at, selectors)
-    refresh = None if article.is_article else links.refresh_target(document)
-    return Page(article, page_links, links.feeds(document), shell_template(document, article.text), refresh)
+    page = ParsedPage(body, url, content_type)
+    page_links = links.page_links(page)  # first, while the processor's cache still holds all the anchors
+    article = _read_article(page, fetched_at, listed_at, selectors)
+    refresh = None if article.is_article else links.refresh_target(page)
+    return ExtractedPage(
+        article, page_links, links.feeds(page, article.is_article), shell_template(page, article.text), refresh
+    )
 
 
 def _read_article(
-    document: Document, fetched_at: datetime | None, listed_at: date | None, selectors: Selectors | None
+    page: ParsedPage, fetched_at: datetime | None, listed_at: date | None, selectors: Selectors | None
 ) -> Article:
     selectors = selectors or Selectors()
-    own_body = overrides.body(document, selectors)
-    blocks = own_body or document.main_text.blocks
-    own_date = overrides.published(document, selectors, fetched_at)
-    dates = find_dates(document, fetched_at, listed_at)
+    own_body = overrides.body(page, selectors)
+    blocks = own_body or page.main_text.blocks
+    own_date = overrides.published(page, selectors, fetched_at)
+    dates = find_dates(page, fetched_at, listed_at)
     text = "\n".join(block.text for block in blocks)
-    title = overrides.title(document, selectors) or find_title(document)
+    title = overrides.title(page, selectors) or find_title(page)
     published = own_date or dates.published
     return Article(
         title=title,
-        authors=overrides.authors(document, selectors) or find_authors(document),
+        authors=overrides.authors(page, selectors) or find_authors(page),
         text=text,
         published=published,
         modified=dates.modified,
-        section=fields.section(document),
-        tags=fields.tags(document),
-        **catalogue.catalogue(document),
-        description=fields.description(document),
-        language=fields.language(document),
-        image=fields.image(document),
-        paywalled=fields.paywalled(document),
-        canonical_url=document.canonical_url,
-        links=links.text_links(document, blocks),
+        section=fields.section(page),
+        tags=fields.tags(page),
+        **catalogue.catalogue(page),
+        description=fields.description(page),
+        language=fields.language(page),
+        image=fields.image(page),
+        paywalled=fields.paywalled(page),
+        canonical_url=page.canonical_url,
+        links=links.text_links(page, blocks),
         word_count=count_words(text),
-        is_article=bool(own_body and own_date) or is_article(document, title, published),
+        is_article=bool(own_body and own_date) or is_article(page, title, published),
     )

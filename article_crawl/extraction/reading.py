@@ -16,7 +16,7 @@ from article_crawl.extraction.edits.fingerprint import steady_fingerprint
 from article_crawl.extraction.link_list import FoundLinks
 from article_crawl.extraction.link_scan import scan_links
 from article_crawl.extraction.reader import read_page
-from article_crawl.extraction.results import Page
+from article_crawl.extraction.results import ExtractedPage
 from article_crawl.extraction.version import extractor_stamp
 
 if TYPE_CHECKING:
@@ -70,14 +70,13 @@ def _unpickled(document: Document | None, links: tuple[Link, ...] | FoundLinks, 
 
 def read_html(download: Download) -> Reading:
     page = _read_page(download)
-    feeds = tuple(feed for feed in page.feeds if not _is_comment_feed(feed, download.url, page.article.is_article))
     document = _document_of(page.article, download)
     site = site_name(split_url(download.url)[1])
     listed = [] if document.is_article else sorted(url for url in page.found_links.texts if site in split_url(url)[1])
     signature = fingerprint(f"{document.is_article} {document.content}", document.canonical_url, *listed)
     shell = None if page.shell is None else fingerprint(page.shell)
     links = cast("tuple[Link, ...]", page.found_links)  # reads like one, and becomes one on leaving the worker
-    return Reading(document, links, feeds, signature=signature, shell=shell, refresh=page.refresh)
+    return Reading(document, links, page.feeds, signature=signature, shell=shell, refresh=page.refresh)
 
 
 def read_document(download: Download) -> Document:
@@ -115,7 +114,7 @@ def listed_date(listed_at: str) -> FoundDate | None:
     return read_page(b"", "http://example.com/", listed_at=datetime.fromisoformat(listed_at)).article.published
 
 
-def _read_page(download: Download) -> Page:
+def _read_page(download: Download) -> ExtractedPage:
     return read_page(
         download.body,
         download.url,
@@ -145,9 +144,3 @@ def _document_of(article: Article, download: Download) -> Document:
         fingerprint=fingerprint(article.title, article.text),
         content=steady_fingerprint(article.title, article.authors, article.text),
     )
-
-
-def _is_comment_feed(feed: str, page_url: str, is_article: bool) -> bool:
-    """Blogs announce one for every post. Following them would double the fetches and find nothing."""
-    feed_path, own = split_url(feed)[2], split_url(page_url)[2].strip("/?")
-    return "/comments/" in feed_path or "=comments" in feed_path or (is_article and bool(own) and own in feed_path)

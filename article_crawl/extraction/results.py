@@ -52,7 +52,7 @@ class Article:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class ExtractedPage:
     article: Article
     found_links: FoundLinks
     feeds: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from article_crawl.extraction.document import Document
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.tree.outline import CONTENT
 
 STORY_SIZE = 600  # of main text: a page that has this much is not waiting for its story
@@ -38,37 +38,37 @@ _LOADING = re.compile(
 )
 
 
-def shell_template(document: Document, text: str) -> str | None:
+def shell_template(page: ParsedPage, text: str) -> str | None:
     """None unless the page is a shell; else what shells of the same make share. `text` is its main text."""
-    if not _is_shell(document, text):
+    if not _is_shell(page, text):
         return None
-    scripts = (node.attributes.get("src") or "inline" for node in document.tree.css(_SCRIPTS))
-    mounts = (node.id or node.tag or "" for node in _empty_mounts(document))
+    scripts = (node.attributes.get("src") or "inline" for node in page.tree.css(_SCRIPTS))
+    mounts = (node.id or node.tag or "" for node in _empty_mounts(page))
     return _VERSION.sub("", " ".join(sorted({*scripts, *mounts})))
 
 
-def _is_shell(document: Document, text: str) -> bool:
-    if len(text) >= STORY_SIZE or document.tree.css_first(_SCRIPTS) is None:
+def _is_shell(page: ParsedPage, text: str) -> bool:
+    if len(text) >= STORY_SIZE or page.tree.css_first(_SCRIPTS) is None:
         return False
-    blocks = document.outline.blocks
+    blocks = page.outline.blocks
     content = [block for block in blocks if block.element.role is CONTENT]
     links, size = sum(len(block.anchors) for block in content), sum(block.size for block in content)
     # Beside a short story, a template or a nameless box is most often a widget's, so it takes a plainer sign.
     has_story = len(text) >= SHORT_STORY
     if any(_PLACEHOLDER.search(block.text) for block in (content if has_story else blocks)[:MOST_CANDIDATES]):
         return True
-    if not has_story and document.tree.css_first(_TEMPLATES):
+    if not has_story and page.tree.css_first(_TEMPLATES):
         return True
     if links >= LIST_LINKS or size >= 2 * STORY_SIZE:
         return False
     if not links and size < NEXT_TO_NOTHING:
         # A bare page whose links are all in its menu is still a page.
-        is_blank = all(block is document.headline or _LOADING.fullmatch(block.text) for block in content)
-        is_blank = is_blank and not any(map(_is_picture, document.tree.css(_PICTURE)[:MOST_CANDIDATES]))
-        if is_blank or len(document.tree.css("a[href]")) < FEW_LINKS:
+        is_blank = all(block is page.headline or _LOADING.fullmatch(block.text) for block in content)
+        is_blank = is_blank and not any(map(_is_picture, page.tree.css(_PICTURE)[:MOST_CANDIDATES]))
+        if is_blank or len(page.tree.css("a[href]")) < FEW_LINKS:
             return True
-    mounts = _empty_mounts(document)
-    return (any(map(_is_singled_out, mounts)) if has_story else bool(mounts)) or _has_empty_component(document)
+    mounts = _empty_mounts(page)
+    return (any(map(_is_singled_out, mounts)) if has_story else bool(mounts)) or _has_empty_component(page)
 
 
 def _is_picture(image: LexborNode) -> bool:
@@ -85,8 +85,8 @@ def _is_singled_out(mount: LexborNode) -> bool:
     return has_data or bool(_BODY_NAME.search(attributes.get("class") or ""))
 
 
-def _empty_mounts(document: Document) -> list[LexborNode]:
-    return list(filter(_is_empty_mount, document.tree.css(_BOXES)[:MOST_CANDIDATES]))
+def _empty_mounts(page: ParsedPage) -> list[LexborNode]:
+    return list(filter(_is_empty_mount, page.tree.css(_BOXES)[:MOST_CANDIDATES]))
 
 
 def _is_empty_mount(node: LexborNode) -> bool:
@@ -100,9 +100,9 @@ def _is_empty_mount(node: LexborNode) -> bool:
     return bool(is_mount or "itemprop" in attributes or "ng-view" in attributes) and _is_empty(node)
 
 
-def _has_empty_component(document: Document) -> bool:
+def _has_empty_component(page: ParsedPage) -> bool:
     """A custom element, such as <story-view>, right inside the body or the main part."""
-    nodes = document.tree.css("body > *, main > *, article > *")[:MOST_CANDIDATES]
+    nodes = page.tree.css("body > *, main > *, article > *")[:MOST_CANDIDATES]
     return any(
         "-" in (node.tag or "")[1:] and not (node.tag or "").startswith("amp-") and _is_empty(node) for node in nodes
     )

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from article_crawl.extraction import extract_article, extract_dates
 from article_crawl.extraction.dates import find_candidates, find_dates
 from article_crawl.extraction.dates.scan import Scan
-from article_crawl.extraction.document import Document
+from article_crawl.extraction.parsed_page import ParsedPage
 
 SITE = "https://news.example.com"
 URL = f"{SITE}/local/pier"
@@ -46,7 +46,7 @@ def teasers(box, dateline):
 
 def dates(html, url=URL):
     """Both entry points must give the same answer."""
-    found = find_dates(Document(html, url), NOW, None)
+    found = find_dates(ParsedPage(html, url), NOW, None)
     assert extract_dates(html, url, NOW) == found
     return found
 
@@ -184,12 +184,12 @@ def test_answer_carries_its_evidence_and_conflict_lowers_confidence():
 
 @pytest.mark.parametrize("under", ["<p>14 June 2024</p>", "<p>Published 2 May 2020</p>"])
 def test_listed_date_does_not_touch_the_pages_answer(under):
-    assert find_dates(Document(page(under), URL), NOW, LISTED) == dates(page(under))
+    assert find_dates(ParsedPage(page(under), URL), NOW, LISTED) == dates(page(under))
 
 
 @pytest.mark.parametrize("under", ["", "<p>Updated 9 July 2024</p>"])
 def test_listed_date_fills_in(under):
-    published = find_dates(Document(page(under), URL), NOW, LISTED).published
+    published = find_dates(ParsedPage(page(under), URL), NOW, LISTED).published
     assert (published.value, published.method) == (LISTED, "listing")
 
 
@@ -216,7 +216,7 @@ def test_a_subheading_gives_no_confident_date(path):
 
 @pytest.mark.parametrize("html", [page(head=meta("pubdate", "2024-04-03")), page("<p>Posted 3 April 2024</p>")])
 def test_plain_cases_need_no_outline(html):
-    document = Document(html, URL)
+    document = ParsedPage(html, URL)
     assert iso(find_dates(document, NOW, None).published) == "2024-04-03"
     assert "outline" not in vars(document)
     assert find_candidates(Scan(html, URL), NOW, lambda _: pytest.fail("the scan asked for a tree"))

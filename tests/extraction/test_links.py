@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from article_crawl.core.records import Link
 from article_crawl.core.urls import normalize
-from article_crawl.extraction.link_list import Base, normalize_quickly
+from article_crawl.extraction.link_list import Base
 from article_crawl.extraction.link_scan import scan_links
 from article_crawl.extraction.reader import read_page
 
@@ -93,6 +93,14 @@ def test_a_feed_of_comments_is_left_out_but_not_that_of_a_comment_section():
     assert read_page("".join(link.format(*each) for each in titles.items()), URL).feeds == (f"{SITE}/comment/feed/",)
 
 
+def test_a_feed_of_comments_is_also_known_by_its_address():
+    link = '<link rel="alternate" type="application/rss+xml" href="{}">'
+    html = "".join(map(link.format, ["/comments/feed/", "/?feed=comments-rss2", "/local/pier/feed/", "/feed/"]))
+    story = "<article><h1>Pier</h1><time>3 May 2024</time><p>" + "The old pier will be repaired in spring. " * 40
+    assert read_page(html, URL).feeds == (f"{URL}/feed/", f"{SITE}/feed/")
+    assert read_page(html + story, URL).feeds == (f"{SITE}/feed/",)
+
+
 ORIGINS = ["", "/", SITE, "http://a.b", "https://News.example.com", "https://xn--a.com", f"{SITE}:443", "http://1.2.3"]
 PATH_PIECES = ["/", "/pier", "/A_b-1", ".", "..", ",", ".html", "é", "%7e", "?utm_source=x", "#top", " ", "\n"]
 addresses = st.builds(str.__add__, st.sampled_from(ORIGINS), st.lists(st.sampled_from(PATH_PIECES)).map("".join))
@@ -101,5 +109,4 @@ addresses = st.builds(str.__add__, st.sampled_from(ORIGINS), st.lists(st.sampled
 @settings(max_examples=300)
 @given(addresses, st.just(URL) | addresses)
 def test_the_shortcut_for_plain_addresses_agrees_with_the_url_parser(href, page_url):
-    assert normalize_quickly(href) == normalize(href)
     assert Base(None, page_url).resolve(href) == normalize(href, page_url)

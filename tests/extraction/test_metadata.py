@@ -3,9 +3,9 @@ import json
 import pytest
 
 from article_crawl.extraction import extract_article
-from article_crawl.extraction.document import Document
 from article_crawl.extraction.metadata import fields
 from article_crawl.extraction.metadata.languages import guess_language
+from article_crawl.extraction.parsed_page import ParsedPage
 
 URL = "https://www.courier.example/local/pier"
 TITLE = "Ferry pier to be repaired"
@@ -158,8 +158,8 @@ def test_odd_json_values_are_harmless(value):
 
 
 def test_declared_language_beats_the_guess():
-    assert fields.language(Document(page(), URL)) == "en"
-    assert fields.language(Document(page(meta("og:locale", "en_GB")), URL)) == "en-GB"
+    assert fields.language(ParsedPage(page(), URL)) == "en"
+    assert fields.language(ParsedPage(page(meta("og:locale", "en_GB")), URL)) == "en-GB"
 
 
 @pytest.mark.parametrize(
@@ -180,7 +180,7 @@ def test_guess_language(text, language):
 
 
 def test_a_property_has_a_bounded_number_of_values():
-    document = Document(page(jsonld(keywords=[f"tag {number}" for number in range(5000)])), URL)
+    document = ParsedPage(page(jsonld(keywords=[f"tag {number}" for number in range(5000)])), URL)
     assert len(document.article_strings("keywords")) == 200
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from article_crawl.extraction.document import Document
+from article_crawl.extraction.parsed_page import ParsedPage
 
 PARAGRAPH = f"<p>{'The harbour board agreed to repair the old ferry pier after a long debate. ' * 3}</p>"
 STORY = f"<article><h1>Pier to be repaired</h1>{PARAGRAPH * 6}</article>"
@@ -10,7 +10,7 @@ LABELS = "<div>Share</div>" * 20
 
 
 def lines(html):
-    return [block.text for block in Document(html, "https://news.example.com/local/pier").outline.blocks]
+    return [block.text for block in ParsedPage(html, "https://news.example.com/local/pier").outline.blocks]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from article_crawl.extraction.dates.local_time import localize
 from article_crawl.extraction.dates.parsing import DateReader
 from article_crawl.extraction.dates.scan import ParsedScan, Scan
 from article_crawl.extraction.dates.visible import Body
-from article_crawl.extraction.document import Document
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.results import Dates, FoundDate
 from article_crawl.extraction.strings import plain
 
@@ -28,16 +28,16 @@ _MAX_PER_SOURCE = 100
 _MAX_EVIDENCE = 200
 
 
-def find_dates(document: Document, fetched_at: datetime | None, listed_at: date | None) -> Dates:
+def find_dates(page: ParsedPage, fetched_at: datetime | None, listed_at: date | None) -> Dates:
     """`listed_at` is the date in a feed or sitemap. It fills in, and never colours an answer that the page gives."""
-    candidates = find_candidates(ParsedScan(document), fetched_at, lambda _: document)
+    candidates = find_candidates(ParsedScan(page), fetched_at, lambda _: page)
     return _answer(candidates, fetched_at, listed_at)
 
 
 def find_dates_quickly(body: bytes | str, url: str, fetched_at: datetime | None, content_type: str | None) -> Dates:
     """Where the scan leaves doubt, only an excerpt of the page is parsed."""
     scan = Scan(decode(body, content_type, url), url)
-    candidates = find_candidates(scan, fetched_at, lambda is_dated: Document(excerpt(scan, is_dated), url))
+    candidates = find_candidates(scan, fetched_at, lambda is_dated: ParsedPage(excerpt(scan, is_dated), url))
     return _answer(candidates, fetched_at, None)
 
 
@@ -50,7 +50,7 @@ def _answer(candidates: list[Candidate], fetched_at: datetime | None, listed_at:
     return Dates(published, _found(ranking.choose_modified(candidates, choice[0].day if choice else None)))
 
 
-def find_candidates(scan: Scan, fetched_at: datetime | None, parse: Callable[[bool], Document]) -> list[Candidate]:
+def find_candidates(scan: Scan, fetched_at: datetime | None, parse: Callable[[bool], ParsedPage]) -> list[Candidate]:
     """`parse` is told whether the scan has found a day already, so that the body need only confirm it."""
 
     def possible(*sources: Iterable[Candidate]) -> list[Candidate]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain, islice
 
-from article_crawl.extraction.document import Document
 from article_crawl.extraction.memo import Memo
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.strings import plain, words
 from article_crawl.extraction.tree.jsonld import JsonLd
 
@@ -184,18 +184,18 @@ class Scan:
 class ParsedScan(Scan):
     """Takes the metadata from a page that is parsed anyway, so the markup is read only for a dateline or scripts."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        super().__init__(document.html, document.url)
+    def __init__(self, page: ParsedPage) -> None:
+        self._page = page
+        super().__init__(page.html, page.url)
 
     def _read_metadata(self) -> None:
-        document = self._document
-        root = document.tree.root.attributes if document.tree.root else {}
+        page = self._page
+        root = page.tree.root.attributes if page.tree.root else {}
         self._language = root.get("lang") or root.get("xml:lang") or ""
-        self.title = document.title_tag or ""
-        self.jsonld = document.jsonld
-        for key in document.meta.names:
-            if _is_of_interest[key[:_MAX_KEY]] and (content := document.meta.first(key)):
+        self.title = page.title_tag or ""
+        self.jsonld = page.jsonld
+        for key in page.meta.names:
+            if _is_of_interest[key[:_MAX_KEY]] and (content := page.meta.first(key)):
                 self.meta[key] = content
 
     def _take_meta(self, tag: str, position: int) -> None:

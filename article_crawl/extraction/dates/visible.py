@@ -11,8 +11,8 @@ from itertools import islice
 from article_crawl.extraction.dates import wording
 from article_crawl.extraction.dates.candidate import TIME_ZONE_SLACK, Candidate, Event
 from article_crawl.extraction.dates.parsing import DateReader
-from article_crawl.extraction.document import Document
 from article_crawl.extraction.memo import Memo
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.tree.outline import COMMENTS, CONTENT, DETAIL, Block, Element
 from article_crawl.extraction.tree.roles import role_of
 
@@ -48,12 +48,12 @@ class _Sighting:
 
 
 class Body:
-    def __init__(self, document: Document, reader: DateReader, fetched_at: datetime | None) -> None:
-        self._document = document
+    def __init__(self, page: ParsedPage, reader: DateReader, fetched_at: datetime | None) -> None:
+        self._page = page
         self._reader = reader
         self._today = fetched_at.date() if fetched_at else None
-        self._blocks = document.outline.blocks
-        self._top, self._head, self._foot = _zones(document)
+        self._blocks = page.outline.blocks
+        self._top, self._head, self._foot = _zones(page)
 
     def candidates(self) -> list[Candidate]:
         sightings = [*self._in_elements(), *self._in_text()]
@@ -76,7 +76,7 @@ class Body:
         return index - self._top if index >= self._top else 2 * (self._top - index)
 
     def _in_elements(self) -> Iterator[_Sighting]:
-        outline = self._document.outline
+        outline = self._page.outline
         marked = [
             element
             for element in outline.blanks + outline.elements
@@ -168,7 +168,7 @@ class Body:
             candidate = Candidate(event or Event.PUBLISHED, value, "text", text, features)
             is_credit = is_labelled and (is_at_foot or not is_long) and (len(lead) < 60 or is_at_foot)
             candidate.can_lead = (
-                (block is not self._document.headline or _is_beside_title(lead, rest) or self._has_date_part(block))
+                (block is not self._page.headline or _is_beside_title(lead, rest) or self._has_date_part(block))
                 and not wording.NOT_THE_ARTICLE.search(f"{label[-40:]} {rest[:15].lower()}")
                 and (not is_sentence or opens_story or is_credit)
             )
@@ -181,10 +181,10 @@ class Body:
         return any(map(_DATE_NAME.search, names))
 
     def _describe_place(self, sighting: _Sighting, is_in_series: bool) -> None:
-        document, candidate, index = self._document, sighting.candidate, sighting.index
+        page, candidate, index = self._page, sighting.candidate, sighting.index
         element, offset = sighting.element, sighting.index - self._top
         role = role_of(element)
-        is_teaser = index < len(self._blocks) and self._blocks[index] in document.teasers
+        is_teaser = index < len(self._blocks) and self._blocks[index] in page.teasers
         is_furniture = role > DETAIL
         is_in_zone = index in self._head or index in self._foot
         section = _section_of(element)
@@ -231,14 +231,14 @@ class Body:
         return False
 
 
-def _zones(document: Document) -> tuple[int, range, range]:
+def _zones(page: ParsedPage) -> tuple[int, range, range]:
     """The headline's block, those around it, and those where the story ends. Finding the main text would cost more."""
-    blocks = document.outline.blocks
-    headline = document.headline
+    blocks = page.outline.blocks
+    headline = page.headline
     paragraphs = [
         block.index
         for block in blocks[headline.index + 1 if headline else 0 :]
-        if block.size - block.link_size > _PARAGRAPH and block.element.role is CONTENT and block not in document.teasers
+        if block.size - block.link_size > _PARAGRAPH and block.element.role is CONTENT and block not in page.teasers
     ]
     top = headline.index if headline else paragraphs[0] if paragraphs else 0
     first = last = paragraphs[0] if paragraphs else top

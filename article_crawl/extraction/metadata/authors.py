@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice, permutations
 
-from article_crawl.extraction.document import Document
 from article_crawl.extraction.metadata.bylines import Sighting, is_plain_byline, visible_bylines
 from article_crawl.extraction.metadata.names import is_agency, looks_personal, split_names
 from article_crawl.extraction.metadata.ranking import Candidate, best, fitted_weights
 from article_crawl.extraction.metadata.site import Site
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.strings import words
 from article_crawl.extraction.tree.jsonld import Entity, types
 
@@ -27,18 +27,18 @@ _MAX_AUTHORS = 50
 _MAX_CANDIDATES = 30
 
 
-def find_authors(document: Document) -> Names:
-    if names := split_names(document.meta.first("byl") or ""):  # the byline as printed
-        usual = {name.upper(): name for byline in document.meta.all("author") for name in split_names(byline)}
+def find_authors(page: ParsedPage) -> Names:
+    if names := split_names(page.meta.first("byl") or ""):  # the byline as printed
+        usual = {name.upper(): name for byline in page.meta.all("author") for name in split_names(byline)}
         return tuple(usual.get(name.upper(), name) for name in names)
-    return best(author_candidates(document), fitted_weights("authors")) or ()
+    return best(author_candidates(page), fitted_weights("authors")) or ()
 
 
-def author_candidates(document: Document) -> list[Candidate[Names]]:
+def author_candidates(page: ParsedPage) -> list[Candidate[Names]]:
     """Unless the metadata names someone, one candidate is "nobody", which wins when the rest are too weak."""
-    site = document.site
+    site = page.site
     found: dict[frozenset[str], Candidate[Names]] = {}
-    for sighted, features in _sightings(document, site):
+    for sighted, features in _sightings(page, site):
         names = tuple({name.casefold(): name for name in sighted[:_MAX_AUTHORS]}.values())
         others = tuple(name for name in names if not site.is_called(name))
         if not all(map(is_agency, others)):  # beside a writer, the site's name is an affiliation
@@ -62,15 +62,15 @@ def author_candidates(document: Document) -> list[Candidate[Names]]:
     return candidates if is_declared else [*candidates, Candidate((), {"nobody"})]
 
 
-def _sightings(document: Document, site: Site) -> list[Sighting]:
+def _sightings(page: ParsedPage, site: Site) -> list[Sighting]:
     """Searching the page is the costly part, and needless when two sources agree on people's full names."""
-    declared = [sighting for sighting in (*_in_jsonld(document, site), *_in_meta(document, site)) if sighting[0]]
+    declared = [sighting for sighting in (*_in_jsonld(page, site), *_in_meta(page, site)) if sighting[0]]
     if declared and all(names == declared[0][0] for names, _ in declared):
         names = declared[0][0]
         are_people = all(looks_personal(name) and not site.resembles(name) for name in names)
-        if are_people and (len(declared) > 1 or is_plain_byline(document, names)):
+        if are_people and (len(declared) > 1 or is_plain_byline(page, names)):
             return declared
-    return [*declared, *visible_bylines(document)]
+    return [*declared, *visible_bylines(page)]
 
 
 def _is_mere_phrase(candidate: Candidate[Names]) -> bool:
@@ -78,22 +78,22 @@ def _is_mere_phrase(candidate: Candidate[Names]) -> bool:
     return candidate.features.isdisjoint(_CREDITING)
 
 
-def _in_jsonld(document: Document, site: Site) -> Iterator[Sighting]:
-    jsonld = document.jsonld
+def _in_jsonld(page: ParsedPage, site: Site) -> Iterator[Sighting]:
+    jsonld = page.jsonld
     pages = (entity for entity in jsonld.entities if any(name.endswith("page") for name in types(entity)))
-    article = document.article_entity
+    article = page.article_entity
     twins = (entity for entity in jsonld.articles if entity.get("headline") == article.get("headline"))
     for entity in article, *islice(twins, 3), *islice(pages, 3):
         authors = (jsonld.values(entity, "author") or jsonld.values(entity, "creator"))[:_MAX_AUTHORS]
         people = [author if isinstance(author, dict) else {"name": author} for author in authors]
-        if names := [name for person in people for name in _names_of(document, person, site)]:
+        if names := [name for person in people for name in _names_of(page, person, site)]:
             is_news = any("news" in name for name in types(entity))
             yield names, {"declared", "json-ld", "json-ld of news" if is_news else "json-ld of another page"}
             return
 
 
-def _names_of(document: Document, person: Entity, site: Site) -> list[str]:
-    strings = document.jsonld.strings
+def _names_of(page: ParsedPage, person: Entity, site: Site) -> list[str]:
+    strings = page.jsonld.strings
     bylines = strings(person, "name") or [" ".join(strings(person, "givenName") + strings(person, "familyName"))]
     return _declared_names(bylines, site)
 
@@ -111,8 +111,8 @@ def _is_site(byline: str, site: Site) -> bool:
     return site.is_called(byline) and not any(mark in byline for mark in "@/|")
 
 
-def _in_meta(document: Document, site: Site) -> Iterator[Sighting]:
-    meta = document.meta
+def _in_meta(page: ParsedPage, site: Site) -> Iterator[Sighting]:
+    meta = page.meta
     if credited := meta.microdata("author"):
         yield _declared_names([credited], site), {"declared", "microdata"}
     keys = [key for key in meta.names if key.endswith(_KEY_ENDINGS) and _AUTHOR_KEY.search(key)][:10]

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from article_crawl.extraction.document import Document
 from article_crawl.extraction.memo import Memo
 from article_crawl.extraction.metadata.names import after_lead_in, is_agency, looks_personal, split_names
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.strings import squeeze
 from article_crawl.extraction.tree.outline import COMMENTS, Block, Element
 
@@ -33,65 +33,65 @@ _MAX_MARKED = 30
 _FOOT_REACH = 20  # blocks: an author's box may follow the tags and share buttons
 
 
-def visible_bylines(document: Document) -> Iterator[Sighting]:
-    yield from _marked(document)
-    head, foot = document.credit_ranges
-    blocks = document.outline.blocks
+def visible_bylines(page: ParsedPage) -> Iterator[Sighting]:
+    yield from _marked(page)
+    head, foot = page.credit_ranges
+    blocks = page.outline.blocks
     for block in *blocks[head.start : head.stop], *blocks[max(foot.start - 2, head.stop) : foot.stop + 4]:
-        if block is not document.headline and block.size < _MAX_BYLINE_SIZE and block.element.role is not COMMENTS:
-            yield from _worded(document, block)
-    for block in document.main_text.blocks[-2:]:
+        if block is not page.headline and block.size < _MAX_BYLINE_SIZE and block.element.role is not COMMENTS:
+            yield from _worded(page, block)
+    for block in page.main_text.blocks[-2:]:
         if sign_off := _SIGN_OFF.search(block.text[-70:]):
             names = split_names(sign_off[1])
             if all(is_agency(name) or looks_personal(name) for name in names):
                 yield names, {"sign-off"}
 
 
-def is_plain_byline(document: Document, names: list[str]) -> bool:
+def is_plain_byline(page: ParsedPage, names: list[str]) -> bool:
     """Whether a line near the headline credits just these people."""
-    head = document.credit_ranges[0]
+    head = page.credit_ranges[0]
     return not names[0].isupper() and any(
         block.size < _MAX_BYLINE_SIZE and names[0] in block.text and split_names(block.text) == names
-        for block in document.outline.blocks[head.start : head.stop]
+        for block in page.outline.blocks[head.start : head.stop]
     )
 
 
-def _worded(document: Document, block: Block) -> Iterator[Sighting]:
+def _worded(page: ParsedPage, block: Block) -> Iterator[Sighting]:
     text = block.text
     byline = after_lead_in(text)
     if byline:
         byline = after_lead_in(_spaced(block)) or byline
-    if byline == "" and (following := document.outline.blocks[block.index + 1 : block.index + 2]):
+    if byline == "" and (following := page.outline.blocks[block.index + 1 : block.index + 2]):
         byline = following[0].text
     if byline:
         names = _as_linked(split_names(byline), block)
         opens_line = len(text) - len(byline) < 18
         is_prose = text.endswith((".", "!", "?")) and len(text) > 70
         if names and not is_prose and not (names[0][0].islower() and " " in names[0]):
-            yield names, _describe(document, block, "lead-in" if opens_line else "inner lead-in")
+            yield names, _describe(page, block, "lead-in" if opens_line else "inner lead-in")
     elif source := _SOURCE_LINE.match(text):
         yield split_names(text[source.end() :]), {"source line"}
     elif block.size < 70 and (start := _BEFORE_DATE.match(text)) and not start[0].islower():
         names = split_names(text) if looks_personal(" ".join(start[0].split()[:2])) else []
         # Without capitals, nothing tells a bare name from any other two words.
         if names and text[0].isupper() and all(map(looks_personal, names)) and text.startswith(names[0]):
-            features = _describe(document, block, "bare name")
-            features.update(_bare_name_features(document, block, names[0]))
+            features = _describe(page, block, "bare name")
+            features.update(_bare_name_features(page, block, names[0]))
             yield names, features
 
 
-def _bare_name_features(document: Document, block: Block, name: str) -> Iterator[str]:
+def _bare_name_features(page: ParsedPage, block: Block, name: str) -> Iterator[str]:
     """What tells a name from a short heading or a section's label."""
     if block.element.heading:
         yield "bare name in a heading"
     elif block.is_link:
         yield "bare name in a link"
-    neighbours = document.outline.blocks[max(block.index - 1, 0) : block.index + 2]
+    neighbours = page.outline.blocks[max(block.index - 1, 0) : block.index + 2]
     if any(other.size < 70 and _YEAR.search(other.text) for other in neighbours):
         yield "bare name beside a date"
     if _FUNCTION_WORD.search(name):
         yield "bare name with a function word"
-    if document.headline and name.rpartition(" ")[2] in document.headline.text:
+    if page.headline and name.rpartition(" ")[2] in page.headline.text:
         yield "bare name in the headline"
 
 
@@ -116,13 +116,13 @@ def _mark(element: Element) -> str | None:
     return None
 
 
-def _marked(document: Document) -> Iterator[Sighting]:
+def _marked(page: ParsedPage) -> Iterator[Sighting]:
     """Elements marked as bylines. Co-authors are marked one by one, so alike neighbours count as one byline."""
-    blocks = document.outline.blocks
-    head, foot = document.credit_ranges
+    blocks = page.outline.blocks
+    head, foot = page.credit_ranges
     marked = [
         (element, mark)
-        for element in document.outline.starting_in(head.start - 6, max(head.stop, foot.stop) + _FOOT_REACH)
+        for element in page.outline.starting_in(head.start - 6, max(head.stop, foot.stop) + _FOOT_REACH)
         if (element.names or element.attributes)
         and element.end <= element.start + 12
         and element.role is not COMMENTS
@@ -139,7 +139,7 @@ def _marked(document: Document) -> Iterator[Sighting]:
         if element.start - end < 3:
             sighting[0].extend(names)
         else:
-            sighting = names, _describe(document, blocks[element.start], mark)
+            sighting = names, _describe(page, blocks[element.start], mark)
             sightings.append(sighting)
             if "name" in element.names.lower():
                 sighting[1].add("class says name")
@@ -175,9 +175,9 @@ def _as_linked(names: list[str], block: Block) -> list[str]:
     return [next((label for label in labels if name.startswith(f"{label} ")), name) for name in names]
 
 
-def _describe(document: Document, block: Block, source: str) -> set[str]:
-    head, foot = document.credit_ranges
-    headline = document.headline
+def _describe(page: ParsedPage, block: Block, source: str) -> set[str]:
+    head, foot = page.credit_ranges
+    headline = page.headline
     if headline and 0 <= block.index - headline.index <= 3:
         place = "under the headline"
     elif headline and block.index < headline.index:
@@ -186,6 +186,6 @@ def _describe(document: Document, block: Block, source: str) -> set[str]:
         place = "at the top"
     else:
         place = "at the foot" if foot.start - 2 <= block.index < foot.stop + 4 else "far away"
-    if not block.element.is_about_article or block in document.teasers:
+    if not block.element.is_about_article or block in page.teasers:
         return {f"{source} in furniture", f"furniture {place}"}
     return {source, place, f"{source} {place}"}

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from article_crawl.extraction.document import Document
 from article_crawl.extraction.link_list import relations
 from article_crawl.extraction.metadata.catalogue import facets, sections
 from article_crawl.extraction.metadata.languages import guess_language
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.strings import plain
 from article_crawl.extraction.tree.jsonld import types
 from article_crawl.extraction.tree.outline import Element
@@ -19,46 +19,46 @@ _MAX_TAGS = 100
 _MAX_TAG_LENGTH = 200
 
 
-def section(document: Document) -> str | None:
-    return sections(document)[0] or next(_linked_terms(document, "category"), None) or None
+def section(page: ParsedPage) -> str | None:
+    return sections(page)[0] or next(_linked_terms(page, "category"), None) or None
 
 
-def tags(document: Document) -> tuple[str, ...]:
+def tags(page: ParsedPage) -> tuple[str, ...]:
     """The keywords from the best source that has any, then the catalogue's facets."""
-    terms = [term for facet in facets(document).values() for term in facet]
+    terms = [term for facet in facets(page).values() for term in facet]
     found: dict[str, str] = {}
-    for tag in *_keywords(document, terms), *terms:
+    for tag in *_keywords(page, terms), *terms:
         if tag.casefold() not in _PLACEHOLDERS and len(tag) <= _MAX_TAG_LENGTH:
             found.setdefault(tag.casefold(), tag)
     return tuple(found.values())[:_MAX_TAGS]
 
 
-def _keywords(document: Document, facet_terms: list[str]) -> Iterable[str]:
-    meta = document.meta
+def _keywords(page: ParsedPage, facet_terms: list[str]) -> Iterable[str]:
+    meta = page.meta
     values = (
         meta.all("article:tag")
-        or document.article_strings("keywords")
+        or page.article_strings("keywords")
         or meta.all("news_keywords")
         or meta.all("parsely-tags")
         or meta.all("keywords")
     )
     if len(values) != 1:  # separate values are whole tags, commas and all: "Portland, Oregon"
-        return values or _linked_terms(document, "tag")
+        return values or _linked_terms(page, "tag")
     if values[0] in facet_terms:
         return values
     return [tag.strip() for tag in _TAG_SEPARATOR.split(values[0])]
 
 
-def _linked_terms(document: Document, kind: str) -> Iterator[str]:
+def _linked_terms(page: ParsedPage, kind: str) -> Iterator[str]:
     """The categories or the tags that the article links to, around its text."""
-    head, foot = document.credit_ranges
-    for element in document.outline.starting_in(head.start, max(head.stop, foot.stop + _FOOT_REACH)):
+    head, foot = page.credit_ranges
+    for element in page.outline.starting_in(head.start, max(head.stop, foot.stop + _FOOT_REACH)):
         if (
             element.tag == "a"
             and "rel" in element.attributes
             and _kind_of_term(element) == kind
             and element.is_about_article
-            and (element.start < foot.stop or document.outline.blocks[element.start] not in document.teasers)
+            and (element.start < foot.stop or page.outline.blocks[element.start] not in page.teasers)
         ):
             yield plain(element.node.text())
 
@@ -74,34 +74,34 @@ def _kind_of_term(link: Element) -> str | None:
     return "category" if is_in_categories or _CATEGORY_ADDRESS.search(link.attributes.get("href") or "") else "tag"
 
 
-def description(document: Document) -> str | None:
-    declared = document.meta.first("og:description", "description", "twitter:description", "dc.description", "lp")
-    return declared or next(iter(document.article_strings("description")), None)
+def description(page: ParsedPage) -> str | None:
+    declared = page.meta.first("og:description", "description", "twitter:description", "dc.description", "lp")
+    return declared or next(iter(page.article_strings("description")), None)
 
 
-def language(document: Document) -> str | None:
+def language(page: ParsedPage) -> str | None:
     """The declared language, or else a guess from the main text."""
-    if document.language:
-        return document.language
-    return guess_language(" ".join(block.text for block in document.main_text.blocks[:30]))
+    if page.language:
+        return page.language
+    return guess_language(" ".join(block.text for block in page.main_text.blocks[:30]))
 
 
-def image(document: Document) -> str | None:
+def image(page: ParsedPage) -> str | None:
     keys = "og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"
     declared = (
-        *filter(None, map(document.meta.first, keys)),
-        *document.article_strings("image", inner="url")[:3],
-        *document.article_strings("thumbnailUrl")[:1],
+        *filter(None, map(page.meta.first, keys)),
+        *page.article_strings("image", inner="url")[:3],
+        *page.article_strings("thumbnailUrl")[:1],
     )
-    return next(filter(None, map(document.resolve, declared)), None)
+    return next(filter(None, map(page.resolve, declared)), None)
 
 
-def paywalled(document: Document) -> bool:
-    meta, jsonld = document.meta, document.jsonld
+def paywalled(page: ParsedPage) -> bool:
+    meta, jsonld = page.meta, page.jsonld
     if (meta.first("article:content_tier") or "").lower() in ("locked", "metered"):
         return True
-    pages = [document.article_entity, *(entity for entity in jsonld.entities if "webpage" in types(entity))][:4]
-    parts = [part for page in pages for part in jsonld.values(page, "hasPart") if isinstance(part, dict)]
-    answers = [answer for part in (*pages, *parts) for answer in jsonld.values(part, "isAccessibleForFree")]
+    entities = [page.article_entity, *(entity for entity in jsonld.entities if "webpage" in types(entity))][:4]
+    parts = [part for entity in entities for part in jsonld.values(entity, "hasPart") if isinstance(part, dict)]
+    answers = [answer for part in (*entities, *parts) for answer in jsonld.values(part, "isAccessibleForFree")]
     answers.append(meta.microdata("isAccessibleForFree"))
     return any(answer is False or (isinstance(answer, str) and answer.lower().endswith("false")) for answer in answers)

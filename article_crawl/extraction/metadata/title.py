@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice, permutations
 
-from article_crawl.extraction.document import Document
 from article_crawl.extraction.metadata.ranking import Candidate, best, fitted_weights
 from article_crawl.extraction.metadata.site import Site
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.strings import plain, size, squeeze, words
 from article_crawl.extraction.tree.outline import Block
 
@@ -18,26 +18,26 @@ _PAIRS = ("h1", "json-ld"), ("h1", "og:title"), ("json-ld", "og:title")
 _MAX_LENGTH = 500
 
 
-def find_title(document: Document) -> str | None:
-    title = best(title_candidates(document), fitted_weights("title"))
-    shown = document.headline.text if document.headline else ""
+def find_title(page: ParsedPage) -> str | None:
+    title = best(title_candidates(page), fitted_weights("title"))
+    shown = page.headline.text if page.headline else ""
     # Tags are taken out of metadata, but those that readers see are part of the headline.
     return shown if "<" in shown and len(shown) <= _MAX_LENGTH and plain(shown) == title else title
 
 
-def title_candidates(document: Document) -> list[Candidate[str]]:
-    site = document.site
+def title_candidates(page: ParsedPage) -> list[Candidate[str]]:
+    site = page.site
     found: dict[str, Candidate[str]] = {}
-    for source, text in *_shown(document), *_declared(document, site):
+    for source, text in *_shown(page), *_declared(page, site):
         if key := " ".join(words(text)):
             found.setdefault(key, Candidate(text)).features.add(source)
     titles = {key: candidate for key, candidate in found.items() if not site.is_called(key)}
     # Only a page with no other title gets the headline written for print or, failing that, the site's name.
-    if not titles and (printed := document.meta.first("hdl_p")):
+    if not titles and (printed := page.meta.first("hdl_p")):
         return [Candidate(printed)]
     found = titles or found
     is_shared = any(candidate.features & _FOR_SHARING for candidate in found.values())
-    is_news = any("news" in name for name in document.jsonld.types)
+    is_news = any("news" in name for name in page.jsonld.types)
     for candidate in found.values():
         sources = candidate.features
         count = min(len(sources), 4)
@@ -57,14 +57,14 @@ def title_candidates(document: Document) -> list[Candidate[str]]:
     return list(found.values())
 
 
-def _shown(document: Document) -> Iterator[tuple[str, str]]:
-    headline = document.headline
+def _shown(page: ParsedPage) -> Iterator[tuple[str, str]]:
+    headline = page.headline
     if headline:
         yield {0: "plain headline", 1: "h1"}.get(headline.element.heading, "lesser headline"), headline.text
         yield from _headline_parts(headline)
-    text = document.main_text.blocks
+    text = page.main_text.blocks
     top = headline.index if headline else text[0].index if text else 0
-    nearby = document.outline.blocks[max(top - 3, 0) : top + 7]
+    nearby = page.outline.blocks[max(top - 3, 0) : top + 7]
     for block in nearby:
         if block.element.heading and block is not headline and len(block.text) < _MAX_LENGTH:
             yield "heading nearby" if headline else "heading above the text", block.text
@@ -78,14 +78,14 @@ def _headline_parts(headline: Block) -> Iterator[tuple[str, str]]:
             yield "last element of the headline" if headline.text.endswith(part) else "element of the headline", part
 
 
-def _declared(document: Document, site: Site) -> Iterator[tuple[str, str]]:
-    meta = document.meta
+def _declared(page: ParsedPage, site: Site) -> Iterator[tuple[str, str]]:
+    meta = page.meta
     for source, value in (
-        ("json-ld", next(iter(document.article_strings("headline") or _page_headlines(document)), None)),
+        ("json-ld", next(iter(page.article_strings("headline") or _page_headlines(page)), None)),
         ("og:title", meta.first("og:title")),
         ("twitter:title", meta.first("twitter:title")),
         ("other meta", meta.first(*_META_KEYS)),
-        ("title tag", document.title_tag),
+        ("title tag", page.title_tag),
     ):
         if not value:
             continue
@@ -97,8 +97,8 @@ def _declared(document: Document, site: Site) -> Iterator[tuple[str, str]]:
             yield "longest part of a declared title", max(parts[::2], key=len)
 
 
-def _page_headlines(document: Document) -> list[str]:
-    jsonld = document.jsonld
+def _page_headlines(page: ParsedPage) -> list[str]:
+    jsonld = page.jsonld
     return [headline for entity in jsonld.entities[:10] for headline in jsonld.strings(entity, "headline")]
 
 

@@ -1,1 +1,1 @@
-"""Read-only views of the parsed page, which `Document` builds once and every field shares."""
+"""Read-only views of the parsed page, which `ParsedPage` builds once and every field shares."""

@@ -8,8 +8,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from article_crawl.core.text import decode
 from article_crawl.core.urls import normalize
-from article_crawl.extraction.document import Document
 from article_crawl.extraction.nesting import tame
+from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.sources.search_archive import wording
 from article_crawl.sources.search_archive.cursor import Result
 from article_crawl.sources.search_archive.detection import is_furniture, result_selector
@@ -24,7 +24,7 @@ _MOST_NODES = 5000  # that are looked at for a total or a next link
 class ResultPage:
     def __init__(self, body: bytes | str, url: str, content_type: str | None = None) -> None:
         self.url = url
-        document = Document(body, url, content_type)
+        document = ParsedPage(body, url, content_type)
         self._tree, self._language = document.tree, document.language
         base = self._tree.css_first("base[href]")
         self._base = (base and normalize(base.attributes["href"] or "", url)) or url

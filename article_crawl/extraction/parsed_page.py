@@ -7,7 +7,8 @@ from functools import cached_property
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from article_crawl.core.text import decode
-from article_crawl.extraction.link_list import Base, normalize_quickly, relations
+from article_crawl.core.urls import normalize
+from article_crawl.extraction.link_list import Base, relations
 from article_crawl.extraction.metadata.site import Site
 from article_crawl.extraction.nesting import tame
 from article_crawl.extraction.strings import plain, words
@@ -33,7 +34,7 @@ def _host(url: str) -> str:
     return url.split("/", 3)[2].removeprefix("www.")
 
 
-class Document:
+class ParsedPage:
     """Fields share the tree, so none may change it."""
 
     def __init__(self, body: bytes | str, url: str, content_type: str | None = None) -> None:
@@ -64,7 +65,7 @@ class Document:
 
     @cached_property
     def normal_url(self) -> str | None:
-        return normalize_quickly(self.url)
+        return normalize(self.url)
 
     @cached_property
     def base(self) -> Base:
