@@ -15,22 +15,22 @@ from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
 
 from article_crawl.analysis.history import article_at, history
-from article_crawl.analysis.search import search
-from article_crawl.analysis.selection import Selection, select, selected_records
+from article_crawl.analysis.search.results import search
+from article_crawl.analysis.search.selection import select, selected_records
 from article_crawl.core.config import parse_choice, parse_count
 from article_crawl.core.database_url import Place, parse_database_url
 from article_crawl.core.errors import CrawlError, InputError
 from article_crawl.core.records import Record, timestamp_of
 from article_crawl.core.urls import typed_url
 from article_crawl.store import open_for_reading
-from article_crawl.store.search import Order
+from article_crawl.store.search import Order, Selection
 
 _ERROR = "Error: "
 
 
 @dataclass(frozen=True, slots=True)
 class CrawlResult:
-    """Of the run, except for `articles` and `waiting`, which count all that its sites have."""
+    """The figures of one run. `articles` and `waiting` are totals for its sites, earlier runs included."""
 
     is_finished: bool
     seconds: float
@@ -76,7 +76,7 @@ def crawl(
 def _run(words: list[str], environment: dict[str, str], quiet: bool) -> None:
     command = [sys.executable, "-m", "article_crawl", *words]
     last: deque[str] = deque(maxlen=1)
-    # In a session of its own it gets one Ctrl-C, from us, and so stops in good order.
+    # With its own process group the crawl gets Ctrl-C only once, from here, and so stops in good order.
     options: dict[str, Any] = {"env": os.environ | environment, "errors": "replace", "start_new_session": True}
     with subprocess.Popen(command, stderr=subprocess.PIPE, stdin=subprocess.DEVNULL, **options) as process:
         assert process.stderr is not None
@@ -173,7 +173,7 @@ class Collection:
         ]
 
     def get(self, url: str) -> Record | None:
-        """By any of the article's URLs."""
+        """The article that has this among its URLs, or None."""
         address = typed_url(url)
         try:
             return self._store.documents.record(article_at(self._store, address).id)

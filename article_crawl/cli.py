@@ -8,7 +8,7 @@ import sys
 
 from article_crawl import __version__
 
-# Written out, as asking the commands would import Scrapy and list its tools for writing spiders too.
+# The help is written out because Scrapy's own is slow to import, and also lists its tools for writing spiders.
 HELP = """\
 Usage: article-crawl COMMAND [OPTIONS]
 
@@ -57,7 +57,7 @@ def main() -> None:
 
 def _run(words: list[str]) -> None:
     os.environ["SCRAPY_SETTINGS_MODULE"] = "article_crawl.settings"
-    gc.disable()  # modules stay, so there is nothing to collect among them
+    gc.disable()  # importing makes no garbage, so collecting would only slow the start
     import pkgutil
 
     from scrapy import commands

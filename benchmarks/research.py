@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
-from article_crawl.analysis.search import search
-from article_crawl.analysis.selection import select
+from article_crawl.analysis.search.results import search
+from article_crawl.analysis.search.selection import select
 from article_crawl.store import open_for_reading, open_for_writing
 from article_crawl.store.search import Order
 from article_crawl.store.search_index import SearchIndex

@@ -13,10 +13,11 @@ from functools import cache
 from math import exp, log
 from pathlib import Path
 
-from article_crawl.frontier.policy.revisit import Heritrix, Nutch, Policy
+from article_crawl.frontier.policy.revisit import Policy
 from article_crawl.frontier.policy.revisit.plans import DAY
+from article_crawl.frontier.policy.revisit.policies import Heritrix, Nutch
 from article_crawl.frontier.simulation import Result, Workload, load_workload, oracle, simulate
-from article_crawl.frontier.simulation.plot import draw, plot_format
+from article_crawl.frontier.simulation.report import draw, plot_format
 
 RIVALS: dict[str, type[Policy]] = {"nutch": Nutch, "heritrix": Heritrix}
 # Scaling to the budget sets the initial interval, so tuning is left with the two limits as multiples of it.

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal
 
 import regex
 from rapidfuzz.distance import Indel
 
+from article_crawl.store.versions import Version
+
 CONTEXT_CHARACTERS = 60
-_LARGEST_TABLE = 10**8  # cells of one alignment, at a bit each
+_LARGEST_TABLE = 10**8  # cells of one alignment table, at a bit each
 _DEEPEST_SPLIT = 12
 _PAIRING_TRIALS = 10_000
 _LEAST_LIKENESS = 0.3
@@ -19,15 +21,6 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 _TOKEN = regex.compile(rf"\d+(?:[.,:]\d+)+|[\w--[{_UNSPACED}]]+(?:['’]\p{{Latin}}+)?|.\p{{M}}*", regex.V1 | regex.S)
 
 _Gap = tuple[range, range]  # positions of the old items, and of the new ones that took their place
-
-
-class Version(Protocol):
-    @property
-    def title(self) -> str | None: ...
-    @property
-    def authors(self) -> Sequence[str]: ...
-    @property
-    def text(self) -> str: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +140,7 @@ def _spans(old_text: str, new_text: str) -> tuple[Span, ...]:
     old, new = _TOKEN.findall(old_text), _TOKEN.findall(new_text)
     gaps: list[_Gap] = []
     for removed, added in _gaps(old, new):
-        # Edits that only a space parts read better as one.
+        # Two edits with only a space between them read better as one.
         if gaps and old[gaps[-1][0].stop : removed.start] in ([], [" "]):
             last_removed, last_added = gaps.pop()
             removed, added = range(last_removed.start, removed.stop), range(last_added.start, added.stop)

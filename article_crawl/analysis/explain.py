@@ -79,10 +79,8 @@ def _revisit_facts(store: Store, config: Config, page: Page, now: float) -> Iter
     yield "Rate", f"{rate:.3g} changes a day by estimate, or one in {wording.duration(timing.DAY / rate)}"
     is_hastened = store.plans.prompt(page.id).hastens and not timing.is_fixed(rule)
     if page.is_pending or is_hastened:
-        yield (
-            "Next visit",
-            "it is in the queue" if page.is_pending else "in the next recrawl, as its lastmod has changed",
-        )
+        when = "it is in the queue" if page.is_pending else "in the next recrawl, as its lastmod has changed"
+        yield "Next visit", when
         return
     if rule and timing.overrules_policy(rule):  # the table may have been edited since the last run
         due = timing.due_by_rule(rule, plan, planner)

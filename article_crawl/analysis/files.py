@@ -12,7 +12,7 @@ from article_crawl.core.errors import StorageError
 
 @contextmanager
 def replacing(target: Path) -> Iterator[BinaryIO]:
-    real = target.resolve()  # a link keeps pointing at its file
+    real = target.resolve()  # replace the file behind a symbolic link, not the link
     draft = real.with_name(f".{real.name[:100]}.{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("xb") as file:

@@ -12,7 +12,7 @@ from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.versions import Version
 
-_LONGEST_DETOUR = 10
+_MOST_HOPS = 10
 
 
 def history(store: Store, url: str) -> dict[str, Any]:
@@ -24,7 +24,10 @@ def history(store: Store, url: str) -> dict[str, Any]:
         "url": page.url,
         "removed_at": store.documents.record(page.id)["removed_at"],
         "moved_to": store.pages.get(target).url if target else None,
-        "versions": [_entry(version) | {"diff": diff} for version, diff in zip(versions, diffs, strict=True)],
+        "versions": [
+            version._asdict() | {"fetched_at": iso_time(version.fetched_at), "diff": diff}
+            for version, diff in zip(versions, diffs, strict=True)
+        ],
     }
 
 
@@ -78,11 +81,11 @@ def edit_lines(edits: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def article_at(store: Store, url: str) -> Page:
-    """Follows aliases, copies and the redirects that were never articles themselves."""
+    """The page that holds the text for a URL. It follows aliases, copies, and redirects with no history."""
     page = store.pages.at(url)
     if page is None:
         raise InputError(f"{url} is not in the collection.")
-    for _ in range(_LONGEST_DETOUR):
+    for _ in range(_MOST_HOPS):
         stored, target = store.documents.get(page.id), store.fetches.get(page.id).target
         if stored and (stored.version > 1 or page.outcome.is_story or target is None):
             return page
@@ -90,7 +93,3 @@ def article_at(store: Store, url: str) -> Page:
             break
         page = store.pages.get(target)
     raise InputError(f"{url} has no stored text: {page.outcome.meaning}.")
-
-
-def _entry(version: Version) -> dict[str, Any]:
-    return version._asdict() | {"fetched_at": iso_time(version.fetched_at)}

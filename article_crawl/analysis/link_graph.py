@@ -25,14 +25,17 @@ Ids = NDArray[np.uint32]
 
 @dataclass(frozen=True, slots=True)
 class LinkGraph:
-    """Row and column `n` of `links` stand for page `page_ids[n]`, as does place `n` of any scores."""
+    """Row and column `n` of `links` stand for page `page_ids[n]`, as does position `n` of any scores."""
 
     page_ids: Ids
     links: sparse.csr_array
 
 
 def link_graph(edges: Iterable[tuple[int, bytes]], stand_ins: Iterable[tuple[int, int]]) -> LinkGraph:
-    """A stand-in's links, in and out, become its target's. Repeated links count once, and links to self not at all."""
+    """`stand_ins` pairs each redirect or duplicate with its target, which takes over its links, in and out.
+
+    Repeated links count once, and links to self not at all.
+    """
     pages, counts, packed = array("I"), array("I"), bytearray()
     for page, linked in edges:
         pages.append(page)
@@ -97,7 +100,7 @@ def hits(graph: LinkGraph) -> tuple[Scores, Scores]:
 
 
 def best_first(scores: Scores) -> NDArray[np.intp]:
-    """Places by falling score. Rounding lets equal pages keep the order in which they were found."""
+    """Positions by falling score. Rounding lets equal pages keep the order in which they were found."""
     return np.argsort(-scores.round(14), kind="stable")
 
 

@@ -1,27 +1,33 @@
-"""Counts by site and outcome."""
+"""The status report: counts by site and outcome, and how well extraction does on each site."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from article_crawl.analysis import wording
-from article_crawl.analysis.quality import quality, quality_lines
 from article_crawl.analysis.summary import hold_as_json
 from article_crawl.core.records import Outcome, count_articles, iso_time
 from article_crawl.frontier.planning import count_due
 from article_crawl.store import Store
 from article_crawl.store.postgres.workers import Workers
+from article_crawl.store.yields import Yield
 
 SHOWN = 10
+WINDOW = 30  # the latest pages, which are compared with all before them
+FEWEST_EARLIER = 20
+DROP = 0.3  # in the share of pages that have a field; a fall this large gets a warning
+SHOWN_DIRECTORIES = 20
+_FIELDS = {"published": "a date", "authors": "an author", "text": "text"}
 
 
 def status(store: Store, now: float, most_sites: int | None = None) -> dict[str, Any]:
-    """With `most_sites`, the largest come first."""
+    """The report as JSON values. With `most_sites`, it lists only that many sites, the largest first."""
     counts, due = store.tallies.by_site(), store.plans.next_due()
     shown = list(counts.items())
     if most_sites is not None:
         shown = sorted(shown, key=lambda each: -each[1][Outcome.ARTICLE] - each[1][Outcome.WAITING])[:most_sites]
     return {
-        "sites": [{"site": name, **_counts(outcomes), **quality(store, site)} for (site, name), outcomes in shown],
+        "sites": [{"site": name, **_counts(outcomes), **_quality(store, site)} for (site, name), outcomes in shown],
         "site_count": len(counts),
         "total": _counts(sum(counts.values(), Counter[Outcome]())),
         "revisits": {"due": count_due(store, now), "next_due": iso_time(due) if due else None},
@@ -45,7 +51,7 @@ def status_lines(report: dict[str, Any]) -> list[str]:
         lines.append(f"{site['site']}: {wording.counted(site['urls'], 'URL')}")
         for label, count in site["outcomes"].items():
             lines.append(f"  {count:>10,}  {label:<18} {Outcome[label.upper()].meaning}")
-        lines += [*(quality_lines(site) if "found" in site else ()), ""]
+        lines += [*(_quality_lines(site) if "found" in site else ()), ""]
     revisits = report["revisits"]
     if revisits["due"] or revisits["next_due"]:
         lines.append(
@@ -73,3 +79,60 @@ def _counts(outcomes: Counter[Outcome]) -> dict[str, Any]:
         "articles": count_articles(outcomes),
         "outcomes": {outcome.label: count for outcome, count in sorted(outcomes.items())},
     }
+
+
+def _quality(store: Store, site: int) -> dict[str, Any]:
+    yields = store.yields.of_site(site)
+    by_directory: dict[str, list[Yield]] = defaultdict(list)
+    for each in yields:
+        by_directory[each.directory].append(each)
+    largest = sorted(by_directory, key=lambda directory: -_totals(by_directory[directory])["pages"])
+    totals = _totals(yields)
+    return {
+        "found": {field: round(totals[field] / totals["pages"], 3) for field in _FIELDS if yields},
+        "published_methods": _methods(yields),
+        "published_methods_by_directory": {name: _methods(by_directory[name]) for name in largest[:SHOWN_DIRECTORIES]},
+        "warnings": _drops(totals, _totals(store.yields.latest(site, WINDOW))),
+    }
+
+
+def _quality_lines(site: dict[str, Any]) -> list[str]:
+    if not site["found"]:
+        return []
+    lines = ["  Found: " + ", ".join(f"{_FIELDS[field]} on {share:.0%}" for field, share in site["found"].items())]
+    if methods := site["published_methods"]:
+        lines.append("  Dates by: " + ", ".join(f"{method} {count:,}" for method, count in methods.items()))
+        winners = {
+            name: next(iter(counts)) for name, counts in site["published_methods_by_directory"].items() if counts
+        }
+        lines += [f"    under {name} mostly {best}" for name, best in winners.items() if best != next(iter(methods))]
+    return lines + [f"  Warning: {warning}" for warning in site["warnings"]]
+
+
+def _methods(yields: Sequence[Yield]) -> dict[str, int]:
+    methods: Counter[str] = Counter()
+    for each in yields:
+        if each.date_method:
+            methods[each.date_method] += each.pages
+    return dict(methods.most_common())
+
+
+def _totals(yields: Sequence[Yield]) -> Counter[str]:
+    return Counter(
+        pages=sum(each.pages for each in yields),
+        published=sum(each.pages for each in yields if each.date_method),
+        authors=sum(each.with_authors for each in yields),
+        text=sum(each.with_text for each in yields),
+    )
+
+
+def _drops(totals: Counter[str], latest: Counter[str]) -> list[str]:
+    earlier = totals - latest
+    if earlier["pages"] < FEWEST_EARLIER:
+        return []
+    shares = [(words, latest[field] / WINDOW, earlier[field] / earlier["pages"]) for field, words in _FIELDS.items()]
+    return [
+        f"{now:.0%} of the latest {WINDOW} pages have {words}, down from {before:.0%}; has its layout changed?"
+        for words, now, before in shares
+        if before - now >= DROP
+    ]

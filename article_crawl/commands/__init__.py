@@ -1,6 +1,10 @@
-"""The commands. Each module is one, named after it. All are loaded on every start, so they import lazily."""
+"""The commands, one to a module, and what they share. A command parses its options, calls one package and prints.
+
+Scrapy loads every module here at each start, so a command imports the code that does its work inside `execute`.
+"""
 
 import argparse
+import json
 import os
 import sys
 import time
@@ -16,17 +20,29 @@ from article_crawl.core.errors import CrawlError, InputError
 if TYPE_CHECKING:
     from article_crawl.core.config import Config
     from article_crawl.store import Store
+    from article_crawl.store.search import Selection
 
 INTERRUPTED = 130
 
 
 class PlainErrors:
-    """Turns expected failures into one sentence and an exit code. Not a command, so Scrapy does not list it."""
+    """The base of every command: it runs `execute`, and turns a CrawlError into one sentence and an exit code.
 
+    It is a mixin, because Scrapy would list any subclass of ScrapyCommand in this package as a command.
+    """
+
+    usage = ""  # what follows the command's name
+    description = ""
     exitcode: int
     settings: Any
     requires_project = True
     requires_crawler_process = False
+
+    def syntax(self) -> str:
+        return self.usage
+
+    def short_desc(self) -> str:
+        return self.description
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)  # type: ignore[misc]
@@ -81,6 +97,10 @@ def show(lines: Iterable[str]) -> None:
     sys.stdout.flush()
 
 
+def show_report(report: Any, as_lines: Callable[[Any], Iterable[str]], *, as_json: bool) -> None:
+    show([json.dumps(report, indent=2)] if as_json else as_lines(report))
+
+
 def only_argument(args: list[str], what: str) -> str:
     if len(args) != 1:
         raise InputError(f"Name one {what}; see --help.")
@@ -99,7 +119,7 @@ def warn(message: str) -> None:
 
 
 def progress_lines(seconds: float, noun: str) -> Callable[[int], None]:
-    """Give it the count as often as you like. It prints one every so many seconds, or never if that is 0."""
+    """A callback for the count of things done. It prints a line at most every `seconds`, and never if that is 0."""
     from article_crawl.analysis.wording import counted
 
     shown_at = time.monotonic()
@@ -111,3 +131,28 @@ def progress_lines(seconds: float, noun: str) -> Callable[[int], None]:
             print(f"{time.strftime('%H:%M:%S')}  {counted(done, noun)} done", file=sys.stderr)
 
     return note
+
+
+def add_filter_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--site", action="append", metavar="SITE", help="only this site, with subdomains; repeatable")
+    parser.add_argument("--author", metavar="NAME", help="only articles with this name, or words of one, as author")
+    parser.add_argument("--since", metavar="DATE", help="only those published in 2024, 2024-03 or 2024-03-01, or later")
+    parser.add_argument("--until", metavar="DATE", help="only those published in that year, month or day, or earlier")
+
+
+def add_regex_option(parser: argparse.ArgumentParser) -> None:
+    text = "scan for a regular expression, in any letter case; without PATTERN, the query is one"
+    parser.add_argument("--regex", nargs="?", const=True, metavar="PATTERN", help=text)
+
+
+def selection_of(opts: argparse.Namespace) -> "Selection":
+    """The part of the collection that the filter options, and any query or --regex, ask for."""
+    from article_crawl.analysis.search.selection import select
+
+    query, regex = getattr(opts, "query", None), getattr(opts, "regex", None)
+    if regex is True:
+        if query is None:
+            raise InputError("--regex needs a pattern.")
+        query, regex = None, query
+    filters = {"sites": opts.site or (), "author": opts.author, "since": opts.since, "until": opts.until}
+    return select(query=query, regex=regex, **filters)

@@ -4,20 +4,24 @@ from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, only_argument, reading_store, show, warn
+from article_crawl.commands import (
+    PlainErrors,
+    add_filter_options,
+    config_of,
+    only_argument,
+    reading_store,
+    selection_of,
+    show,
+    warn,
+)
 from article_crawl.core.errors import InputError
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "SCOPE.csv -o citations.csv"
-
-    def short_desc(self) -> str:
-        return "Find the articles that cite the sources in a scope table"
+    usage = "SCOPE.csv -o citations.csv"
+    description = "Find the articles that cite the sources in a scope table"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
-        from article_crawl.analysis.selection_options import add_filter_options
-
         super().add_options(parser)
         parser.add_argument("--output", "-o", metavar="FILE", help="the citations: .csv, .jsonl, .xlsx or .parquet")
         parser.add_argument("--counts", metavar="FILE", help="the counts by site and source (default: NAME-counts.csv)")
@@ -39,12 +43,10 @@ class Command(PlainErrors, ScrapyCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.analysis.citations.finder import Options
-        from article_crawl.analysis.citations.places import typed_host
-        from article_crawl.analysis.citations.report import Targets, linked_urls, write_citations
-        from article_crawl.analysis.citations.scanning import Job
-        from article_crawl.analysis.citations.scope import read_scope
+        from article_crawl.analysis.citations.report import OutputFiles, linked_urls, write_citations
+        from article_crawl.analysis.citations.scanning import ScanJob
+        from article_crawl.analysis.citations.scope import read_scope, typed_host
         from article_crawl.analysis.citations.shorteners import USUAL_HOSTS, Shorteners
-        from article_crawl.analysis.selection_options import selection_of
 
         scope = Path(only_argument(args, "scope table")).expanduser()
         if not opts.output:
@@ -52,17 +54,16 @@ class Command(PlainErrors, ScrapyCommand):
         if (opts.shortener or opts.no_default_shorteners) and not opts.expand:
             raise InputError("A list of shorteners is of use only with --expand.")
         config, selection = config_of(self), selection_of(opts)
-        targets = Targets.checked(scope, opts.output, opts.counts, opts.graph)
+        targets = OutputFiles.checked(scope, opts.output, opts.counts, opts.graph)
         suffixes = tuple(f".{typed_host(suffix, '--suffix', '.co.il')}" for suffix in _listed(opts.suffix))
         options = Options(opts.self_citations, opts.any_twitter, opts.ignore_case, suffixes)
         shorteners = Shorteners([*_listed(opts.shortener), *(() if opts.no_default_shorteners else USUAL_HOSTS)])
         sources = read_scope(scope, warn)
         with reading_store(self) as store:
-            job = Job(store.database.place, store.search.condition(selection), sources, options)
+            job = ScanJob(store.database.place, store.search.condition(selection), sources, options)
             if opts.expand:
                 from article_crawl.analysis.citations.expansion import Expansion
 
-                assert self.settings is not None
                 with closing(Expansion(store, config, shorteners, lambda line: show([line]))) as expansion:
                     expansion.run(linked_urls(job, store.database), self.settings)
             show(write_citations(job, store.database, config, targets))

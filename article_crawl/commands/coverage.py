@@ -5,15 +5,16 @@ import time
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, reading_store, show
+from article_crawl.commands import (
+    PlainErrors,
+    reading_store,
+    show,
+)
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "[SITE...] [--json]"
-
-    def short_desc(self) -> str:
-        return "Show each site's articles per month, its gaps, and why its crawl stopped"
+    usage = "[SITE...] [--json]"
+    description = "Show each site's articles per month, its gaps, and why its crawl stopped"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -21,9 +22,8 @@ class Command(PlainErrors, ScrapyCommand):
         parser.add_argument("--ascii", action="store_true", help="draw the chart without block characters")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.analysis.coverage import coverage
-        from article_crawl.analysis.coverage_chart import glyphs_for
-        from article_crawl.analysis.coverage_text import coverage_lines
+        from article_crawl.analysis.coverage.report import coverage
+        from article_crawl.analysis.coverage.text import coverage_lines, glyphs_for
 
         with reading_store(self) as store:
             report = coverage(store, time.time(), args)

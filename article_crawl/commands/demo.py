@@ -2,16 +2,20 @@ import argparse
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, no_argument, show
+from article_crawl.commands import (
+    PlainErrors,
+    config_of,
+    no_argument,
+    show,
+)
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def short_desc(self) -> str:
-        return "Crawl a small generated news site, with no network"
+    description = "Crawl a small generated news site, with no network"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.demo.tour import tour
 
         no_argument(args, "demo")
-        config_of(self)
+        config_of(self)  # refuses bad settings before the demo starts
         tour(opts.set, show)

@@ -3,15 +3,18 @@ import time
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, only_argument, reading_store, show
+from article_crawl.commands import (
+    PlainErrors,
+    config_of,
+    only_argument,
+    reading_store,
+    show,
+)
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "URL"
-
-    def short_desc(self) -> str:
-        return "Say how a URL was found, and why it was or was not fetched"
+    usage = "URL"
+    description = "Say how a URL was found, and why it was or was not fetched"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.analysis.explain import explain

@@ -5,21 +5,27 @@ from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, only_argument, reading_store, show, warn
+from article_crawl.commands import (
+    PlainErrors,
+    add_filter_options,
+    add_regex_option,
+    only_argument,
+    reading_store,
+    selection_of,
+    show,
+    warn,
+)
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "articles.jsonl | .csv | .xlsx | .parquet | sitemap.txt | sitemap.xml"
-
-    def short_desc(self) -> str:
-        return "Write the collection to a file"
+    usage = "articles.jsonl | .csv | .xlsx | .parquet | sitemap.txt | sitemap.xml"
+    description = "Write the collection to a file"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
-        from article_crawl.analysis.selection_options import add_selection_options
-
         super().add_options(parser)
-        add_selection_options(parser)
+        parser.add_argument("--query", metavar="QUERY", help="only the articles that article-crawl search finds for it")
+        add_regex_option(parser)
+        add_filter_options(parser)
         parser.add_argument("--fields", metavar="A,B", help="only these keys of each record, in this order")
         parser.add_argument("--all-pages", action="store_true", help="include front pages, section pages and the like")
         parser.add_argument(
@@ -35,7 +41,6 @@ class Command(PlainErrors, ScrapyCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.analysis.export import export, parse_fields
-        from article_crawl.analysis.selection_options import selection_of
         from article_crawl.analysis.wording import counted
         from article_crawl.core.config import parse_time
         from article_crawl.core.records import RECORD_KEYS

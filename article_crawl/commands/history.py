@@ -1,17 +1,18 @@
 import argparse
-import json
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, only_argument, reading_store, show
+from article_crawl.commands import (
+    PlainErrors,
+    only_argument,
+    reading_store,
+    show_report,
+)
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "[URL] [--json]"
-
-    def short_desc(self) -> str:
-        return "Show an article's versions, or the latest edits"
+    usage = "[URL] [--json]"
+    description = "Show an article's versions, or the latest edits"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -26,7 +27,7 @@ class Command(PlainErrors, ScrapyCommand):
         with reading_store(self) as store:
             if args:
                 report = history(store, typed_url(only_argument(args, "URL, or none")))
-                show([json.dumps(report, indent=2)] if opts.json else history_lines(report))
+                show_report(report, history_lines, as_json=opts.json)
             else:
                 edits = latest_edits(store, parse_count("--limit", opts.limit, 1))
-                show([json.dumps(edits, indent=2)] if opts.json else edit_lines(edits))
+                show_report(edits, edit_lines, as_json=opts.json)

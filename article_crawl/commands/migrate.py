@@ -2,19 +2,20 @@ import argparse
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, show
+from article_crawl.commands import (
+    PlainErrors,
+    config_of,
+    show,
+)
 from article_crawl.core.errors import InputError
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "[postgresql://USER@HOST/DATABASE]"
-
-    def short_desc(self) -> str:
-        return "Copy the crawl in CRAWL_DIR to an empty PostgreSQL database"
+    usage = "[postgresql://USER@HOST/DATABASE]"
+    description = "Copy the crawl in CRAWL_DIR to an empty PostgreSQL database"
 
     def long_desc(self) -> str:
-        return f"{self.short_desc()}. With no URL, that is the one in CRAWL_DATABASE_URL."
+        return f"{self.description}. With no URL, that is the one in CRAWL_DATABASE_URL."
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.core.database_url import DatabaseUrl, parse_database_url
@@ -25,10 +26,5 @@ class Command(PlainErrors, ScrapyCommand):
         if len(args) > 1 or not isinstance(url, DatabaseUrl):
             raise InputError("Name one PostgreSQL URL, or set CRAWL_DATABASE_URL; see --help.")
         copy_to_postgres(config.crawl_dir, url, lambda table, rows: show([f"{rows:>13,}  {table}"]))
-        show(
-            [
-                f"Copied the crawl in {config.crawl_dir} to {url}, with these rows.",
-                "The WARC files stay where they are.",
-                "Commands use the copy whenever CRAWL_DATABASE_URL names it.",
-            ]
-        )
+        show([f"Copied the crawl in {config.crawl_dir} to {url}, with these rows."])
+        show(["The WARC files stay where they are.", "Commands use the copy whenever CRAWL_DATABASE_URL names it."])

@@ -1,17 +1,18 @@
 import argparse
-import json
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, no_argument, show
+from article_crawl.commands import (
+    PlainErrors,
+    config_of,
+    no_argument,
+    show_report,
+)
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "[--hits] [--limit N] [--json] [--weight-revisits]"
-
-    def short_desc(self) -> str:
-        return "List the top pages of the link graph"
+    usage = "[--hits] [--limit N] [--json] [--weight-revisits]"
+    description = "List the top pages of the link graph"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -31,4 +32,4 @@ class Command(PlainErrors, ScrapyCommand):
         require_crawl(place)
         with (open_for_writing if opts.weight_revisits else open_for_reading)(place) as store:
             report = rank(store, limit, by_hits=opts.hits, weight_revisits=opts.weight_revisits)
-        show([json.dumps(report, indent=2)] if opts.json else rank_lines(report))
+        show_report(report, rank_lines, as_json=opts.json)

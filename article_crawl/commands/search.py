@@ -3,22 +3,24 @@ import json
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, reading_store, show
+from article_crawl.commands import (
+    PlainErrors,
+    add_filter_options,
+    add_regex_option,
+    reading_store,
+    selection_of,
+    show,
+)
 from article_crawl.core.errors import InputError
 
 MOST_HITS = 10_000
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return """'word "a phrase" this OR that -without prefix*' [options]"""
-
-    def short_desc(self) -> str:
-        return "Search the collected articles"
+    usage = """'word "a phrase" this OR that -without prefix*' [options]"""
+    description = "Search the collected articles"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
-        from article_crawl.analysis.selection_options import add_filter_options, add_regex_option
-
         super().add_options(parser)
         add_regex_option(parser)
         add_filter_options(parser)
@@ -28,17 +30,15 @@ class Command(PlainErrors, ScrapyCommand):
         parser.add_argument("--json", action="store_true", help="print JSON")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        """A word with one dash is left out of the results, and is no mistyped option."""
+        """In a query, "-word" excludes that word, so only arguments with two dashes count as unknown options."""
         words = [arg for arg in args if not arg.startswith("--")]
         opts.query = " ".join(words) if words else None
         super().run([arg for arg in args if arg.startswith("--") and arg != "--"], opts)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from article_crawl.analysis.search import result_lines, results_json, search
-        from article_crawl.analysis.selection import Selection
-        from article_crawl.analysis.selection_options import selection_of
+        from article_crawl.analysis.search.results import result_lines, results_json, search
         from article_crawl.core.config import parse_count
-        from article_crawl.store.search import Order
+        from article_crawl.store.search import Order, Selection
 
         selection = selection_of(opts)
         if selection == Selection():

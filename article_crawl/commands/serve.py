@@ -2,18 +2,19 @@ import argparse
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, no_argument
+from article_crawl.commands import (
+    PlainErrors,
+    config_of,
+    no_argument,
+)
 from article_crawl.core.errors import InputError
 
 USUAL_CONNECTIONS = 4  # with one, a slow page would hold up the rest of its site
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "[--port 3000] [options]"
-
-    def short_desc(self) -> str:
-        return "Open a web page for checking dates and watching the collection"
+    usage = "[--port 3000] [options]"
+    description = "Open a web page for checking dates and watching the collection"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -36,8 +37,7 @@ class Command(PlainErrors, ScrapyCommand):
 
         no_argument(args, "serve")
         settings = self.settings
-        assert settings is not None
-        if settings["CONCURRENT_REQUESTS_PER_DOMAIN"] == 1:  # what a user sets is text
+        if settings["CONCURRENT_REQUESTS_PER_DOMAIN"] == 1:  # the default, as a user's own value is a string
             settings.set("CONCURRENT_REQUESTS_PER_DOMAIN", USUAL_CONNECTIONS, "cmdline")
         for option, setting in (
             ("connections", "CONCURRENT_REQUESTS_PER_DOMAIN"),

@@ -5,16 +5,17 @@ from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, only_argument, show
+from article_crawl.commands import (
+    PlainErrors,
+    only_argument,
+    show,
+)
 from article_crawl.core.errors import InputError
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "TRACE.csv|steady|news [--policy P] [--budget PER_DAY] [--from DAY] [--to DAY] [--json] [--plot FILE]"
-
-    def short_desc(self) -> str:
-        return "Replay page changes through a revisit policy, to choose a budget"
+    usage = "TRACE.csv|steady|news [--policy P] [--budget PER_DAY] [--from DAY] [--to DAY] [--json] [--plot FILE]"
+    description = "Replay page changes through a revisit policy, to choose a budget"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -29,11 +30,9 @@ class Command(PlainErrors, ScrapyCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.analysis.files import replacing
         from article_crawl.frontier.simulation import load_workload, oracle, simulate
-        from article_crawl.frontier.simulation.ledger import check_budget
-        from article_crawl.frontier.simulation.plot import BUDGET_FACTORS, draw, plot_format
-        from article_crawl.frontier.simulation.summary import summary_lines
+        from article_crawl.frontier.simulation.report import BUDGET_FACTORS, draw, plot_format, summary_lines
+        from article_crawl.frontier.simulation.scoring import check_budget
 
-        assert self.settings is not None
         source = only_argument(args, "trace file or workload")
         image_format = plot_format(opts.plot) if opts.plot else None
         policy = opts.policy or self.settings.get("RECRAWL_POLICY") or "adaptive"

@@ -1,17 +1,18 @@
 import argparse
-import json
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, no_argument, reading_store, show
+from article_crawl.commands import (
+    PlainErrors,
+    no_argument,
+    reading_store,
+    show_report,
+)
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "[--json]"
-
-    def short_desc(self) -> str:
-        return "Count the collection's URLs by site and outcome"
+    usage = "[--json]"
+    description = "Count the collection's URLs by site and outcome"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -23,4 +24,4 @@ class Command(PlainErrors, ScrapyCommand):
         no_argument(args, "status")
         with reading_store(self) as store:
             report = status(store, store.database.now())
-        show([json.dumps(report, indent=2)] if opts.json else status_lines(report))
+        show_report(report, status_lines, as_json=opts.json)

@@ -1,4 +1,4 @@
-"""The truth about each article of the generated site."""
+"""The articles of the generated site, as the facts that a crawl should extract."""
 
 import itertools
 import re

@@ -23,7 +23,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 _SKIPPED = re.compile(r"[\s,;\"]*(?:#.*)?|\"?sep=.?\"?[\s,;]*")
 _TRAILING_COMMENT = re.compile(r"[\s,;]\"?#(?:\s.*)?$|\s\"?#.*")
 _QUOTED_PATTERN = re.compile(r"\"((?:[^\"]|\"\")*)\"(?:[\s,;]+(.*))?|[“„'‘](.*?)[”“'’][\s,;]+(.*)")
-# In order of trust: a pattern may hold a comma or a semicolon, and between tabs a space.
+# Ways to split a line into pattern and action, safest first: a pattern may itself hold commas, semicolons or spaces.
 _LAYOUTS = [
     re.compile(layout)
     for layout in (
@@ -156,6 +156,6 @@ class RulesWatcher:
 
 
 def _may_be_half_saved(stamp: _Stamp, lines: list[str]) -> bool:
-    """Cut short, "600" is a valid "6". So a file that ends without a line break must first lie still."""
+    """A half-written "600" is a valid "6", so a file without a last line break counts only once it is left alone."""
     is_fresh = abs(time.time() - stamp.modified_ns / 1e9) < SAVE_SECONDS
     return is_fresh and not (lines and lines[-1].endswith("\n"))

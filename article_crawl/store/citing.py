@@ -12,14 +12,14 @@ from article_crawl.store.url_codec import decode_path
 _ARTICLES = "FROM documents d CROSS JOIN pages p ON p.id = d.page"
 
 
-class Heading(NamedTuple):
+class ArticleHeader(NamedTuple):
     url: str
     site: str
     title: str | None
     published: str | None
 
 
-class Bodies:
+class ArticleReader:
     """The selected articles. Their details, which are JSON, and their texts come as UTF-8."""
 
     def __init__(self, database: Database, condition: Condition) -> None:
@@ -41,13 +41,13 @@ class Bodies:
     def details_within(self, pages: range) -> Iterator[bytes]:
         return (details for (details,) in self._select(self._utf8("details"), pages))
 
-    def heading(self, page: int) -> Heading:
+    def header(self, page: int) -> ArticleHeader:
         is_secure, host, path, site, title, published = self._database.rows(
             f"SELECT p.is_secure, h.name, path, s.name, title, published {_ARTICLES}"
             " JOIN hosts h ON h.id = p.host JOIN sites s ON s.id = p.site WHERE d.page = ?",
             page,
         )[0]
-        return Heading(join_url(is_secure, host, decode_path(path)), site, title, published)
+        return ArticleHeader(join_url(is_secure, host, decode_path(path)), site, title, published)
 
     def _utf8(self, column: str) -> str:
         return f"convert_to({column}, 'UTF8')" if self._database.is_shared else f"CAST({column} AS BLOB)"
@@ -58,7 +58,7 @@ class Bodies:
         return self._database.stream(query, pages.start, pages.stop, *values)
 
 
-class Pair(NamedTuple):
+class CitationCount(NamedTuple):
     site: str
     source: str
     citations: int
@@ -68,29 +68,28 @@ class Pair(NamedTuple):
     by_handle: int
 
 
-class Pairs:
+class CitationCounts:
     """One run's counts. They are in a temporary file, as tweets can bring millions of accounts."""
 
     def __init__(self) -> None:
         self._database = Sqlite()
-        self._database.run(
-            f"CREATE TABLE citation_pairs ({', '.join(Pair._fields)}, PRIMARY KEY (site, source)) WITHOUT ROWID"
-        )
+        columns = ", ".join(CitationCount._fields)
+        self._database.run(f"CREATE TABLE citation_pairs ({columns}, PRIMARY KEY (site, source)) WITHOUT ROWID")
 
     def add(self, pairs: Iterable[tuple[str | int, ...]]) -> None:
-        sums = ", ".join(f"{name} = {name} + excluded.{name}" for name in Pair._fields[2:])
+        sums = ", ".join(f"{name} = {name} + excluded.{name}" for name in CitationCount._fields[2:])
         with self._database.transaction():
             self._database.insert("citation_pairs", list(pairs), f"ON CONFLICT (site, source) DO UPDATE SET {sums}")
 
     def close(self) -> None:
         self._database.close()
 
-    def __iter__(self) -> Iterator[Pair]:
+    def __iter__(self) -> Iterator[CitationCount]:
         """By site, and then the most cited first."""
         query = "SELECT * FROM citation_pairs ORDER BY site, citations DESC, source"
-        return map(Pair._make, self._database.stream(query))
+        return map(CitationCount._make, self._database.stream(query))
 
     def names(self) -> Iterator[str]:
-        """Of the sites and sources, each once."""
+        """The names of all sites and sources, each once."""
         query = "SELECT site FROM citation_pairs UNION SELECT source FROM citation_pairs ORDER BY 1"
         return (name for (name,) in self._database.stream(query))

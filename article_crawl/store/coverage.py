@@ -10,7 +10,7 @@ from article_crawl.store.url_codec import decode_path
 
 _STORIES = f"({Outcome.ARTICLE:d}, {Outcome.REMOVED:d})"
 _DATED = "documents INDEXED BY documents_by_date WHERE is_article = 1 AND site = ?1"
-# It hops from month to month and counts a range of the index for each, which is much faster than GROUP BY.
+# This query hops from month to month and counts a range of the index for each, which is much faster than GROUP BY.
 # A "~" sorts after all that may follow a month in a date.
 _MONTHS = f"""
     WITH RECURSIVE months (month) AS (
@@ -22,7 +22,7 @@ _MONTHS = f"""
     SELECT month, (SELECT count(*) FROM {_DATED} AND published >= month AND published < month || '~')
     FROM months WHERE month IS NOT NULL ORDER BY month
 """
-# Duplicates and moved articles keep their documents. All of them point at another page.
+# Duplicates and moved articles keep their documents, so _MONTHS counts them. This query finds how many to subtract.
 _SURPLUS = f"""
     SELECT p.site, substr(d.published, 1, 7), count(*) FROM fetches f INDEXED BY fetches_by_target
     CROSS JOIN documents d INDEXED BY documents_dates ON d.page = f.page CROSS JOIN pages p ON p.id = f.page
@@ -35,7 +35,7 @@ _SURPLUS = f"""
 """
 
 
-class Loss(NamedTuple):
+class MissedGroup(NamedTuple):
     """URLs that were skipped or failed in the same way."""
 
     site: int
@@ -58,7 +58,7 @@ class Coverage:
             months[site][month] -= count
         return {site: dict(+counts) for site, counts in months.items()}
 
-    def outermost(self, site: int, month: str, *, is_last: bool = False) -> tuple[int, str]:
+    def first_or_last(self, site: int, month: str, *, is_last: bool = False) -> tuple[int, str]:
         """The page and date of the first or last article of a month that has one."""
         direction = "DESC" if is_last else "ASC"
         return self._database.rows(
@@ -75,18 +75,18 @@ class Coverage:
         for site, routes, count, page in self._database.stream(query):
             yield site, Route(routes), count, page
 
-    def losses(self, sites: Sequence[int]) -> Iterator[Loss]:
-        """Also the sitemaps and feeds that were read only in part, or not the last time."""
+    def missed(self, sites: Sequence[int]) -> Iterator[MissedGroup]:
+        """The skipped and failed URLs, with the sitemaps and feeds whose last reading was partial or failed."""
         for site, outcome, role, *rest in self._database.stream(
             "SELECT site, outcome, role, detail, count(*), min(id), max(id) FROM pages LEFT JOIN fetches ON page = id"
             f" WHERE (outcome >= ? OR (outcome = ? AND detail IS NOT NULL)) AND +site IN {listed(sites)}"
             " GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4 NULLS FIRST",
             *(Outcome.NOT_FOUND, Outcome.LISTING),
         ):
-            yield Loss(site, Outcome(outcome), Role(role), *rest)
+            yield MissedGroup(site, Outcome(outcome), Role(role), *rest)
 
     def failed_pages(self, sites: Sequence[int]) -> Iterator[tuple[int, int, str, Hint]]:
-        """The site, id, path and hints of each."""
+        """The site, id, path and hints of each page whose fetch failed."""
         for site, page, path, hints in self._database.stream(
             "SELECT site, id, path, hints FROM fetches CROSS JOIN pages ON id = page"
             f" WHERE detail IS NOT NULL AND outcome >= ? AND outcome < ? AND role = ? AND site IN {listed(sites)}"
@@ -96,7 +96,7 @@ class Coverage:
             yield site, page, decode_path(path), Hint(hints)
 
     def wanting_browser(self) -> dict[int, int]:
-        """Pages by site."""
+        """How many pages of each site needed a browser when there was none."""
         query = "SELECT site, count(*) FROM fetches CROSS JOIN pages ON id = page WHERE rendering > 1 AND rendering = ?"
         return dict(self._database.rows(f"{query} GROUP BY site", Rendering.WANTED))
 

@@ -21,10 +21,10 @@ _DATES = "documents d INDEXED BY documents_dates"  # a hundredth of the table's 
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """A part of the collection; by default, all its articles. reports/selection.py makes one from typed text."""
+    """A part of the collection; by default, all its articles. analysis.search.selection makes one from text."""
 
     query: Query | None = None
-    regex: str | None = None  # the store leaves this one to its caller
+    regex: str | None = None  # applied by the caller, not in SQL
     sites: tuple[str, ...] = ()  # any of them, or a subdomain
     author: Phrase | None = None
     since: str | None = None  # 2024, 2024-03 or 2024-03-01, by the page's own clock; both ends are included
@@ -50,7 +50,7 @@ class Search:
         return map(record_of, self._database.stream(f"{RECORDS} WHERE {sql} ORDER BY d.page", *values))
 
     def texts(self, selection: Selection) -> Iterator[tuple[int, str | None, Searchable]]:
-        """Each page with its date."""
+        """The id, publication date and searchable content of each selected page."""
         sql, values = self.condition(selection)
         query = "SELECT page, published, title, details, text FROM documents d CROSS JOIN pages p ON p.id = d.page"
         for page, published, *content in self._database.stream(f"{query} WHERE {sql} ORDER BY d.page", *values):
@@ -61,7 +61,7 @@ class Search:
         return int(self._database.value(f"SELECT count(*) FROM (SELECT 1 {source} LIMIT ?) found", *values, most))
 
     def pages_by_date(self, selection: Selection, order: Order, limit: int, offset: int) -> list[int]:
-        """Like `pages` for very many: it merges the sites' dated articles by their own clocks, and sorts nothing."""
+        """Like `pages`, for a large selection. It merges the sites' date indexes, and so omits undated articles."""
         sql, values = self.condition(selection)
         direction = "ASC" if order is Order.OLDEST else "DESC"
         query = (
@@ -85,7 +85,7 @@ class Search:
         return [page for (page,) in self._database.rows(query, *values, *key.values, limit, offset)]
 
     def floor_of_latest(self, selection: Selection, most: int) -> int | None:
-        """For a query with more matches than `most`, the page after which that many are left. It bounds the ranking."""
+        """The page id after which a query has just `most` matches, or None if it has no more than that in all."""
         if selection.query is None or is_negated(selection.query):
             return None
         sql, values = self._index.lookup(selection.query)
@@ -94,7 +94,7 @@ class Search:
         return floor
 
     def condition(self, selection: Selection) -> Condition:
-        """About `documents d` and `pages p`, for the store's other queries too."""
+        """The selection as a WHERE clause over `documents d` and `pages p`."""
         sql, values = self._filters(selection)
         if selection.query is None:
             return Condition(sql, values)
@@ -102,7 +102,7 @@ class Search:
         return Condition(f"{sql} AND {match.sql}", [*values, *match.values])
 
     def _source(self, selection: Selection, needs_dates: bool) -> tuple[str, list[Any], bool]:
-        """FROM and WHERE, and whether they start from the index, which alone can rank."""
+        """The FROM and WHERE clauses, their values, and whether they use the full-text index, which ranking needs."""
         if selection.query is None or is_negated(selection.query):
             sql, values = self.condition(selection)
             documents, narrowing = self._narrowest(selection)
@@ -123,10 +123,8 @@ class Search:
         if selection.all_pages or selection.changed_since is not None:
             return _DATES, []
         index = "documents d INDEXED BY documents_by_date ON d.site = s.id AND is_article = 1"
-        return (
-            f"(SELECT id FROM sites WHERE id IN {listed(self._sites_to_look_at(selection))}) s CROSS JOIN {index}",
-            [],
-        )
+        sites = listed(self._sites_to_look_at(selection))
+        return f"(SELECT id FROM sites WHERE id IN {sites}) s CROSS JOIN {index}", []
 
     def _sites_to_look_at(self, selection: Selection) -> list[int]:
         """A host may belong to the site of its own name, or to one that it is a subdomain of."""

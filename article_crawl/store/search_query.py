@@ -1,4 +1,4 @@
-"""Reads a typed query into a tree that no database's syntax has shaped."""
+"""Parses a user's query into a tree, which each database's search index turns into its own syntax."""
 
 import re
 from collections import deque
@@ -55,7 +55,7 @@ def parse_query(text: str) -> Query:
 
 
 def wanted_phrases(query: Query, is_wanted: bool = True) -> Iterator[Phrase]:
-    """Those that a text matches by having them."""
+    """The phrases that are not negated, which are the ones to highlight."""
     if isinstance(query, Not):
         yield from wanted_phrases(query.part, not is_wanted)
     elif not isinstance(query, Phrase):

@@ -34,7 +34,7 @@ class _Folding(dict[int, str]):
         character = chr(code)
         if _EMOJI.match(character):
             folded = f" {character} "
-        elif unicodedata.category(character)[0] in "PS":  # or ™ would become letters
+        elif unicodedata.category(character)[0] in "PS":  # checked before NFKD, which turns ™ into letters
             folded = " "
         else:
             parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
@@ -70,7 +70,7 @@ def pairs_of(run: str) -> list[str]:
 
 
 def tokens_of(text: str) -> str:
-    """For a tokenizer that handles the case and punctuation of ASCII itself, which is several times faster."""
+    """The text to index. ASCII is left as it is, because the database's tokenizer folds it several times faster."""
     return text if text.isascii() else _BEYOND_ASCII.sub(_tokenize, text)
 
 

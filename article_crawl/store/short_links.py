@@ -30,7 +30,7 @@ class ShortLinks:
         return urls
 
     def tried_at(self, url: str) -> float:
-        """0 if it never was."""
+        """When the link was last requested, or 0."""
         return self._database.value("SELECT tried_at FROM short_links WHERE url = ?", _key(url)) or 0
 
     def origins(self) -> tuple[str, ...]:
@@ -44,17 +44,17 @@ class ShortLinks:
 
 
 def _key(url: str) -> str:
-    """Short enough to be indexed. It starts as the URL does."""
+    """The URL, cut to a length that can be indexed. `origins` relies on its start being kept."""
     return url if len(url) <= LONGEST_KEY else f"{url[:LONGEST_KEY]} {sha256(url.encode()).hexdigest()}"
 
 
 class Waiting(NamedTuple):
     url: str
-    steps: int  # from the article's own link
+    steps: int  # redirects between the article's own link and this one
 
 
 class ShortLinkQueue:
-    """One run's links, in a temporary file. Those that have failed before come last, the latest last of all."""
+    """The links that one run must resolve, in a temporary file. New links come first, then the oldest failures."""
 
     def __init__(self, known: ShortLinks) -> None:
         self._known = known
@@ -77,7 +77,7 @@ class ShortLinkQueue:
         self._database.run("UPDATE short_link_queue SET turn = NULL WHERE url = ?", url)
 
     def waiting(self) -> dict[str, int]:
-        """By host."""
+        """The number of unfinished links on each host."""
         return dict(
             self._database.rows("SELECT host, count(*) FROM short_link_queue WHERE turn IS NOT NULL GROUP BY 1")
         )

@@ -16,7 +16,7 @@ from article_crawl.sources.checker import Checker
 from article_crawl.store import NoCrawl
 from article_crawl.web.checks import Checks
 from article_crawl.web.collection import CollectionPages
-from article_crawl.web.safety import Access, Safety
+from article_crawl.web.safety import Access, AccessControl
 from article_crawl.web.templating import TEMPLATES, page
 
 _STATIC = {each.name: each.read_bytes() for each in files(__package__).joinpath("static").iterdir() if each.is_file()}
@@ -41,7 +41,7 @@ def make_app(config: Config, checker: Checker, access: Access) -> ASGIApp:
         Route("/static/{name}", _static),
     ]
     handlers = dict.fromkeys((HTTPException, CrawlError, ClientDisconnect), _error)
-    return Safety(Starlette(routes=routes, exception_handlers=handlers), access)
+    return AccessControl(Starlette(routes=routes, exception_handlers=handlers), access)
 
 
 async def _static(request: Request) -> Response:

@@ -14,10 +14,8 @@ from starlette.responses import Response
 from article_crawl.analysis.diff import changes
 from article_crawl.analysis.explain import explain
 from article_crawl.analysis.history import article_at, latest_edits
-from article_crawl.analysis.metrics import metrics
-from article_crawl.analysis.overview import overview
-from article_crawl.analysis.search import quick_search, search
-from article_crawl.analysis.selection import Selection, select, selected_records
+from article_crawl.analysis.search.results import quick_search, search
+from article_crawl.analysis.search.selection import select, selected_records
 from article_crawl.analysis.table_files import available_suffixes, write_rows
 from article_crawl.core.config import USUAL_RULES, Config, parse_choice, parse_count
 from article_crawl.core.errors import InputError
@@ -25,8 +23,8 @@ from article_crawl.core.records import RECORD_KEYS, Record
 from article_crawl.core.urls import typed_url
 from article_crawl.frontier.rules_file import read_rules
 from article_crawl.store import open_for_reading
-from article_crawl.store.search import Order
-from article_crawl.web.chart import chart_of
+from article_crawl.store.search import Order, Selection
+from article_crawl.web.overview import chart_of, metrics, overview
 from article_crawl.web.streams import JobLimit, Stream, written_by
 from article_crawl.web.templating import page
 
@@ -75,7 +73,7 @@ class CollectionPages:
         suffix = request.path_params["suffix"]
         if f".{suffix}" not in available_suffixes():
             raise HTTPException(404, f"Exports end in {', '.join(available_suffixes())}.")
-        if unknown := set(request.query_params) - {*_FILTERS, "token"}:  # or a typo would export everything
+        if unknown := set(request.query_params) - {*_FILTERS, "token"}:  # a mistyped filter must not export all
             raise InputError(f"There is no filter {min(unknown)!r}; choose from {', '.join(_FILTERS)}.")
         selection = _selection({name: request.query_params.get(name, "").strip() for name in _FILTERS})
 
@@ -95,7 +93,7 @@ class CollectionPages:
         async def pieces() -> AsyncGenerator[bytes, None]:
             with self._exports.taken():
                 await asyncio.to_thread(refuse_mistakes)
-                yield b""  # a workbook's first byte comes last, and its reader may leave before that
+                yield b""  # starts the response, as a workbook sends nothing until it is complete
                 async with aclosing(written_by(write)) as chunks:
                     async for chunk in chunks:
                         yield chunk

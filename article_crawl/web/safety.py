@@ -24,15 +24,17 @@ _HEADERS = {
 @dataclass(frozen=True, slots=True)
 class Access:
     host: str
-    token: str  # empty: only for names that mean this machine
+    token: str  # if empty, only requests addressed to this machine are answered
 
 
 def access_for(host: str, address: str, token: str) -> Access:
-    """`address` is the one that is listened on."""
+    """Makes up a token if there is none and the server listens on an `address` that is not loopback."""
     return Access(host, token or ("" if ipaddress.ip_address(address).is_loopback else secrets.token_urlsafe(24)))
 
 
-class Safety:
+class AccessControl:
+    """ASGI middleware that checks the host, origin and token of a request, and adds security headers."""
+
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app = app
         self._access = access
@@ -50,7 +52,7 @@ class Safety:
     def _refusal(self, request: Request) -> Response | None:
         headers = request.headers
         host, origin = headers.get("host", "").lower(), headers.get("origin")
-        # Another site can point a name of its own at this machine. It cannot know the token.
+        # DNS rebinding: another site can point a name of its own at this machine, but cannot know the token.
         if not self._access.token and not self._is_own_name(host):
             return PlainTextResponse("This server answers only to localhost.\n", 403)
         is_foreign = origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
@@ -71,7 +73,7 @@ class Safety:
         if not self._access.token:
             return None
         if request.method == "GET" and self._is_token(request.query_params.get("token")):
-            # Moved into a cookie, it stays out of bookmarks and the address bar.
+            # Moved into a cookie, the token stays out of bookmarks and the address bar.
             rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
             path = "/" + request.scope["raw_path"].decode("latin-1").lstrip("/\\")
             response = RedirectResponse(f"{path}?{rest}" if rest else path, 303)

@@ -9,7 +9,7 @@ from contextlib import aclosing, contextmanager
 from typing import Any, BinaryIO
 
 from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 CHUNK_BYTES = 2**16
@@ -37,38 +37,32 @@ class JobLimit:
             self._taken -= 1
 
 
-class Stream(Response):
-    """Unlike Starlette's own, it notices at once that the reader has gone, and not with the next piece."""
+class Stream(StreamingResponse):
+    """Unlike its base, it notices at once that the reader has gone, and closes its generator."""
 
-    def __init__(
-        self, first: bytes, rest: AsyncGenerator[bytes, None], media_type: str, headers: Mapping[str, str] | None
-    ) -> None:
-        self._first = first
-        self._rest = rest
-        self.status_code, self.media_type, self.background = 200, media_type, None
-        self.init_headers(headers)
+    _pieces: AsyncGenerator[bytes, None]
 
     @classmethod
     async def of(
         cls, pieces: AsyncGenerator[bytes, None], media_type: str, headers: Mapping[str, str] | None = None
     ) -> "Stream":
         """What goes wrong before the first piece is raised here, while it can still become an error page."""
-        return cls(await anext(pieces, b""), pieces, media_type, headers)
+        first = await anext(pieces, b"")
+
+        async def body() -> AsyncGenerator[bytes, None]:
+            yield first
+            async for piece in pieces:
+                yield piece
+
+        stream = cls(body(), media_type=media_type, headers=headers)
+        stream._pieces = pieces
+        return stream
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_all() -> None:
-            await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
-            await send({"type": "http.response.body", "body": self._first, "more_body": True})
-            async for piece in self._rest:
-                await send({"type": "http.response.body", "body": piece, "more_body": True})
-            await send({"type": "http.response.body"})
-
-        async def await_leaving() -> None:
-            while (await receive())["type"] != "http.disconnect":
-                pass
-
-        async with aclosing(self._rest):
-            sending, leaving = tasks = [asyncio.create_task(send_all()), asyncio.create_task(await_leaving())]
+        async with aclosing(self._pieces):
+            sending = asyncio.create_task(self.stream_response(send))
+            leaving = asyncio.create_task(self.listen_for_disconnect(receive))
+            tasks = [sending, leaving]
             try:
                 await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             finally:
@@ -80,7 +74,7 @@ class Stream(Response):
 
 
 async def written_by(write: Callable[[BinaryIO, Callable[[], None]], object]) -> AsyncGenerator[bytes, None]:
-    """What a thread writes to a file. It should call its second argument often, which raises once nobody reads."""
+    """Runs `write(file, check)` in a thread and yields what it writes. `check` raises once the reader has gone."""
     loop, room, is_left = asyncio.get_running_loop(), threading.Semaphore(CHUNKS_AHEAD), threading.Event()
     chunks: asyncio.Queue[bytes | None] = asyncio.Queue()
 

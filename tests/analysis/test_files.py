@@ -3,12 +3,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from article_crawl.analysis import sitemaps
 from article_crawl.analysis.cells import cell_text
-from article_crawl.analysis.export import export
+from article_crawl.analysis.export import export, write_sitemap
 from article_crawl.analysis.files import replacing
-from article_crawl.analysis.selection import Selection
 from article_crawl.core.errors import InputError, StorageError
+from article_crawl.store.search import Selection
 
 URLS = [f"https://example.com/{number}?a=1&b=2" for number in range(50_001)]
 
@@ -18,15 +17,15 @@ def locations(path):
 
 
 def test_a_sitemap_is_split_after_fifty_thousand_urls(tmp_path):
-    assert sitemaps.write_sitemap(URLS[:-1], tmp_path / "one.xml", None) == (50_000, [tmp_path / "one.xml"])
-    sitemaps.write_sitemap(URLS, tmp_path / "map.xml", None)
+    assert write_sitemap(URLS[:-1], tmp_path / "one.xml", None) == (50_000, [tmp_path / "one.xml"])
+    write_sitemap(URLS, tmp_path / "map.xml", None)
     assert locations(tmp_path / "map.xml") == ["https://example.com/map-1.xml", "https://example.com/map-2.xml"]
     assert (locations(tmp_path / "map-1.xml"), locations(tmp_path / "map-2.xml")) == (URLS[:-1], URLS[-1:])
 
 
 def test_a_sitemap_is_split_at_the_size_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(sitemaps, "MOST_BYTES", 1000)
-    _, files = sitemaps.write_sitemap(URLS[:100], tmp_path / "map.txt", None)
+    monkeypatch.setattr("article_crawl.analysis.export.MOST_BYTES", 1000)
+    _, files = write_sitemap(URLS[:100], tmp_path / "map.txt", None)
     assert [file.name for file in files] == ["map.txt", "map-2.txt", "map-3.txt", "map-4.txt"]
     assert max(file.stat().st_size for file in files) <= 1000
     assert [url for file in files for url in file.read_text().split()] == URLS[:100]

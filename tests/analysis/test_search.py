@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from article_crawl.analysis import search_scan
-from article_crawl.analysis.search import quick_search, search
-from article_crawl.analysis.selection import select, selected_records
+from article_crawl.analysis.search.results import quick_search, search
+from article_crawl.analysis.search.selection import select, selected_records
 from article_crawl.core.database_url import DatabaseUrl
 from article_crawl.core.errors import InputError
 from article_crawl.core.records import Document, Outcome, Role, Route
@@ -141,7 +140,7 @@ def test_order_and_filters(store):
     ],
 )
 def test_mistakes_are_named(store, monkeypatch, typed, sentence):
-    monkeypatch.setattr(search_scan, "RESERVE_SECONDS", 0.01)
+    monkeypatch.setattr("article_crawl.analysis.search.selection.RESERVE_SECONDS", 0.01)
     with pytest.raises(InputError, match=sentence):
         found(store, **typed)
 

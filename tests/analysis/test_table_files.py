@@ -8,8 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 from scrapy.exporters import JsonLinesItemExporter
 
-from article_crawl.analysis import table_parquet, table_xlsx
+from article_crawl.analysis.table_files import parquet as parquet_writer
 from article_crawl.analysis.table_files import write_table
+from article_crawl.analysis.table_files import xlsx as xlsx_writer
 from article_crawl.core.errors import InputError
 from article_crawl.pipelines.exporters import CsvExporter, JsonLinesExporter
 
@@ -18,7 +19,7 @@ LONG = ["=" + "x" * 32_767, "a" + "😀" * 16_384]
 
 
 def test_a_workbook_keeps_text_as_text_over_several_sheets(tmp_path, monkeypatch):
-    monkeypatch.setattr(table_xlsx, "SHEET_ROWS", 6)
+    monkeypatch.setattr(xlsx_writer, "SHEET_ROWS", 6)
     rows = [{"text": text, "n": 1} for text in [*TEXTS, "a\0\x0b\uffff", *LONG]]
     written = write_table(tmp_path / "t.xlsx", ["text", "n"], rows)
     assert (written.count, written.warning[:11]) == (10, "Cut 2 cells")
@@ -74,8 +75,8 @@ def test_a_json_lines_feed_keeps_scrapys_options_and_types(value, options):
 
 
 def test_parquet_has_types_even_where_the_first_group_has_no_values(tmp_path, monkeypatch):
-    monkeypatch.setattr(table_parquet, "SAMPLE_CHARACTERS", 100)
-    monkeypatch.setattr(table_parquet, "GROUP_BYTES", 100)
+    monkeypatch.setattr(parquet_writer, "SAMPLE_CHARACTERS", 100)
+    monkeypatch.setattr(parquet_writer, "GROUP_BYTES", 100)
     full = {"text": "b", "links": [{"url": "u", "text": "t"}], "word_count": 3, "removed_at": "2024-03-01T00:00:00Z"}
     first = dict.fromkeys(full) | {"text": "a" * 100}
     write_table(tmp_path / "t.parquet", list(full), [first, full])
@@ -87,8 +88,8 @@ def test_parquet_has_types_even_where_the_first_group_has_no_values(tmp_path, mo
 
 
 def test_parquet_gathers_batches_into_row_groups(tmp_path, monkeypatch):
-    monkeypatch.setattr(table_parquet, "BATCH_ROWS", 2)
-    monkeypatch.setattr(table_parquet, "GROUP_BYTES", 5000)
+    monkeypatch.setattr(parquet_writer, "BATCH_ROWS", 2)
+    monkeypatch.setattr(parquet_writer, "GROUP_BYTES", 5000)
     rows = [{"text": f"{number:1000}"} for number in range(13)]
     assert write_table(tmp_path / "t.parquet", ["text"], rows).count == 13
     file = pq.ParquetFile(tmp_path / "t.parquet")

@@ -1,4 +1,4 @@
-"""Finds the articles that cite given sources.
+"""Finds the articles that cite given sources. It reads the store, and writes to it only where short links lead.
 
-Worker processes import the matching code, so only `expansion` may know Scrapy.
+Worker processes import the matching code, so only `expansion` may import Scrapy.
 """

@@ -7,15 +7,13 @@ from typing import NamedTuple
 
 from article_crawl.analysis.citations import twitter
 from article_crawl.analysis.citations.mentions import Mention, MentionIndex
-from article_crawl.analysis.citations.places import PlaceIndex
-from article_crawl.analysis.citations.scope import Source
-from article_crawl.analysis.citations.sentences import sentence_around
-from article_crawl.analysis.citations.words import is_whole, plain, plain_bytes
+from article_crawl.analysis.citations.scope import Source, SourceIndex
+from article_crawl.analysis.citations.text import is_whole, plain, plain_bytes, sentence_around
 from article_crawl.core.urls import hostname, site_name, split_url
 
 _UNNAMED_ACCOUNT = "x.com"  # the source of a tweet whose address names no account
-_MOST_TRIES = 20  # at finding an anchor as whole words
-_NEARBY = 20_000  # bytes after the last anchor
+_MOST_TRIES = 20  # at finding a link's anchor as whole words
+_NEARBY = 20_000  # bytes after the previous anchor, which are searched first
 _MOST_MISSES = 100  # searches of the whole text, so that a page of odd links takes no quadratic time
 
 Links = Sequence[Mapping[str, str]]  # as in a record
@@ -57,7 +55,7 @@ class Found(NamedTuple):
 class Finder:
     def __init__(self, sources: Sequence[Source], options: Options) -> None:
         self._options = options
-        self._places = PlaceIndex(sources)
+        self._sources = SourceIndex(sources)
         self._mentions = MentionIndex(sources, ignore_case=options.ignore_case, any_handle=options.any_twitter)
         self._may_be_cited = lru_cache(maxsize=10_000)(self._is_wanted_host)
 
@@ -98,12 +96,12 @@ class Finder:
         _, _, host, path = url.split("/", 3)
         if host in twitter.HOSTS and (accounts := self._accounts_at("/" + path)):
             return accounts
-        if source := self._places.source_at(host, "/" + path):
+        if source := self._sources.source_at(host, "/" + path):
             return [source]
-        return [_outsider(site_name(host))] if self._has_suffix(host) else ()
+        return [_unlisted_source(site_name(host))] if self._has_suffix(host) else ()
 
     def _is_wanted_host(self, host: str) -> bool:
-        return host in twitter.HOSTS or self._places.has_host(host) or self._has_suffix(host)
+        return host in twitter.HOSTS or self._sources.has_host(host) or self._has_suffix(host)
 
     def _has_suffix(self, host: str) -> bool:
         return bool(self._options.suffixes) and f".{hostname(host)}".endswith(self._options.suffixes)
@@ -112,8 +110,8 @@ class Finder:
         handle = twitter.account_at(path)
         if handle in self._mentions.accounts:
             return self._mentions.accounts[handle]
-        if self._options.any_twitter and (handle or twitter.is_tweet_at(path)):
-            return [_outsider(handle or _UNNAMED_ACCOUNT)]
+        if self._options.any_twitter and (handle or twitter.TWEET_PATH.match(path)):
+            return [_unlisted_source(handle or _UNNAMED_ACCOUNT)]
         return ()
 
     def _ownership(self, url: str) -> Callable[[Source], bool]:
@@ -122,18 +120,18 @@ class Finder:
         if host in twitter.HOSTS:
             handle = twitter.account_at(path)
             return lambda source: source.key == handle or handle in source.handles
-        own, site = self._places.source_at(host, path), f".{site_name(host)}"
+        own, site = self._sources.source_at(host, path), f".{site_name(host)}"
 
         def is_own(source: Source) -> bool:
-            if source.place is None:
+            if source.prefix is None:
                 return f".{source.key}".endswith(site) or site.endswith(f".{source.key}")
-            return own is not None and self._places.is_same_outlet(own, source)
+            return own is not None and self._sources.is_same_outlet(own, source)
 
         return is_own
 
 
 def _mention_hits(mentions: list[Mention], link_hits: list[_Hit]) -> list[_Hit]:
-    """Leaves out those in the anchor of a link to the same source."""
+    """Leaves out a mention that is in the anchor of a link to the same source."""
     anchors: dict[str, set[int]] = {}
     for hit in link_hits:
         if hit.span:
@@ -141,19 +139,19 @@ def _mention_hits(mentions: list[Mention], link_hits: list[_Hit]) -> list[_Hit]:
                 anchors.setdefault(source.key, set()).update(range(*hit.span))
     hits = []
     for start, end, kind, written, listed in mentions:
-        sources = listed or [_outsider(written.lower())]
+        sources = listed or [_unlisted_source(written.lower())]
         if all(anchors[source.key].isdisjoint((start, end - 1)) for source in sources if source.key in anchors):
             hits.append(_Hit((start, end), sources, kind, written))
     return hits
 
 
-def _outsider(key: str) -> Source:
+def _unlisted_source(key: str) -> Source:
     """A source that is not in the scope, but that an option asks for."""
     return Source(key, key)
 
 
 class _Anchors:
-    """Records keep no positions, but their links are in the order of the text, so each is sought after the last."""
+    """Finds where links stand in a text. Records keep no positions, but list the links in the order of the text."""
 
     def __init__(self, text: bytes, links: Links) -> None:
         self._text = text
@@ -165,7 +163,7 @@ class _Anchors:
     def of(self, number: int) -> _Span | None:
         sought = self._links[number]["text"].encode()
         if len(self._text) <= _NEARBY and (start := self._text.find(sought)) == self._text.rfind(sought) >= 0:
-            return start, start + len(sought)  # its only use, so the links before it do not matter
+            return start, start + len(sought)  # the anchor occurs once, so earlier links need not be placed
         for link in self._links[len(self._spans) : number + 1]:
             anchor = link["text"] if link["text"].isascii() else plain(link["text"])
             self._spans.append(self._next(anchor) if anchor else None)

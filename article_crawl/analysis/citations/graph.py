@@ -7,14 +7,16 @@ from xml.sax.saxutils import quoteattr
 
 from article_crawl.analysis.citations.scope import Source
 from article_crawl.analysis.files import replacing
-from article_crawl.store.citing import Pair
+from article_crawl.store.citing import CitationCount
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NODE_COLUMNS = {"in_scope": "boolean", "publisher": "string", "tags": "string"}
 _EDGE_COLUMNS = dict.fromkeys(("articles", "by_link", "by_alias", "by_handle"), "integer")
 
 
-def write_graph(target: Path, nodes: Iterable[str], pairs: Iterable[Pair], sources: Mapping[str, Source]) -> None:
+def write_graph(
+    target: Path, nodes: Iterable[str], pairs: Iterable[CitationCount], sources: Mapping[str, Source]
+) -> None:
     """A site that is also a source is one node, as both have the same key."""
     with replacing(target) as file:
 
@@ -46,7 +48,7 @@ def _node(key: str, source: Source | None) -> str:
     return f"<node id={_quoted(key)} label={_quoted(label)}>{_values(_NODE_COLUMNS, map(_quoted, values))}</node>"
 
 
-def _edge(number: int, pair: Pair) -> str:
+def _edge(number: int, pair: CitationCount) -> str:
     counts = _values(_EDGE_COLUMNS, [f'"{getattr(pair, name)}"' for name in _EDGE_COLUMNS])
     ends = f"source={_quoted(pair.site)} target={_quoted(pair.source)}"
     return f'<edge id="{number}" {ends} weight="{pair.citations}">{counts}</edge>'

@@ -8,10 +8,10 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from article_crawl.analysis.citations import twitter
 from article_crawl.analysis.citations.scope import Source
-from article_crawl.analysis.citations.words import is_whole, spellings
+from article_crawl.analysis.citations.text import is_whole, spellings
 
 _LARGEST_DFA = 150_000  # bytes of patterns. A DFA is the fastest form, but takes about 500 times as much memory.
-# Not a part of name@host, @name@host or @host.com.
+# A handle that is not part of name@host, @name@host or @host.com.
 _HANDLE = re.compile(rf"(?<![\w@])@{twitter.NAME}(?![\w@]|\.[a-z]{{2,4}}\b)".encode())
 _LONGEST_ADDRESS = 300
 _ADDRESS = re.compile(rb"(?:://|\bwww\.|\.[a-z]{2,}/|@[\w.-]*$)[!-~]*$")
@@ -30,16 +30,15 @@ class MentionIndex:
         self._ignore_case = ignore_case
         self._any_handle = any_handle
         self.accounts: dict[str, list[Source]] = {}
-        # Listing the spellings is faster than folding the text, as small letters then leave the automaton at rest.
+        # Listing every spelling is faster than lower-casing the text: most words then start no pattern at all.
         patterns: dict[bytes, dict[Source, None]] = {}
         for source in sources:
             for handle in source.handles:
                 self.accounts.setdefault(handle, []).append(source)
             for alias in source.aliases:
                 for spelling in spellings(alias, ignore_case):
-                    patterns.setdefault(spelling.encode().lower() if ignore_case else spelling.encode(), {})[source] = (
-                        None
-                    )
+                    pattern = spelling.encode().lower() if ignore_case else spelling.encode()
+                    patterns.setdefault(pattern, {})[source] = None
         self._sources = [[], *map(list, patterns.values())]
         form = Implementation.DFA if sum(map(len, patterns)) <= _LARGEST_DFA else Implementation.ContiguousNFA
         self._automaton = BytesAhoCorasick([b"@", *patterns], implementation=form)
@@ -79,9 +78,7 @@ def _is_in_address(text: bytes, start: int) -> bool:
 def _longest(mentions: list[Mention]) -> list[Mention]:
     taken: set[int] = set()
     kept = []
-    for mention in sorted(
-        mentions, key=lambda mention: (mention.start - mention.end, mention.start, not mention.sources)
-    ):
+    for mention in sorted(mentions, key=lambda each: (each.start - each.end, each.start, not each.sources)):
         span = range(mention.start, mention.end)
         if taken.isdisjoint(span):
             taken.update(span)

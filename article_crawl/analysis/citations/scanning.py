@@ -13,7 +13,7 @@ from article_crawl.core.database_url import Place
 from article_crawl.core.errors import StorageError
 from article_crawl.core.records import Record
 from article_crawl.store import connect
-from article_crawl.store.citing import Bodies, Heading
+from article_crawl.store.citing import ArticleHeader, ArticleReader
 from article_crawl.store.database import Database
 from article_crawl.store.search_index import Condition
 from article_crawl.store.short_links import ShortLinks
@@ -23,11 +23,11 @@ COLUMNS = (
     *("kind", "anchor", "link", "short_link", "sentence", "is_self"),
 )
 _MOST_ROWS = 5000  # a batch ends with the article that passes this
-_KIND_PLACES = {"link": 2, "alias": 3, "handle": 4}
+_KIND_PLACES = {"link": 2, "alias": 3, "handle": 4}  # positions in the lists of Batch.counts
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class ScanJob:
     database: Place
     condition: Condition
     sources: list[Source]
@@ -37,30 +37,32 @@ class Job:
 @dataclass(slots=True)
 class Batch:
     rows: list[Record] = field(default_factory=list)
-    counts: dict[tuple[str, str], list[int]] = field(default_factory=dict)  # the numbers of a store.citing.Pair
+    counts: dict[tuple[str, str], list[int]] = field(
+        default_factory=dict
+    )  # the numbers of a store.citing.CitationCount
     read: int = 0
     citing: int = 0
-    rest: range = range(0)  # of the pages, if the batch filled up
+    rest: range = range(0)  # the pages that are left, if the batch filled up
 
 
 class Scanner:
-    def __init__(self, job: Job, database: Database) -> None:
-        self._bodies = Bodies(database, job.condition)
+    def __init__(self, job: ScanJob, database: Database) -> None:
+        self._articles = ArticleReader(database, job.condition)
         self._finder = Finder(job.sources, job.options)
         self._short_links = ShortLinks(database)
         self._short_origins = self._short_links.origins()
 
     def scan(self, pages: range) -> Batch:
         batch = Batch()
-        for page, details, text in self._bodies.within(pages):
+        for page, details, text in self._articles.within(pages):
             batch.read += 1
             record = orjson.loads(details)
             links = record.get("links") or ()
             if comment := record.get("comment"):
                 text = b"%b\n%b" % (comment.encode(), text)
             if found := self._finder.find(text, links, self._expanded(links) if self._short_origins else {}):
-                heading = self._bodies.heading(page)
-                _add(batch, heading, record.get("authors") or [], self._finder.citations(found, heading.url))
+                header = self._articles.header(page)
+                _add(batch, header, record.get("authors") or [], self._finder.citations(found, header.url))
                 if len(batch.rows) >= _MOST_ROWS:
                     batch.rest = range(page + 1, pages.stop)
                     break
@@ -71,30 +73,15 @@ class Scanner:
         return {chain[0]: chain[-1] for chain in chains if len(chain) > 1}
 
 
-def _add(batch: Batch, heading: Heading, authors: list[str], citations: list[Citation]) -> None:
-    url, site, title, published = heading
-    site = twitter.account_of(url) or site  # or all accounts would be one outlet, and one node of the graph
+def _add(batch: Batch, header: ArticleHeader, authors: list[str], citations: list[Citation]) -> None:
+    url, site, title, published = header
+    site = twitter.account_of(url) or site  # each Twitter account counts as an outlet of its own
+    article = (url, site, title, published, authors)
     cited = set()
     for source, kind, anchor, link, short_link, sentence, is_self in citations:
-        batch.rows.append(
-            {
-                "url": url,
-                "site": site,
-                "title": title,
-                "published": published,
-                "authors": authors,
-                "source": source.written,
-                "source_name": source.name,
-                "source_publisher": source.publisher,
-                "source_tags": source.tags,
-                "kind": kind,
-                "anchor": anchor,
-                "link": link,
-                "short_link": short_link,
-                "sentence": sentence,
-                "is_self": is_self,
-            }
-        )
+        about_source = (source.written, source.name, source.publisher, source.tags)
+        citation = (kind, anchor, link, short_link, sentence, is_self)
+        batch.rows.append(dict(zip(COLUMNS, article + about_source + citation, strict=True)))
         counts = batch.counts.setdefault((site, source.key), [0] * 5)
         counts[0] += 1
         counts[1] += source.key not in cited
@@ -115,6 +102,6 @@ def scan_in_worker(pickled_job: bytes, pages: range) -> Batch | StorageError:
 
 @lru_cache(maxsize=1)
 def _scanner(pickled_job: bytes) -> tuple[Scanner, Database]:
-    job: Job = pickle.loads(pickled_job)
+    job: ScanJob = pickle.loads(pickled_job)
     database = connect(job.database)
     return Scanner(job, database), database

@@ -1,15 +1,16 @@
-"""Reads a scope table: the sources whose citations are wanted."""
+"""The scope table, which lists the sources whose citations are wanted, and the source that a URL belongs to."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from article_crawl.analysis.citations import twitter
-from article_crawl.analysis.citations.words import plain
+from article_crawl.analysis.citations.text import plain
 from article_crawl.core.errors import InputError
 from article_crawl.core.tables import Row, read_table
-from article_crawl.core.urls import hostname, split_url, typed_url
+from article_crawl.core.urls import hostname, normalize, split_url, typed_url
 
 _SOURCE_COLUMNS = ("source", "url", "domain")
 _ALIAS_COLUMNS = ("text aliases", "text alias", "aliases")
@@ -25,7 +26,7 @@ Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class UrlPrefix:
     """A site or a part of one, in lower case."""
 
     host: str  # with a port, if only that one is meant
@@ -38,9 +39,9 @@ class Place:
 
 @dataclass(slots=True, eq=False)
 class Source:
-    key: str  # one spelling of its place or handle
+    key: str  # its URL prefix or handle, normalized
     written: str  # as the table has it
-    place: Place | None = None
+    prefix: UrlPrefix | None = None
     name: str = ""
     publisher: str = ""
     tags: list[str] = field(default_factory=list)
@@ -108,8 +109,8 @@ def _site_or_account(written: str) -> Source:
     path, _, query = target.lower().partition("?")
     www = _WWW.match(host)
     path = _FRONT_PAGE.sub("", path).rstrip("/*")
-    place = Place(host[www.end() :] if www else host, path, frozenset(filter(None, query.split("&"))))
-    return Source(str(place), written, place)
+    prefix = UrlPrefix(host[www.end() :] if www else host, path, frozenset(filter(None, query.split("&"))))
+    return Source(str(prefix), written, prefix)
 
 
 def _url(written: str) -> str:
@@ -159,3 +160,60 @@ def _filled(cells: Iterable[str]) -> Iterator[str]:
             text = text[1:]
         if text.lower() not in _PLACEHOLDERS:
             yield text
+
+
+class SourceIndex:
+    """Looks up the source that a URL belongs to."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._by_host: dict[str, dict[str, list[tuple[UrlPrefix, Source]]]] = {}  # then by path
+        entries = [(source.prefix, source) for source in sources if source.prefix]
+        for prefix, source in sorted(entries, key=lambda entry: -len(entry[0].query)):
+            self._by_host.setdefault(prefix.host, {}).setdefault(prefix.path, []).append((prefix, source))
+        self._deepest = max((prefix.path.count("/") for prefix, _ in entries), default=0)
+        self._hosts_above = lru_cache(maxsize=10_000)(self._listed_hosts)
+
+    def has_host(self, host: str) -> bool:
+        return bool(self._listed_hosts(host))
+
+    def source_at(self, host: str, target: str) -> Source | None:
+        """The most specific source: the longest host, and then the longest path."""
+        for listed in self._hosts_above(host):
+            if source := self._on_host(self._by_host[listed], target):
+                return source
+        return None
+
+    def is_same_outlet(self, one: Source, other: Source) -> bool:
+        """The parts of a listed site are one outlet. Those of any other host, such as a blog service, are not."""
+        if one.prefix is None or other.prefix is None or one.prefix.host != other.prefix.host:
+            return one is other
+        return one is other or "" in self._by_host[one.prefix.host]
+
+    def _listed_hosts(self, host: str) -> tuple[str, ...]:
+        name, colon, port = host.rpartition(":") if ":" in host and not host.endswith("]") else (host, "", "")
+        found = []
+        while name:
+            if colon and name + colon + port in self._by_host:
+                found.append(name + colon + port)
+            if name in self._by_host:
+                found.append(name)
+            name = name.partition(".")[2]
+        return tuple(found)
+
+    def _on_host(self, by_path: dict[str, list[tuple[UrlPrefix, Source]]], target: str) -> Source | None:
+        path, _, query = target.lower().partition("?")
+        segments = path.split("/", self._deepest + 1)[: self._deepest + 1]
+        for depth in range(len(segments), 0, -1):
+            for prefix, source in by_path.get("/".join(segments[:depth]), ()):
+                if not prefix.query or prefix.query.issubset(query.split("&")):
+                    return source
+        return None
+
+
+def typed_host(text: str, option: str, example: str) -> str:
+    """The host that a user typed for `option`, spelled as in a normalized URL, with its port if it has one."""
+    typed = text.strip().lstrip("*.")
+    url = normalize(typed if "://" in typed else f"http://{typed}")
+    if url is None or split_url(url)[2] != "/" or "@" in typed:
+        raise InputError(f"{option} takes a name such as {example}, not {text!r}.")
+    return split_url(url)[1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from article_crawl.analysis.citations.places import typed_host
+from article_crawl.analysis.citations.scope import typed_host
 from article_crawl.core.responses import MOST_REDIRECTS
 from article_crawl.core.urls import site_name, split_url
 from article_crawl.store.short_links import ShortLinks
@@ -19,7 +19,7 @@ class Shorteners:
         self.hosts = frozenset(site_name(typed_host(host, "--shortener", "sho.rt")) for host in hosts)
 
     def host_of(self, url: str) -> str | None:
-        """None unless it is a short link. A shortener's front page is none."""
+        """The shortener that `url` is a short link of, or None. A shortener's front page is not a short link."""
         _, host, path = split_url(url)
         return site_name(host) if site_name(host) in self.hosts and path != "/" else None
 

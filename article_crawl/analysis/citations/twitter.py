@@ -12,7 +12,7 @@ _OWN_PAGES = frozenset(
     "notifications oauth privacy rules search settings share signup statuses tos who_to_follow widgets".split()
 )
 _ACCOUNT = re.compile(rf"/intent/(?:user|follow)\?(?:.*&)?screen_name=({NAME})(?:&|$)|/@?({NAME})(?:[/?]|$)")
-_TWEET = re.compile(r"/(?:\w+|i/web)/status(?:es)?/\d")
+TWEET_PATH = re.compile(r"/(?:\w+|i/web)/status(?:es)?/\d")
 
 
 def account_at(path: str) -> str | None:
@@ -20,10 +20,6 @@ def account_at(path: str) -> str | None:
     match = _ACCOUNT.match(path)
     name = match and (match[1] or match[2]).lower()
     return f"@{name}" if name and name not in _OWN_PAGES else None
-
-
-def is_tweet_at(path: str) -> bool:
-    return _TWEET.match(path) is not None
 
 
 def account_of(url: str) -> str | None:

@@ -1,9 +1,9 @@
 """What a line of the rules table, or a site's record of lastmod values, means for the next visit."""
 
 from article_crawl.frontier.policy.revisit import Plan, Planner
+from article_crawl.frontier.policy.revisit.plans import DAY as DAY
 from article_crawl.frontier.policy.rules import Rule
 
-DAY = 86400
 CENTURY = 36525 * DAY
 FALSE_LASTMODS_FORGIVEN = 4
 REMEMBERED_LASTMODS = 60
@@ -26,11 +26,11 @@ def due_by_rule(rule: Rule, plan: Plan, planner: Planner) -> float | None:
 
 
 def lastmod_is_false(true: float, false: float) -> bool:
-    """Honest sites also renew it for a changed tag or picture, so one real edit in five is enough."""
+    """Whether to distrust a site's lastmod. Honest sites renew it for trifles, so one real edit in five is enough."""
     return false > FALSE_LASTMODS_FORGIVEN * max(true, 1)
 
 
 def lastmod_record(true: float, false: float, was_true: bool) -> tuple[float, float]:
-    """The counts after one more visit. Old ones fade, so that a site can lose its name or win it back."""
+    """The counts after one more visit. Old ones fade, so that a site can lose trust or win it back."""
     fading = 1 - 1 / REMEMBERED_LASTMODS
     return true * fading + was_true, false * fading + (not was_true)

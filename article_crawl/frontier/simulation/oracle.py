@@ -7,7 +7,7 @@ from math import exp, inf
 from article_crawl.core.errors import InputError
 from article_crawl.frontier.policy.revisit.adaptive import freshness_gain
 from article_crawl.frontier.policy.revisit.plans import DAY, scatter
-from article_crawl.frontier.simulation.ledger import Ledger, Result, check_budget
+from article_crawl.frontier.simulation.scoring import Result, Scorer, check_budget
 from article_crawl.frontier.simulation.workloads import SimulatedPage, Workload
 
 
@@ -27,16 +27,16 @@ def oracle(workload: Workload, budget: float) -> Result:
         return sum((end - births[number]) / _interval(rate, price) for number, rate in rates.items()) <= revisits
 
     price = exp(_lowest(is_affordable, -25, 25))
-    ledger = Ledger(workload)
+    scorer = Scorer(workload)
     for number, rate in rates.items():
         if births[number] > start:
-            ledger.fetch(number, births[number])
+            scorer.fetch(number, births[number])
         interval = _interval(rate, price)
         now = births[number] + interval * scatter(number)
         while now < end:
-            ledger.fetch(number, now)
+            scorer.fetch(number, now)
             now += interval
-    return ledger.result()
+    return scorer.result()
 
 
 def _true_rate(page: SimulatedPage, start: float, end: float) -> float:

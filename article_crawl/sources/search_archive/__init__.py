@@ -1,1 +1,4 @@
-"""Empties search archives: reads their result lists, and narrows the date window when one stalls."""
+"""Lists all results of a site's search: reads the result pages, and narrows the date window when a list stalls.
+
+Only `walker` and `live_list` download or drive the browser; the rest works on the HTML and dates that they pass in.
+"""

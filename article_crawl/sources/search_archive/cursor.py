@@ -17,12 +17,12 @@ from typing import Any, NamedTuple, Self
 from article_crawl.core.urls import path_hash
 from article_crawl.sources.search_archive.windows import Windows
 
-_TRAIL = 40  # results by which the order is judged
+_TRAIL = 40  # the latest results, by which the list's order is judged
 _VOTERS = 5  # results by which a position is judged, so that two strays cannot move it
-_IN_ORDER = 0.75
-_SLACK = 1  # days
+_IN_ORDER = 0.75  # the share of the trail that must run from new to old
+_SLACK = 1  # days by which the archive's calendar may differ from ours
 _LEAST_CAP = 10  # results: no archive stops its lists sooner
-_MOST_GAPS = 100  # that are kept by date
+_MOST_GAPS = 100  # incomplete days that are remembered
 
 
 class Result(NamedTuple):
@@ -50,8 +50,8 @@ class Cursor:
     status: str = Status.OPEN
     reason: str = ""
     is_complete: bool = False
-    profile: str | None = None  # the shipped one that the markup chose
-    selector: str | None = None  # of the results, as detected
+    profile: str | None = None  # the shipped profile that the page's markup matched
+    selector: str | None = None  # the detected CSS selector of a result
     is_plain: bool = False  # its pages and their next links need no browser
     backlog: int = 0  # articles that were waiting when an ended search was last resumed
     announced: int | None = None
@@ -63,7 +63,7 @@ class Cursor:
     longest: int = 0  # the most results that one window has listed
     is_end_ignored: bool = False
     seam: list[int] | None = None  # a day and a URL's hash
-    is_seam_cut: bool = False  # the window that left it looked cut off
+    is_seam_cut: bool = False  # the window that left the seam looked cut off
     # The rest is about the present window.
     end: int | None = None  # None for the search as it was typed
     page: str | None = None  # where next links have led
@@ -79,7 +79,7 @@ class Cursor:
         return self.page or windows.url(date.fromordinal(self.end) if self.end else None)
 
     def take(self, results: Sequence[Result], are_new: Sequence[bool]) -> None:
-        """Each result of a window is taken once."""
+        """Counts newly listed results. Pass each result only once in a window."""
         self.listed += len(results)
         self.longest = max(self.longest, self.listed)
         self.found += sum(are_new)
@@ -97,7 +97,7 @@ class Cursor:
         del self.trail[:-_TRAIL]
 
     def has_all(self) -> bool:
-        """A round total proves nothing, as it may itself be the cap."""
+        """Whether the announced total was found. A round total proves nothing, as it may be the archive's cap."""
         return self.found == self.announced and (self.found % 1000 != 0 or not self.found)
 
     def reached(self) -> date | None:

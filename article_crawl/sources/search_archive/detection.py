@@ -1,26 +1,80 @@
-"""Finds the list of results on a page that no profile describes."""
+"""Finds the list of results on a page that no profile describes, and the article's link in each result."""
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from article_crawl.sources.search_archive.links import headline_weight, lineage, names_of, target_of
+from article_crawl.core.urls import normalize
 
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_SIDE_PATH = re.compile(r"/(?:by|authors?|autor(?:en)?|auteurs?|profiles?|staff|tags?|topics?|sections?)/[^/]*/?$")
+_SIDE_NAME = re.compile(r"\b(?:author|byline|tags?|category|section|kicker|share|comments?|sponsored)\b")
+_TITLE_NAME = re.compile("title|headline|heading")
 _FURNITURE_NAME = re.compile(
     r"(?:^| )(?:(?:site|page|main|global|right|left)-)?"
     r"(?:nav|navbar|navigation|menu|footer|contentinfo|banner|masthead|sidebar|complementary|rail|breadcrumbs?)(?: |$)"
     r"|\b(?:most-(?:read|popular|viewed)|trending|popular|recommended|related|pagination|pager|facets?|cookie)\b"
 )
 _RESULT_NAME = re.compile("result|search|treffer")
-_PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*(?:\d\w*[A-Za-z]\w*)?")  # not post-123
+_PLAIN_NAME = re.compile(
+    r"[A-Za-z][A-Za-z_-]*(?:\d\w*[A-Za-z]\w*)?"
+)  # a class or id without a serial number, unlike post-123
 _PASSING_CLASS = re.compile("first|last|odd|even|active|load|^(?:is|has|tag|category|format)-")
 _LEAST_WEIGHT = 0.2
 _MOST_LINKS = 3000
 _DEEPEST = 60
 
 _Chain = list[LexborNode]  # from a node up to the body
+
+
+def self_and_ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    """A node and its ancestors within the body."""
+    current: LexborNode | None = node
+    while current is not None and current.tag not in ("body", "html", "-document"):
+        yield current
+        current = current.parent
+
+
+def names_of(node: LexborNode) -> str:
+    attributes = node.attributes
+    names = " ".join(attributes.get(name) or "" for name in ("class", "id", "role", "rel", "data-testid"))
+    return names.lower().replace("_", "-")
+
+
+def target_of(anchor: LexborNode, base: str) -> str | None:
+    href = (anchor.attributes.get("href") or "").strip()
+    return normalize(href, base) if href and not href.startswith("#") else None
+
+
+def headline_weight(anchor: LexborNode, url: str) -> float:
+    """From 0 to about 3: how much a link looks like a headline."""
+    text = anchor.text().strip() or anchor.attributes.get("aria-label") or anchor.attributes.get("title") or ""
+    weight = min(len(text), 60) / 60 + 0.01
+    near = [node for node, _ in zip(self_and_ancestors(anchor), range(3), strict=False)]
+    if any(node.tag in _HEADINGS for node in near) or anchor.css_first(",".join(_HEADINGS)):
+        weight += 1.5
+    elif any(_TITLE_NAME.search(names_of(node)) for node in near[:2]):
+        weight += 1
+    is_wrapper = len(near) > 1 and near[1].tag in ("span", "p")
+    is_aside = _SIDE_PATH.search(url) or any(_SIDE_NAME.search(names_of(node)) for node in near[: 1 + is_wrapper])
+    return weight / 10 if is_aside else weight
+
+
+def article_link(result: LexborNode, base: str, selector: str | None) -> str | None:
+    anchors = result.css("a[href]")
+    if selector:
+        chosen = (
+            node if node.tag == "a" else node.css_first("a[href]") or node.parent for node in result.css(selector)
+        )
+        anchors = [anchor for anchor in chosen if anchor is not None]
+    links = [(anchor, url) for anchor in anchors if (url := target_of(anchor, base))]
+    links = [link for link in links if "sponsored" not in (link[0].attributes.get("rel") or "")]
+    if len(links) > 1:
+        return max(links, key=lambda link: headline_weight(*link))[1]
+    return links[0][1] if links else None
 
 
 def is_furniture(chain: _Chain) -> bool:
@@ -30,7 +84,7 @@ def is_furniture(chain: _Chain) -> bool:
         if _FURNITURE_NAME.search(names_of(node)):
             return True
         if node.tag == "header":
-            is_in_item = any(outer.tag in ("article", "li", "main") for outer in lineage(node))
+            is_in_item = any(outer.tag in ("article", "li", "main") for outer in self_and_ancestors(node))
             if not is_in_item and not (node.parent and _RESULT_NAME.search(names_of(node.parent))):
                 return True
     return False
@@ -43,7 +97,7 @@ def result_selector(tree: LexborHTMLParser, url: str, base: str) -> str | None:
         target = target_of(anchor, base)
         if target is None or _is_same_search(target, url):
             continue
-        chain = list(islice(lineage(anchor), _DEEPEST))
+        chain = list(islice(self_and_ancestors(anchor), _DEEPEST))
         if (weight := headline_weight(anchor, target)) >= _LEAST_WEIGHT and not is_furniture(chain):
             weight *= 3 if any(_RESULT_NAME.search(names_of(node)) for node in chain[:6]) else 1
             families[tuple(node.tag for node in chain)].setdefault(target, (chain, weight))
@@ -53,13 +107,13 @@ def result_selector(tree: LexborHTMLParser, url: str, base: str) -> str | None:
 
 
 def _is_same_search(target: str, url: str) -> bool:
-    """Another page, order or filter of it. Articles such as /?p=12 share only the path."""
+    """Whether a link is another page, order or filter of the search. Articles such as /?p=12 share only the path."""
     (path, _, query), (own_path, _, own_query) = target.partition("?"), url.partition("?")
     return target == url or (path == own_path and not set(query.split("&")).isdisjoint(own_query.split("&")))
 
 
 def _lists(headlines: list[tuple[_Chain, float]]) -> list[tuple[list[_Chain], float]]:
-    """Widens headlines to their results, and parts those that stand in unlike containers."""
+    """Widens headlines to their results, and splits them into lists by their kind of container."""
     chains = [chain for chain, _ in headlines]
     level = 0
     while level + 1 < len(chains[0]) and chains[0][level].tag not in ("li", "article", "tr"):
@@ -74,7 +128,7 @@ def _lists(headlines: list[tuple[_Chain, float]]) -> list[tuple[list[_Chain], fl
 
 
 def _selector(tree: LexborHTMLParser, items: list[_Chain]) -> str:
-    """The shortest that matches nothing in the page's furniture or within a result."""
+    """The shortest selector of the items that matches nothing in the page's furniture or within a result."""
     own = {chain[0].mem_id for chain in items}
     containers = {chain[1].mem_id for chain in items if len(chain) > 1}
     steps: list[str] = []
@@ -88,14 +142,14 @@ def _selector(tree: LexborHTMLParser, items: list[_Chain]) -> str:
     strangers = {"nav", "aside", "footer"}
     for node in tree.css(selector):
         if node.parent and node.parent.mem_id not in containers:
-            marks = (_step([outer]) for outer in lineage(node.parent))
+            marks = (_step([outer]) for outer in self_and_ancestors(node.parent))
             strangers.update(islice((mark for mark in marks if mark not in usual and not mark.isalnum()), 1))
     exclusions = ", ".join(f"{mark} *" for mark in sorted(strangers - usual))
     return f"{selector}:not({exclusions})" if exclusions else selector
 
 
 def _step(nodes: list[LexborNode]) -> str:
-    """What the nodes have in common."""
+    """One step of a selector: the nodes' tag, and a class or id that they all have."""
     marks: Counter[str] = Counter()
     for node in nodes:
         attributes = node.attributes

@@ -48,7 +48,7 @@ class LiveList:
         self._config = config
         self._turn = turn
         self._description = {"result": result, "button": button, "more": wording.MORE, "next": wording.NEXT}
-        self.has_button = False  # that can be clicked
+        self.has_button = False  # an enabled "show more" button is on the page
         self._offers_more = False  # a button is there, though it may be disabled
 
     async def harvest(self, seconds: float = 0) -> list[str]:
@@ -58,7 +58,7 @@ class LiveList:
         return list(answer["fresh"])
 
     async def grow(self) -> list[str] | Halt:
-        """Nothing, if the page wants to go to another."""
+        """Clicks or scrolls, and returns the HTML of the new results. There are none if the page navigates away."""
         silences = refusals = 0
         is_offered, refusal = False, ""
         while silences < _SILENT_TRIES and refusals < _REFUSED_TRIES:
@@ -78,7 +78,7 @@ class LiveList:
         return Halt(StopReason.STUCK if refusal or (is_offered and self._offers_more) else StopReason.RAN_OUT, refusal)
 
     async def _await_answer(self, is_clicked: bool) -> list[str]:
-        """The time in which a request is open does not count against the patience."""
+        """Waits up to SEARCH_PATIENCE for new results, not counting the time in which a request is open."""
         tab, patience = self._tab, self._config.search_patience
         quiet_since = time.monotonic()
         deadline = quiet_since + patience + self._config.download_timeout

@@ -48,7 +48,7 @@ def shipped_profiles() -> dict[str, Profile]:
 
 
 def load_profile(name: str) -> Profile:
-    """From a file, or one of those that are shipped."""
+    """The profile in the file `name`, or the shipped profile of that name."""
     path, shipped = Path(name).expanduser(), shipped_profiles()
     if name.lower() in shipped and not path.is_file():
         return shipped[name.lower()]

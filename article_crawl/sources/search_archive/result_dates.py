@@ -31,7 +31,7 @@ class ResultDates:
         return None
 
     def _candidates(self, result: LexborNode, url: str, near: date | None) -> Iterator[date | None]:
-        """The surest first."""
+        """The dates that a result may have, the most reliable first."""
         marked = result.css(self._selector or _DATE_ELEMENTS)[:5]
         for node in marked:
             if stamp := node.attributes.get("datetime") or node.attributes.get("content"):

@@ -12,13 +12,19 @@ from article_crawl.extraction.nesting import tame
 from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.sources.search_archive import wording
 from article_crawl.sources.search_archive.cursor import Result
-from article_crawl.sources.search_archive.detection import is_furniture, result_selector
-from article_crawl.sources.search_archive.links import article_link, lineage, names_of, target_of
+from article_crawl.sources.search_archive.detection import (
+    article_link,
+    is_furniture,
+    names_of,
+    result_selector,
+    self_and_ancestors,
+    target_of,
+)
 from article_crawl.sources.search_archive.profiles import Profile, shipped_profiles
 from article_crawl.sources.search_archive.result_dates import ResultDates
 
 _LONGEST_STATUS = 200
-_MOST_NODES = 5000  # that are looked at for a total or a next link
+_MOST_NODES = 5000  # elements that are searched for a total or a next link
 
 
 class ResultPage:
@@ -46,7 +52,7 @@ class ResultPage:
         return self._read(self._tree.css(selector), profile, near)
 
     def results_from(self, fragments: Iterable[str], profile: Profile, near: date | None) -> list[Result]:
-        """Of results that this page loaded later."""
+        """Reads the HTML of the results that the page loaded later."""
         wrapped = (f"<table>{html}</table>" if html.startswith(("<tr", "<td")) else html for html in fragments)
         return self._read(
             (body for html in wrapped if (body := LexborHTMLParser(tame(decode(html))).body)), profile, near
@@ -65,9 +71,9 @@ class ResultPage:
         for node in self._tree.css("h1, h2, h3, p, div, span, output")[:_MOST_NODES]:
             if node.text(deep=False).strip() and len(text := node.text(separator=" ").strip()) <= _LONGEST_STATUS:
                 total = wording.total_in(text)
-                if total is None or (total == 0 and inside):  # a notice that is kept ready, and hidden
+                if total is None or (total == 0 and inside):  # a hidden "no results" notice beside real results
                     continue
-                chain = list(lineage(node))
+                chain = list(self_and_ancestors(node))
                 is_quoted = any(each.mem_id in inside or each.tag in ("a", "button", "label") for each in chain)
                 if not is_quoted and not is_furniture(chain):
                     return total
@@ -100,7 +106,9 @@ class ResultPage:
 
     def _more_controls(self, selector: str) -> Iterator[LexborNode]:
         for node in self._tree.css(selector)[-_MOST_NODES:]:
-            if wording.is_more(wording.label(node.text()[:_LONGEST_STATUS])) and not is_furniture(list(lineage(node))):
+            if wording.is_more(wording.label(node.text()[:_LONGEST_STATUS])) and not is_furniture(
+                list(self_and_ancestors(node))
+            ):
                 yield node
 
     def _ids(self, selector: str | None) -> set[int]:
@@ -110,10 +118,10 @@ class ResultPage:
 def _is_next_link(anchor: LexborNode, results: set[int]) -> bool:
     text = anchor.text().strip()
     labels = (text, anchor.attributes.get("aria-label") or "", anchor.attributes.get("title") or "")
-    names = " ".join(names_of(node) for node in islice(lineage(anchor), 2))
+    names = " ".join(names_of(node) for node in islice(self_and_ancestors(anchor), 2))
     is_named = "next" in names.replace("-", " ").split() and len(text) < 20
     if not (is_named or text in ("›", ">", "→") or any(wording.is_next(wording.label(each)) for each in labels)):
         return False
     return "disabled" not in names and not any(
-        node.mem_id in results or node.tag == "aside" for node in lineage(anchor)
+        node.mem_id in results or node.tag == "aside" for node in self_and_ancestors(anchor)
     )

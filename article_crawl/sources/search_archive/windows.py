@@ -33,7 +33,7 @@ class Windows:
         return bool(self._end_name and self._format)
 
     def url(self, end: date | None) -> str:
-        """Without an end, the whole search."""
+        """The search's URL up to the day `end`, or the whole search without one."""
         changes: dict[str, str | None] = dict(parse_qsl(self._profile.sort or ""))
         if end and self._end_name and self._format:
             changes |= dict.fromkeys(_PAGE_NUMBERS)
@@ -51,7 +51,7 @@ def _date_parameter(typed: dict[str, str], names: re.Pattern[str]) -> str | None
 
 
 def _format_of(values: list[str], stated: str | None) -> str | None:
-    """None if the values leave it open, as 01/02/2024 does."""
+    """The date format of the values, or None if it is ambiguous, as for 01/02/2024."""
     if stated and (not values or _read(values[0], stated)):
         return stated
     if not values:
@@ -87,7 +87,7 @@ def _write(day: date, form: str) -> str:
 
 
 def _with_parameters(url: str, changes: dict[str, str | None]) -> str:
-    """The other parameters keep their bytes, which need not be UTF-8."""
+    """Sets parameters, or removes those given as None. The others keep their bytes, which need not be UTF-8."""
     start, _, query = url.partition("?")
     pairs, added = [], dict(changes)
     for pair in filter(None, query.split("&")):

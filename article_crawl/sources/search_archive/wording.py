@@ -46,7 +46,7 @@ _NOTHING = re.compile(r"\bno (?:search )?(?:results|matches)\b|keine (?:treffer|
 
 
 def label(text: str) -> str:
-    """Without arrows and other ornaments."""
+    """A button's or link's text in lower case, without arrows and other ornaments."""
     return re.sub(r"^\W+|\W+$", "", " ".join(text.lower().split()))
 
 

@@ -88,7 +88,7 @@ def _count(database: Database, table: str) -> int:
 
 
 def _hand_over_leases(target: Postgres) -> None:
-    """Those of a killed crawl go to a worker that is long dead, so the first live one puts them back in the queue."""
+    """Gives a killed crawl's leases to an expired worker, so that the first live one puts them back in the queue."""
     if _count(target, "leases"):
         worker = Workers(target).join("on SQLite", run="", expires=0)
         hosts = "SELECT host FROM leases JOIN pages p ON p.id = page"

@@ -3,15 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from article_crawl.analysis.citations.finder import Finder, Options
-from article_crawl.analysis.citations.scope import Place, Source
-from article_crawl.analysis.citations.sentences import REACH
-from article_crawl.analysis.citations.words import plain
+from article_crawl.analysis.citations.scope import Source, UrlPrefix
+from article_crawl.analysis.citations.text import REACH, plain
 from article_crawl.core.urls import normalize
 
 
 def site(key, *aliases, handles=()):
     host, slash, path = key.partition("/")
-    return Source(key, key, Place(host, slash + path), aliases=list(aliases), handles=list(handles))
+    return Source(key, key, UrlPrefix(host, slash + path), aliases=list(aliases), handles=list(handles))
 
 
 SOURCES = [
@@ -22,7 +21,7 @@ SOURCES = [
     site("blogs.example/bo"),
     site("127.0.0.1:8001"),
     site("xn--bcher-kva.example"),
-    Source("video", "video", Place("video.example", "/watch", frozenset(["v=1"]))),
+    Source("video", "video", UrlPrefix("video.example", "/watch", frozenset(["v=1"]))),
     Source("@reporter", "@reporter", handles=["@reporter"]),
 ]
 

@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from article_crawl.frontier.policy.revisit import POLICY_NAMES
 from article_crawl.frontier.policy.revisit.plans import DAY
+from article_crawl.frontier.policy.revisit.policies import POLICY_NAMES
 from article_crawl.frontier.simulation import SimulatedPage, Workload, load_workload, oracle, simulate
-from article_crawl.frontier.simulation.ledger import Ledger
+from article_crawl.frontier.simulation.scoring import Scorer
 
 
 @pytest.fixture(scope="module")
@@ -21,9 +21,9 @@ def test_the_score_of_a_case_worked_by_hand():
         SimulatedPage(5 * DAY, [], listed_on=0),  # found on day 6
         SimulatedPage(8 * DAY, [], listed_on=0, unlisted_at=9 * DAY),
     ]
-    ledger = Ledger(Workload(pages, 0, 10 * DAY, 1))
-    assert [ledger.fetch(0, 3 * DAY), ledger.fetch(0, 6 * DAY), ledger.fetch(1, 6 * DAY)] == [True, False, False]
-    result = ledger.result()
+    scorer = Scorer(Workload(pages, 0, 10 * DAY, 1))
+    assert [scorer.fetch(0, 3 * DAY), scorer.fetch(0, 6 * DAY), scorer.fetch(1, 6 * DAY)] == [True, False, False]
+    result = scorer.result()
     assert result.freshness == pytest.approx(1 - (2 + 1 / 2 + 1 / 3 + 2 / 3) / 10)
     assert (result.changes, result.changes_caught, result.articles, result.articles_missed) == (3, 1, 2, 1)
     assert (result.fetches_per_day, result.minutes_to_find) == pytest.approx((0.3, 1440))

@@ -1,19 +1,11 @@
-"""When to look at a stored page again. The crawler and the simulator both drive this Planner."""
+"""When to look at a stored page again. The crawler and the simulator both drive this Planner.
+
+It is pure: the time is an argument, and plans are kept by the caller's Schedule.
+"""
 
 from article_crawl.frontier.policy.revisit.budget import default_budget
 from article_crawl.frontier.policy.revisit.planner import Planner
 from article_crawl.frontier.policy.revisit.plans import Plan, Schedule
-from article_crawl.frontier.policy.revisit.policies import POLICY_NAMES, Heritrix, Nutch, Policy, Uniform, Visit
+from article_crawl.frontier.policy.revisit.policies import Policy, Visit
 
-__all__ = [
-    "POLICY_NAMES",
-    "Heritrix",
-    "Nutch",
-    "Plan",
-    "Planner",
-    "Policy",
-    "Schedule",
-    "Uniform",
-    "Visit",
-    "default_budget",
-]
+__all__ = ["Plan", "Planner", "Policy", "Schedule", "Visit", "default_budget"]

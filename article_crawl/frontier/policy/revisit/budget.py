@@ -6,8 +6,8 @@ from article_crawl.frontier.policy.revisit.plans import DAY
 
 LOG_PRICE_LIMIT = 25.0
 LARGEST_PRICE_STEP = 0.5
-NOISE_FETCHES = 300  # a small budget must not chase chance
-LEVEL_PULL = 0.3
+NOISE_FETCHES = 300  # damps the price steps of a small budget, whose demand is mostly noise
+LEVEL_PULL = 0.3  # how strongly the bucket's level moves the demand that is aimed at
 ROUNDING = 1e-6
 
 
@@ -17,7 +17,7 @@ def default_budget(pages: int) -> float:
 
 
 @dataclass(slots=True)
-class Account:
+class BudgetAccount:
     refilled_at: float
     tokens: float
     log_price: float = 0.0
@@ -60,5 +60,5 @@ class Account:
 
 
 def _later(noted: float, now: float) -> float:
-    """Passes begin at different times, and none may earn the time between anew. A clock set back is obeyed."""
+    """The later time, so that no stretch earns tokens twice. A clock that was set back by a day or more wins."""
     return noted if now < noted < now + DAY else now

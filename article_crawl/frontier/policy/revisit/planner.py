@@ -7,7 +7,7 @@ from math import exp, inf, log
 from typing import Any
 
 from article_crawl.core.errors import InputError
-from article_crawl.frontier.policy.revisit.budget import LOG_PRICE_LIMIT, Account
+from article_crawl.frontier.policy.revisit.budget import LOG_PRICE_LIMIT, BudgetAccount
 from article_crawl.frontier.policy.revisit.estimator import Estimator
 from article_crawl.frontier.policy.revisit.plans import (
     DAY,
@@ -30,9 +30,9 @@ LONGEST_RETRY = 30 * DAY
 EXPLORING_SHARE = 0.5  # of the budget
 EXPLORING_BACKOFF = 1.5
 SMALL_CHANGE, SUDDEN_CHANGE = log(1.02), log(1.25)
-PRICE_STEPS = 1024  # of the logarithm, on each side of zero
+PRICE_STEPS = 1024  # the grid on which the log price is searched, on each side of zero
 PRICE_STEP = LOG_PRICE_LIMIT / PRICE_STEPS
-GUESSES = 6
+GUESSES = 6  # secant steps in that search
 
 
 class Planner:
@@ -47,12 +47,12 @@ class Planner:
         self.restore(pages, memory, now)
 
     def restore(self, pages: int, memory: dict[str, Any] | None, now: float) -> None:
-        """From a snapshot."""
+        """Takes up the state that `snapshot` returned, or starts afresh without one."""
         memory = memory or {}
         self.pages = pages
         self._estimator = Estimator(memory.get("estimator"))
         self._policy = load_policy(self._chosen_policy, self._estimator)
-        self._account = Account(**memory["account"]) if memory else Account(now, max(self.budget / 24, 1.0))
+        self._account = BudgetAccount(**memory["account"]) if memory else BudgetAccount(now, max(self.budget / 24, 1.0))
         # The price suits this many visits per page and day, and was fitted to a sample of this size.
         self._priced_share: float = memory.get("priced_share", 0.0)
         self._priced_sample: int = memory.get("priced_sample", 0)
@@ -212,7 +212,7 @@ class Planner:
 
 
 def _last_positive(falling: Callable[[int], float], start: int, low: int, high: int) -> int:
-    """Each value is costly, so this follows the slope from `start`, and halves the range only where that fails."""
+    """The last step at which `falling` is positive. Calls are costly, so it tries secant steps before bisecting."""
     step, slope = start, -PRICE_STEP / 2
     previous: tuple[int, float] | None = None
     for tries in count(1):

@@ -39,8 +39,8 @@ class History:
     is_entrance: bool = False
     interval_owner: int = 0  # a checksum of the name of the policy that set the interval
     interval: float = 0.0
-    articles: float = 0.0  # new ones that its links led to
-    article_days: float = 0.0  # the time in which they came
+    articles: float = 0.0  # new articles that its links led to
+    article_days: float = 0.0  # the days over which those articles appeared
     likelihoods: Sequence[float] = (1.0,) * len(RATES)  # of the visits, at each rate; the highest is 1
 
     @classmethod

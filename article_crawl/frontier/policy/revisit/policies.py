@@ -69,8 +69,8 @@ _BUILT_IN: dict[str, type[Policy]] = {"nutch": Nutch, "heritrix": Heritrix, "uni
 POLICY_NAMES = ("adaptive", *_BUILT_IN)
 
 
-class Scaled:
-    """Gives a Policy the same face as Adaptive."""
+class ScaledPolicy:
+    """Adapts a Policy to the interface that the planner uses, scaling its intervals by the price of a fetch."""
 
     def __init__(self, name: str, policy: Policy, estimator: Estimator) -> None:
         self._name = name
@@ -101,7 +101,7 @@ class Scaled:
         return history.interval if history.interval_owner == self._owner else self._policy.initial
 
 
-def load_policy(policy: str | Policy, estimator: Estimator) -> Adaptive | Scaled:
+def load_policy(policy: str | Policy, estimator: Estimator) -> Adaptive | ScaledPolicy:
     if policy == "adaptive":
         return Adaptive(estimator)
     name = policy_name(policy)
@@ -111,7 +111,7 @@ def load_policy(policy: str | Policy, estimator: Estimator) -> Adaptive | Scaled
         seconds = getattr(policy, setting)
         if not isinstance(seconds, int | float) or not 1e-3 <= seconds < inf:
             raise InputError(f"The revisit policy {name} needs a positive number of seconds as its {setting}.")
-    return Scaled(name, policy, estimator)
+    return ScaledPolicy(name, policy, estimator)
 
 
 def policy_name(policy: str | Policy) -> str:

@@ -9,10 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from article_crawl.core.errors import InputError
-from article_crawl.frontier.policy.revisit import POLICY_NAMES, Planner, default_budget
+from article_crawl.frontier.policy.revisit import Planner, default_budget
 from article_crawl.frontier.policy.revisit.planner import _last_positive
 from article_crawl.frontier.policy.revisit.plans import DAY, HOUR
-from article_crawl.frontier.simulation.schedule import MemorySchedule
+from article_crawl.frontier.policy.revisit.policies import POLICY_NAMES
+from article_crawl.frontier.simulation.replay import MemorySchedule
 
 START = 1.7e9
 LONG_AGO = START - 1000 * DAY

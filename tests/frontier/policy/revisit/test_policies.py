@@ -3,9 +3,10 @@ import math
 import pytest
 
 from article_crawl.core.errors import InputError
-from article_crawl.frontier.policy.revisit import Heritrix, Nutch, Planner, Policy, Uniform, Visit
+from article_crawl.frontier.policy.revisit import Planner, Policy, Visit
 from article_crawl.frontier.policy.revisit.adaptive import LONGEST_DAYS, SHORTEST_DAYS, days_until_worth
 from article_crawl.frontier.policy.revisit.plans import DAY
+from article_crawl.frontier.policy.revisit.policies import Heritrix, Nutch, Uniform
 
 
 @pytest.mark.parametrize(

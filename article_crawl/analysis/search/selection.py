@@ -1,11 +1,15 @@
 """Chooses a part of the collection, in the same way for the commands, the web page and the Python API."""
 
 import re
+import time
 from collections.abc import Iterable, Iterator
 from datetime import date
+from itertools import islice
 
-from article_crawl.analysis.search_scan import Scanner
+import regex
+
 from article_crawl.core.errors import InputError
+from article_crawl.core.patterns import compile_pattern
 from article_crawl.core.records import Record
 from article_crawl.core.urls import site_name, split_url, typed_url
 from article_crawl.store import Store
@@ -14,9 +18,9 @@ from article_crawl.store.search_index import Searchable
 from article_crawl.store.search_query import LONGEST_QUERY, Phrase, parse_query
 from article_crawl.store.search_words import words_of
 
-__all__ = ["Selection", "select", "selected_records"]
-
 _PERIOD = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
+SECONDS_PER_CHARACTER = 1e-5  # far more than a plain pattern needs
+RESERVE_SECONDS = 2.0
 
 
 def select(
@@ -28,12 +32,12 @@ def select(
     since: str | None = None,
     until: str | None = None,
 ) -> Selection:
-    """Checks what a person typed."""
+    """A Selection from the text that a user typed. Raises InputError for a mistake in it."""
     first, last = _period("--since", since), _period("--until", until)
     if first and last and first[: len(last)] > last:
         raise InputError(f"--since {first} is later than --until {last}.")
     if regex is not None:
-        Scanner(regex)
+        RegexScanner(regex)  # refuses a bad pattern
     return Selection(
         query=None if query is None else parse_query(query),
         regex=regex,
@@ -48,7 +52,7 @@ def selected_records(store: Store, selection: Selection) -> Iterator[Record]:
     records = store.search.records(selection)
     if selection.regex is None:
         return records
-    scanner = Scanner(selection.regex)
+    scanner = RegexScanner(selection.regex)
     return (record for record in records if scanner.finds(_searchable(record)))
 
 
@@ -73,3 +77,32 @@ def _period(option: str, text: str | None) -> str | None:
         raise InputError(
             f"{option} must be a year, month or day, such as 2024, 2024-03 or 2024-03-01, not {text!r}."
         ) from None
+
+
+class RegexScanner:
+    """Looks for a user's regular expression in many texts, and raises InputError if it is too slow.
+
+    Each text earns time by its length, and a slow one draws on a reserve. Skipping it would make the count wrong.
+    """
+
+    def __init__(self, source: str) -> None:
+        if not source:
+            raise InputError("The regular expression is empty.")
+        self._pattern = compile_pattern(source, "The pattern", regex.IGNORECASE | regex.MULTILINE)
+        self._seconds = RESERVE_SECONDS
+
+    def finds(self, content: Searchable) -> bool:
+        texts = (content.text, content.title, content.comment, *content.authors)
+        return any(self.spans(text, 1) for text in texts if text)
+
+    def spans(self, text: str, most: int) -> list[tuple[int, int]]:
+        allowed = min(self._seconds, RESERVE_SECONDS) + len(text) * SECONDS_PER_CHARACTER
+        started = time.process_time()
+        try:
+            spans = [match.span() for match in islice(self._pattern.finditer(text, timeout=allowed), most)]
+        except (TimeoutError, MemoryError):
+            raise InputError(
+                f"The pattern {self._pattern.pattern!r} is too slow; avoid nested repeats, and .* at the start."
+            ) from None
+        self._seconds = max(allowed - (time.process_time() - started), 0.0)
+        return spans

@@ -14,8 +14,8 @@ GROUP_BYTES = 48_000_000
 SAMPLE_CHARACTERS = 8_000_000  # the first batch, which decides the types of unknown columns
 BATCH_CHARACTERS = 1_000_000
 BATCH_ROWS = 20_000
-_ROWS_AT_A_TIME = 64  # a page can end only after so many, and Arrow's 1,024 articles would make it huge
-_ITEM_CHARACTERS = 200  # a guess at a name or a link
+_ROWS_AT_A_TIME = 64  # a Parquet page ends only between these, and Arrow's default of 1,024 makes it huge
+_ITEM_CHARACTERS = 200  # the assumed size of a list item, such as a name or a link
 _TEXT, _NUMBER = pa.string(), pa.int64()
 _NAMES, _TIME = pa.list_(_TEXT), pa.timestamp("ms", "UTC")
 # `published` and `modified` stay text: a timestamp would lose the page's offset, and invent a time for a bare day.
@@ -54,7 +54,7 @@ def write_parquet(file: BinaryIO, columns: Sequence[str], rows: Iterable[Mapping
 
 
 def _batches(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[list[list[Any]]]:
-    """Each is a list of columns. There is at least one."""
+    """The rows in batches, each as a list of columns. Even no rows give one batch."""
     batch: list[list[Any]] = [[] for _ in columns]
     count, room = 0, SAMPLE_CHARACTERS
     for row in rows:

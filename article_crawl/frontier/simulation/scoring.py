@@ -36,7 +36,7 @@ def check_budget(workload: Workload, budget: float) -> None:
         )
 
 
-class Ledger:
+class Scorer:
     def __init__(self, workload: Workload) -> None:
         self._workload = workload
         self._stored_at = {

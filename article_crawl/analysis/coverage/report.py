@@ -1,11 +1,11 @@
-"""How complete each site's collection is. The results are JSON values; coverage_text.py puts them into words."""
+"""How complete each site's collection is. The results are JSON values; text.py puts them into words."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from article_crawl.analysis import coverage_gaps
-from article_crawl.analysis.coverage_stops import SHOWN, Losses, Stops
+from article_crawl.analysis.coverage.gaps import gaps, plausible_series, sudden_start
+from article_crawl.analysis.coverage.stops import SHOWN, MissedUrls, StopCauses
 from article_crawl.core.errors import InputError
 from article_crawl.core.records import Outcome, Route, count_articles, iso_time
 from article_crawl.core.urls import site_name, split_url, typed_url
@@ -17,7 +17,7 @@ _Sites = dict[tuple[int, str], Counter[Outcome]]
 
 
 def articles_per_month(store: Store, names: Sequence[str] = ()) -> dict[str, dict[str, int]]:
-    """By site and month ("2025-03"), oldest first, without the empty months. No names means all sites."""
+    """Counts by site and month ("2025-03"), oldest first, without empty months. No names means all sites."""
     with store.database.snapshot():
         sites = _chosen(store, names)
         months = store.coverage.months([site for site, _ in sites])
@@ -28,18 +28,18 @@ def coverage(store: Store, now: float, names: Sequence[str] = ()) -> Json:
     with store.database.snapshot():
         sites = _chosen(store, names)
         ids = [site for site, _ in sites]
-        months, stops = store.coverage.months(ids), Stops(store, ids, now)
+        months, stops = store.coverage.months(ids), StopCauses(store, ids, now)
         routes: dict[int, dict[Route, tuple[int, int]]] = defaultdict(dict)
         for site, found_by, count, page in store.coverage.routes(ids):
             routes[site][found_by] = (count, page)
-        losses: dict[int, Losses] = defaultdict(Losses)
-        for loss in store.coverage.losses(ids):
-            losses[loss.site].add(loss)
+        missed: dict[int, MissedUrls] = defaultdict(MissedUrls)
+        for group in store.coverage.missed(ids):
+            missed[group.site].add(group)
         reports = []
         for (site, name), outcomes in sites.items():
             articles = count_articles(outcomes)
             all_routes = Route(sum({route for found_by in routes[site] for route in found_by}))
-            causes = stops.of_site(store.sites.get(site), outcomes, losses[site], all_routes)
+            causes = stops.of_site(store.sites.get(site), outcomes, missed[site], all_routes)
             reports.append(
                 {
                     "site": name,
@@ -47,8 +47,8 @@ def coverage(store: Store, now: float, names: Sequence[str] = ()) -> Json:
                     "undated": articles - sum(months[site].values()),
                     **_dates(store, site, months[site], now),
                     "routes": [_route(store, route, routes[site]) for route in all_routes],
-                    "skipped": _reasons(store, [each for each in outcomes if each.is_skip], outcomes, losses[site]),
-                    "failed": _reasons(store, [each for each in outcomes if each.is_failure], outcomes, losses[site]),
+                    "skipped": _reasons(store, [each for each in outcomes if each.is_skip], outcomes, missed[site]),
+                    "failed": _reasons(store, [each for each in outcomes if each.is_failure], outcomes, missed[site]),
                     "stopped": [{"cause": cause, "explanation": sentence} for cause, sentence in causes],
                 }
             )
@@ -65,13 +65,13 @@ def _chosen(store: Store, names: Sequence[str]) -> _Sites:
 
 def _dates(store: Store, site: int, counts: dict[str, int], now: float) -> Json:
     def article(month: str, *, is_last: bool = False) -> Json:
-        page, published = store.coverage.outermost(site, month, is_last=is_last)
+        page, published = store.coverage.first_or_last(site, month, is_last=is_last)
         return {"published": published, "url": store.pages.get(page).url}
 
-    series = coverage_gaps.plausible_series(counts, iso_time(now)[:7])
+    series = plausible_series(counts, iso_time(now)[:7])
     months, values = list(series), list(series.values())
     strays = [month for month in counts if month not in series]
-    start = coverage_gaps.sudden_start(values)
+    start = sudden_start(values)
     return {
         "earliest": article(months[0]) if months else None,
         "latest": article(months[-1], is_last=True) if months else None,
@@ -82,7 +82,7 @@ def _dates(store: Store, site: int, counts: dict[str, int], now: float) -> Json:
         "months": series,
         "gaps": [
             {"from": months[gap.first], "to": months[gap.last], "articles": gap.found, "expected": gap.expected}
-            for gap in coverage_gaps.gaps(values)
+            for gap in gaps(values)
         ],
         "sudden_start": start and {"month": months[start[0]], "rate": start[1], "before": sum(values[: start[0]])},
     }
@@ -98,11 +98,13 @@ def _route(store: Store, route: Route, groups: dict[Route, tuple[int, int]]) -> 
     }
 
 
-def _reasons(store: Store, wanted: list[Outcome], outcomes: Counter[Outcome], losses: Losses) -> list[Json]:
+def _reasons(store: Store, wanted: list[Outcome], outcomes: Counter[Outcome], missed: MissedUrls) -> list[Json]:
     reasons = []
     for outcome in sorted(wanted, key=lambda each: -outcomes[each]):
-        groups = losses.examples(outcome)
-        details = {loss.first_page: loss.detail for loss in groups} | {loss.last_page: loss.detail for loss in groups}
+        groups = missed.examples(outcome)
+        details = {group.first_page: group.detail for group in groups} | {
+            group.last_page: group.detail for group in groups
+        }
         examples = [{"url": store.pages.get(page).url, "detail": detail} for page, detail in details.items()]
         reasons.append({"outcome": outcome.label, "urls": outcomes[outcome], "examples": examples[:SHOWN]})
     return reasons

@@ -23,7 +23,7 @@ class Segment(NamedTuple):
     is_match: bool
 
 
-class Marker:
+class Highlighter:
     def __init__(self, query: Query) -> None:
         patterns = sorted(map(_pattern, wanted_phrases(query)), key=len, reverse=True)
         self._pattern = re.compile("|".join(patterns) or "(?!)")
@@ -41,7 +41,7 @@ class Marker:
 
 
 def segments(text: str, spans: list[Span], start: int = 0, end: int | None = None) -> list[Segment]:
-    """On one line, with an ellipsis where the text goes on."""
+    """text[start:end] as matching and other parts, on one line, with an ellipsis where the text goes on."""
     end = len(text) if end is None else end
     parts, position = [], start
     for first, last in spans:
@@ -69,7 +69,7 @@ def snippet(text: str, spans: list[Span]) -> list[Segment]:
 
 
 def _pattern(phrase: Phrase) -> str:
-    """For text that is folded character by character, which leaves syllables in their parts."""
+    """A regular expression for the phrase in text folded character by character, where syllables stay decomposed."""
     words = phrase.words
     pattern = "" if is_unspaced(words[0]) else f"(?<!{_LETTER})"
     for before, word in zip(("", *words), words, strict=False):

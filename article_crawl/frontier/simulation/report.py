@@ -1,17 +1,30 @@
-"""Draws freshness against fetches. matplotlib is an optional extra."""
+"""A simulation's result in words, and as a plot of freshness against fetches. matplotlib is an optional extra."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 
 from article_crawl.core.errors import InputError, MissingLibrary
-from article_crawl.frontier.simulation.ledger import Result
+from article_crawl.frontier.simulation.scoring import Result
 
 FORMATS = ("png", "svg", "pdf")
 BUDGET_FACTORS = (0.5, 0.7, 1, 1.4, 2)
 
 Curves = Mapping[str, Sequence[Result]]  # by policy
+
+
+def summary_lines(policy: str, budget: float, result: Result) -> Iterator[str]:
+    yield f"Policy          {policy}"
+    yield f"Pages           {result.pages:,}"
+    yield f"Days            {result.days:,.1f}"
+    yield f"Freshness       {result.freshness:.2%}"
+    yield f"Fetches a day   {result.fetches_per_day:,.1f} of {budget:,.1f}"
+    yield f"Changes caught  {result.changes_caught:,} of {result.changes:,}"
+    if result.articles:
+        yield f"New articles    {result.articles:,}, of which {result.articles_missed:,} missed"
+    if result.minutes_to_find is not None:
+        yield f"Time to find    {result.minutes_to_find:,.0f} minutes on average"
 
 
 def plot_format(target: Path) -> str:

@@ -1,4 +1,7 @@
-"""Streams rows into a JSON Lines, CSV, xlsx or Parquet file."""
+"""Streams rows into a JSON Lines, CSV, xlsx or Parquet file. It knows nothing of the store.
+
+The xlsx and Parquet writers need optional libraries, so they are imported only when used.
+"""
 
 import codecs
 import csv
@@ -53,12 +56,12 @@ def write_rows(file: BinaryIO, suffix: str, columns: Sequence[str], rows: Rows) 
     elif suffix == ".csv":
         count = _write_csv(file, columns, rows, cutter)
     elif suffix == ".xlsx":
-        from article_crawl.analysis.table_xlsx import write_xlsx
+        from article_crawl.analysis.table_files.xlsx import write_xlsx
 
         count = write_xlsx(file, columns, rows, cutter)
     else:
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps much that it has freed
-        from article_crawl.analysis.table_parquet import write_parquet
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool holds on to freed memory
+        from article_crawl.analysis.table_files.parquet import write_parquet
 
         count = write_parquet(file, columns, rows)
     return Written(count, cutter.warning)

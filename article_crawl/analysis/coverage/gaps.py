@@ -7,13 +7,13 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 WINDOW = 12  # months that set the rate beside a gap
-THIN = 0.25  # of that rate
-FEWEST_MISSING = 12  # articles: fewer are a holiday, or chance
+THIN = 0.25  # of the rate around it: a month with fewer articles is part of a gap
+FEWEST_MISSING = 12  # articles that a gap must lack; fewer may be a holiday, or chance
 BUSY = 10  # articles a month; a slower site may well start at its usual rate
-FULL_RATE = 0.6
-STRAY_DISTANCE = 60  # empty months
+FULL_RATE = 0.6  # of a site's later rate: first months above this make a sudden start
+STRAY_DISTANCE = 60  # empty months that set a few articles apart as misdated
 STRAY_SHARE = 0.01
-PLACEHOLDER_DISTANCE = 240  # any number of articles may carry 1970-01-01
+PLACEHOLDER_DISTANCE = 240  # empty months that set any number apart, as when many are dated 1970-01-01
 
 
 class Gap(NamedTuple):
@@ -57,7 +57,7 @@ def plausible_series(counts: Mapping[str, int], this_month: str) -> dict[str, in
 
 
 def gaps(series: Sequence[int]) -> list[Gap]:
-    """Stretches that are thin against both what came before and what came after, so a lasting change is none."""
+    """Stretches with far fewer articles than both the months before and after. A lasting drop is not a gap."""
     rates = list(map(min, _missed_rates(series), reversed(_missed_rates(series[::-1]))))
     found = []
     for is_thin, run in groupby(range(len(series)), key=lambda index: rates[index] > 0):

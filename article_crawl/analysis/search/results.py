@@ -1,4 +1,4 @@
-"""Searches the collection."""
+"""Runs a search, and puts its hits into text or JSON."""
 
 import heapq
 import math
@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from article_crawl.analysis.search_scan import Scanner
-from article_crawl.analysis.search_snippets import MOST_MARKS, Marker, Segment, Span, segments, snippet
+from article_crawl.analysis.search.selection import RegexScanner
+from article_crawl.analysis.search.snippets import MOST_MARKS, Highlighter, Segment, Span, segments, snippet
 from article_crawl.analysis.wording import counted
 from article_crawl.core.records import timestamp_of
 from article_crawl.store import Store
@@ -33,18 +33,18 @@ class Results:
     total: int
     offset: int
     hits: list[Hit]
-    has_more: bool = False  # than `total` says
-    is_partial: bool = False  # only the pages that were found last were looked at
+    has_more: bool = False  # there are more hits than `total`
+    is_partial: bool = False  # only the most recently found pages were searched
 
 
 def search(
     store: Store, selection: Selection, order: Order = Order.RELEVANCE, limit: int = 10, offset: int = 0
 ) -> Results:
-    finders: list[Finder] = [Marker(selection.query).spans] if selection.query else []
+    finders: list[Finder] = [Highlighter(selection.query).spans] if selection.query else []
     if selection.regex is None:
         total, pages = store.search.count(selection), store.search.pages(selection, order, limit, offset)
     else:
-        scanner = Scanner(selection.regex)
+        scanner = RegexScanner(selection.regex)
         total, pages = _scan(store, selection, scanner, order, limit + offset)
         pages = pages[offset:]
         finders.append(scanner.spans)
@@ -59,7 +59,7 @@ def quick_search(store: Store, selection: Selection, order: Order, limit: int, o
         return replace(results, has_more=True, is_partial=True)
     if selection.query is None and selection.author is None and store.search.count(selection, most + 1) > most:
         pages = store.search.pages_by_date(selection, order, limit, offset)
-        if len(pages) == limit:  # else the undated ones are needed too
+        if len(pages) == limit:  # a shorter list must be filled up with undated articles
             return Results(most, offset, [_hit(store, page, []) for page in pages], has_more=True)
     return search(store, selection, order, limit, offset)
 
@@ -95,8 +95,8 @@ def result_lines(results: Results) -> Iterator[str]:
     yield f"{found}."
 
 
-def _scan(store: Store, selection: Selection, scanner: Scanner, order: Order, most: int) -> tuple[int, list[int]]:
-    """The count, and the first pages by date."""
+def _scan(store: Store, selection: Selection, scanner: RegexScanner, order: Order, most: int) -> tuple[int, list[int]]:
+    """How many pages match the regular expression, and the first `most` of them by date."""
     total, sign = 0, -1 if order is Order.OLDEST else 1
     best: list[tuple[float, int]] = []
     for page, published, content in store.search.texts(selection):

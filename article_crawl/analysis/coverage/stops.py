@@ -10,13 +10,13 @@ from article_crawl.core.url_shapes import page_number
 from article_crawl.core.urls import site_name, split_url
 from article_crawl.download.chromium import INSTALL_ADVICE
 from article_crawl.store import Store
-from article_crawl.store.coverage import Loss
+from article_crawl.store.coverage import MissedGroup
 from article_crawl.store.queue import Hold
 from article_crawl.store.sites import Site
 
 TWEETS_SITE = "x.com"
 SHOWN = 3
-_LEADS = {
+_ENTRY_POINTS = {
     Role.ROBOTS: ("robots_failed", "robots.txt file"),
     Role.SEED: ("seed_failed", "start page"),
     Role.SITEMAP: ("sitemap_failed", "sitemap"),
@@ -28,24 +28,24 @@ Stop = tuple[str, str]  # a cause for programs, and a sentence
 
 
 @dataclass(slots=True)
-class Losses:
+class MissedUrls:
     """A site's skipped and failed URLs. Only the largest groups are kept, as every URL may fail in its own words."""
 
     urls: Counter[tuple[Outcome, Role]] = field(default_factory=Counter)
-    largest: dict[tuple[Outcome, Role], list[Loss]] = field(default_factory=dict)
+    largest: dict[tuple[Outcome, Role], list[MissedGroup]] = field(default_factory=dict)
 
-    def add(self, loss: Loss) -> None:
-        key = (loss.outcome, loss.role)
-        self.urls[key] += loss.urls
-        self.largest[key] = sorted([*self.largest.get(key, ()), loss], key=lambda each: -each.urls)[:SHOWN]
+    def add(self, group: MissedGroup) -> None:
+        key = (group.outcome, group.role)
+        self.urls[key] += group.urls
+        self.largest[key] = sorted([*self.largest.get(key, ()), group], key=lambda each: -each.urls)[:SHOWN]
 
-    def examples(self, outcome: Outcome) -> list[Loss]:
-        """Those that would have led to more pages come first."""
-        groups = [loss for key, losses in self.largest.items() if key[0] is outcome for loss in losses]
-        return sorted(groups, key=lambda loss: (loss.role is Role.PAGE, -loss.urls))[:SHOWN]
+    def examples(self, outcome: Outcome) -> list[MissedGroup]:
+        """The largest groups. Sitemaps, feeds and start pages come first, as they would have led to more pages."""
+        groups = [group for key, largest in self.largest.items() if key[0] is outcome for group in largest]
+        return sorted(groups, key=lambda group: (group.role is Role.PAGE, -group.urls))[:SHOWN]
 
 
-class Stops:
+class StopCauses:
     def __init__(self, store: Store, sites: Sequence[int], now: float) -> None:
         self._store = store
         coverage = store.coverage
@@ -68,16 +68,16 @@ class Stops:
                 for site in coverage.sites_of_job(job.id) | ({own.id} if own else set()):
                     self._searches[site].append(f"The search {job.name} {cause}.")
 
-    def of_site(self, site: Site, outcomes: Counter[Outcome], losses: Losses, routes: Route) -> list[Stop]:
+    def of_site(self, site: Site, outcomes: Counter[Outcome], missed: MissedUrls, routes: Route) -> list[Stop]:
         """The likeliest causes come first. `routes` are those that found its articles."""
-        stops = [*self._unfinished(site, outcomes), *self._lost_leads(site, losses)]
+        stops = [*self._unfinished(site, outcomes), *self._failed_entry_points(site, missed)]
         if site.scope.is_picked_only and site.name == TWEETS_SITE:
             return [*stops, ("not_crawled", "Its tweets were ingested, so they are as complete as the exports were.")]
         if site.scope.is_picked_only:
             how = " or ".join(words for route, words in _ORIGINS.items() if route in routes) or "asked for singly"
             advice = f"`article-crawl crawl site -a url={site.name}` looks for the rest"
             return [*stops, ("not_crawled", f"The site was never crawled: its pages were {how}. {advice}.")]
-        stops += self._limits(site, outcomes, losses)
+        stops += self._limits(site, outcomes, missed)
         if not any(cause in ("waiting", "hold", "max_pages") for cause, _ in stops):
             ending = "Nothing else is left to fetch." if stops else _EXHAUSTED
             stops.append(("exhausted", ending))
@@ -86,7 +86,7 @@ class Stops:
     def _unfinished(self, site: Site, outcomes: Counter[Outcome]) -> Iterator[Stop]:
         waiting, limit = counted(outcomes[Outcome.WAITING], "URL"), site.scope.max_pages
         is_full = limit is not None and count_towards_max_pages(outcomes) >= limit
-        holds = [hold for hold in self._holds[site.id] if hold.until or not is_full]  # else the limit is the hold
+        holds = [hold for hold in self._holds[site.id] if hold.until or not is_full]  # max_pages is told below
         yield from (("hold", f"{held(hold)}.") for hold in holds[:SHOWN])
         if outcomes[Outcome.WAITING] and is_full:
             yield "max_pages", f"It reached max_pages={limit}, with {waiting} still waiting; raise the limit to go on."
@@ -99,19 +99,19 @@ class Stops:
                 f"{counted(shells, 'page')} needed a browser, and there was none; {INSTALL_ADVICE}.",
             )
 
-    def _lost_leads(self, site: Site, losses: Losses) -> Iterator[Stop]:
-        for role, (cause, noun) in _LEADS.items():
-            keys = [key for key in losses.urls if key[1] is role and not key[0].is_skip]
+    def _failed_entry_points(self, site: Site, missed: MissedUrls) -> Iterator[Stop]:
+        for role, (cause, noun) in _ENTRY_POINTS.items():
+            keys = [key for key in missed.urls if key[1] is role and not key[0].is_skip]
             if keys:
-                lost = counted(sum(losses.urls[key] for key in keys), noun)
-                example = self._example(losses.largest[max(keys, key=losses.urls.__getitem__)][0])
+                lost = counted(sum(missed.urls[key] for key in keys), noun)
+                example = self._example(missed.largest[max(keys, key=missed.urls.__getitem__)][0])
                 yield cause, f"{lost} could not be read, or not in full, such as {example}."
         if site.id in self._failed_next_pages:
             count, first = self._failed_next_pages[site.id]
             example = f"{self._store.pages.get(first).url} ({self._store.fetches.get(first).detail})"
             yield "next_page_failed", f"{counted(count, 'next page')} of a list could not be read, such as {example}."
 
-    def _limits(self, site: Site, outcomes: Counter[Outcome], losses: Losses) -> Iterator[Stop]:
+    def _limits(self, site: Site, outcomes: Counter[Outcome], missed: MissedUrls) -> Iterator[Stop]:
         openings = {
             Outcome.TOO_DEEP: f"The limit depth={site.scope.depth} kept out",
             Outcome.DISALLOWED: "robots.txt forbids",
@@ -119,16 +119,16 @@ class Stops:
             Outcome.TRAP: "The trap guard, which TRAP_BUDGET loosens, kept out",
         }
         for outcome, opening in openings.items():
-            if examples := losses.examples(outcome):
+            if examples := missed.examples(outcome):
                 urls = counted(outcomes[outcome], "URL")
                 yield outcome.label, f"{opening} {urls}, such as {self._example(examples[0])}."
         for seed in self._store.pages.starting_points(site.id) if not outcomes[Outcome.ARTICLE] else ():
             target = self._store.fetches.get(seed.id).target if seed.outcome is Outcome.REDIRECT else None
             if target and (page := self._store.pages.get(target)).outcome is Outcome.OFF_SITE:
                 yield "seed_failed", f"{seed.url} redirects to another site: {page.url}."
-        failed = sum(count for key, count in losses.urls.items() if key[0].is_failure and key[1] is Role.PAGE)
+        failed = sum(count for key, count in missed.urls.items() if key[0].is_failure and key[1] is Role.PAGE)
         if failed := failed - self._failed_next_pages.get(site.id, (0,))[0]:
             yield "pages_failed", f"{counted(failed, 'page')} failed, and any links there went unseen."
 
-    def _example(self, loss: Loss) -> str:
-        return self._store.pages.get(loss.first_page).url + (f" ({loss.detail})" if loss.detail else "")
+    def _example(self, group: MissedGroup) -> str:
+        return self._store.pages.get(group.first_page).url + (f" ({group.detail})" if group.detail else "")
