@@ -77,7 +77,7 @@ DOWNLOADER_MIDDLEWARES_BASE = _scrapy.DOWNLOADER_MIDDLEWARES_BASE | {
     "article_crawl.download.stale.StaleLeases": 990,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}  # Scrapy's own act on a spider's requests, and ours yield only items
-DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
+DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "article_crawl.download.connections.BoundedHandler")
 # The last two open ports. They are left out, not just switched off, or each start would still import them.
 _UNWANTED = ("LogStats", "RemoteControl", "TelnetConsole")
 EXTENSIONS_BASE = {path: order for path, order in _scrapy.EXTENSIONS_BASE.items() if not path.endswith(_UNWANTED)} | {

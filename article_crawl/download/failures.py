@@ -8,8 +8,8 @@ from service_identity import VerificationError
 
 from article_crawl.core.records import Outcome, Problem
 from article_crawl.download.codings import CutShort, Damaged, TooLarge
+from article_crawl.download.connections import HEADER_BYTES, TooManyHeaders
 from article_crawl.download.guard import PrivateAddress
-from article_crawl.download.headers import HEADER_BYTES, TooManyHeaders
 
 _PLAIN_WORDS: dict[type[BaseException], str] = {
     exceptions.CannotResolveHostError: "the host name was not found",

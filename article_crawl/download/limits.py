@@ -8,7 +8,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
-from article_crawl.download.headers import limit_headers
 from article_crawl.extraction.discovery.formats import MAX_LISTING_BYTES
 
 _MEDIA = re.compile(
@@ -24,7 +23,6 @@ class DownloadLimits:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        limit_headers()
         limits = cls(crawler.settings.getint("DOWNLOAD_MAXSIZE"))
         crawler.signals.connect(limits._stop_media, signals.headers_received)
         return limits
