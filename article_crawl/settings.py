@@ -1,60 +1,12 @@
-"""Scrapy settings. docs/settings.md explains the ones meant for users."""
+"""Scrapy settings. Those meant for users are declared in core/config.py, and explained in docs/settings.md."""
 
 import os
 
 from scrapy.settings import default_settings as _scrapy
 
-from article_crawl import __version__
+from article_crawl.core import config as _config
 
-CRAWL_DIR = "crawl-data"
-CRAWL_DATABASE_URL = ""
-LEASE_SECONDS = 60
-WARC_ENABLED = True
-
-USER_AGENT = f"article_crawl/{__version__} (news research crawler)"
-CONCURRENT_REQUESTS = 20
-CONCURRENT_REQUESTS_PER_DOMAIN = 1
-DOWNLOAD_DELAY = 1
-HOST_BANDWIDTH = 0
-HOST_BACKOFF = 0.5
-HOST_PAUSE = 900
-LONGEST_WAIT = 300
-TRAP_BUDGET = 40
-
-RECRAWL_RULES = "recrawl_rules.tsv"
-RECRAWL_POLICY = "adaptive"
-RECRAWL_BUDGET = None
-
-RENDER = "auto"
-RENDER_ALWAYS = ""
-RENDER_NEVER = ""
-RENDER_TIMEOUT = 30
-RENDER_CONCURRENCY = 4
-BROWSER_PATH = ""
-BROWSER_MEMORY_MB = 2048
-SEARCH_RESTART_RESULTS = 5000
-SEARCH_PATIENCE = 10
-
-DOWNLOAD_TIMEOUT = 30
-DNS_TIMEOUT = 10
-DOWNLOAD_MAXSIZE = 10 * 1024 * 1024
-DOWNLOAD_VERIFY_CERTIFICATES = True
-ALLOWED_NETWORKS: list[str] = []
-
-EXTRACTION_WORKERS = 0
-EXTRACTION_TIMEOUT = 5
-EXTRACTION_MEMORY_MB = 1024
-EXTRACTION_OVERRIDES = ""
-
-SERVE_TOKEN = ""
-SUMMARY_FILE = ""
-NOTIFY_WEBHOOK = ""
-NOTIFY_EMAIL = ""
-NOTIFY_FROM = ""
-NOTIFY_SMTP_URL = "smtp://localhost"
-
-PROGRESS_INTERVAL = 10
-LOG_LEVEL = "WARNING"
+globals().update(_config.DEFAULTS)
 
 BOT_NAME = "article_crawl"
 SPIDER_MODULES = ["article_crawl.spiders"]

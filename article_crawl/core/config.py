@@ -1,16 +1,22 @@
-"""The settings that the crawler reads, checked once and typed."""
+"""Declares the users' settings, and checks the values that users type.
+
+To add a setting, give `Config` a field with a `Setting`, and describe it in the docs. settings.py hands the defaults to
+Scrapy.
+"""
 
 import ipaddress
 import json
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self, get_args, get_origin
 
-from article_crawl.core.database_url import Place, parse_database_url
+from article_crawl import __version__
+from article_crawl.core.database_url import DatabaseUrl, Place, parse_database_url
 from article_crawl.core.errors import InputError
 from article_crawl.core.records import timestamp_of
 from article_crawl.core.urls import hostname, site_name
@@ -20,113 +26,8 @@ MEGABYTE = 1024 * 1024
 LARGEST_NUMBER = 10**10  # far more would overflow a date or a column
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
-
-@dataclass(frozen=True, slots=True)
-class HostLimits:
-    delay: float
-    concurrency: int
-    bandwidth: float  # bytes a second; 0 is no cap
-
-
-@dataclass(frozen=True, slots=True)
-class Config:
-    crawl_dir: Path
-    database: Place
-    lease_seconds: float
-    user_agent: str
-    concurrency: int
-    host_limits: HostLimits
-    slots: Mapping[str, HostLimits]
-    download_timeout: float
-    retries: int
-    host_backoff: float
-    host_pause: float
-    longest_wait: float
-    trap_budget: int
-    workers: int
-    extraction_timeout: float
-    extraction_memory: int
-    overrides_file: Path | None
-    recrawl_rules: Path | None
-    recrawl_policy: str
-    recrawl_budget: float  # fetches a day; 0 follows the collection's size
-    render: str
-    render_always: str
-    render_never: str
-    render_timeout: float
-    render_concurrency: int
-    browser_path: str
-    browser_memory: int
-    search_restart_results: int
-    search_patience: float
-    largest_response: int  # 0 is no limit
-    warc_enabled: bool
-    progress_interval: float
-
-    @classmethod
-    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
-        def number(name: str, least: float = 0) -> float:
-            return parse_number(name, settings[name], least)
-
-        def count(name: str, least: int = 0) -> int:
-            return parse_count(name, settings[name], least)
-
-        # Scrapy reads these itself, but would fail late and obscurely.
-        number("DNS_TIMEOUT", 0.001)
-        parse_networks(settings["ALLOWED_NETWORKS"])
-        limits = HostLimits(
-            number("DOWNLOAD_DELAY"), count("CONCURRENT_REQUESTS_PER_DOMAIN", 1), number("HOST_BANDWIDTH")
-        )
-        folder = Path(_text("CRAWL_DIR", settings["CRAWL_DIR"])).expanduser().absolute()
-        url = settings["CRAWL_DATABASE_URL"]
-        return cls(
-            crawl_dir=folder,
-            database=parse_database_url("CRAWL_DATABASE_URL", url) if url else folder,
-            lease_seconds=number("LEASE_SECONDS", 1),
-            user_agent=_text("USER_AGENT", settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]),
-            concurrency=count("CONCURRENT_REQUESTS", 1),
-            host_limits=limits,
-            slots=_slots(settings["DOWNLOAD_SLOTS"], limits),
-            download_timeout=number("DOWNLOAD_TIMEOUT", 0.001),
-            retries=count("RETRY_TIMES"),
-            host_backoff=number("HOST_BACKOFF"),
-            host_pause=number("HOST_PAUSE", 0.1),
-            longest_wait=number("LONGEST_WAIT"),
-            trap_budget=count("TRAP_BUDGET", 1),
-            workers=count("EXTRACTION_WORKERS") or min(os.cpu_count() or 1, 8),
-            extraction_timeout=number("EXTRACTION_TIMEOUT", 0.001),
-            extraction_memory=count("EXTRACTION_MEMORY_MB", 100) * MEGABYTE,
-            overrides_file=Path(settings["EXTRACTION_OVERRIDES"]) if settings["EXTRACTION_OVERRIDES"] else None,
-            recrawl_rules=None if (rules := settings["RECRAWL_RULES"]) in ("", USUAL_RULES) else Path(rules),
-            recrawl_policy=_text("RECRAWL_POLICY", settings["RECRAWL_POLICY"]),
-            recrawl_budget=number("RECRAWL_BUDGET", 0.01) if settings["RECRAWL_BUDGET"] not in (None, "") else 0,
-            render=parse_choice("RENDER", settings["RENDER"], ("auto", "always", "never")),
-            render_always=str(settings["RENDER_ALWAYS"] or ""),
-            render_never=str(settings["RENDER_NEVER"] or ""),
-            render_timeout=number("RENDER_TIMEOUT", 1),
-            render_concurrency=count("RENDER_CONCURRENCY", 1),
-            browser_path=str(settings["BROWSER_PATH"] or ""),
-            browser_memory=count("BROWSER_MEMORY_MB", 100) * MEGABYTE,
-            search_restart_results=count("SEARCH_RESTART_RESULTS", 1),
-            search_patience=number("SEARCH_PATIENCE", 0.1),
-            largest_response=count("DOWNLOAD_MAXSIZE"),
-            warc_enabled=parse_switch("WARC_ENABLED", settings["WARC_ENABLED"]),
-            progress_interval=number("PROGRESS_INTERVAL"),
-        )
-
-    @property
-    def warc_dir(self) -> Path:
-        return self.crawl_dir / "warc"
-
-    def slot_of(self, host: str) -> str:
-        """The key of DOWNLOAD_SLOTS that covers a host, or else the host itself."""
-        if not self.slots:
-            return host
-        names = (host, site_name(host), hostname(host), site_name(hostname(host)))
-        return next((name for name in names if name in self.slots), host)
-
-    def limits_of(self, host: str) -> HostLimits:
-        return self.slots.get(self.slot_of(host), self.host_limits)
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+Parser = Callable[[str, Any], Any]  # takes a setting's name and value; raises InputError
 
 
 def parse_number(name: str, value: Any, least: float = 0) -> float:
@@ -185,14 +86,7 @@ def parse_time(name: str, text: str, now: float) -> float:
         ) from None
 
 
-def _text(name: str, value: Any) -> str:
-    text = str(value or "")
-    if not text.strip() or not text.isprintable():
-        raise InputError(f"{name} must be one line of text, not {value!r}.")
-    return text
-
-
-def parse_networks(value: Any) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
+def parse_networks(value: Any) -> list[Network]:
     networks = []
     for text in (str(each).strip() for each in (value.split(",") if isinstance(value, str) else value or ())):
         try:
@@ -202,19 +96,180 @@ def parse_networks(value: Any) -> list[ipaddress.IPv4Network | ipaddress.IPv6Net
     return networks
 
 
-def _slots(value: Any, default: HostLimits) -> dict[str, HostLimits]:
+def _number(least: float = 0) -> Parser:
+    return partial(parse_number, least=least)
+
+
+def _count(least: int = 0) -> Parser:
+    return partial(parse_count, least=least)
+
+
+def _megabytes(least: int) -> Parser:
+    return lambda name, value: parse_count(name, value, least) * MEGABYTE
+
+
+def _choice(*choices: str) -> Parser:
+    return partial(parse_choice, choices=choices)
+
+
+def _text(name: str, value: Any) -> str:
+    return str(value or "")
+
+
+def _line(name: str, value: Any) -> str:
+    text = _text(name, value)
+    if not text.strip() or not text.isprintable():
+        raise InputError(f"{name} must be one line of text, not {value!r}.")
+    return text
+
+
+def _folder(name: str, value: Any) -> Path:
+    return Path(_line(name, value)).expanduser().absolute()
+
+
+def _file(name: str, value: Any) -> Path | None:
+    return Path(value) if value else None
+
+
+def _rules_file(name: str, value: Any) -> Path | None:
+    return None if value == USUAL_RULES else _file(name, value)
+
+
+def _database_url(name: str, value: Any) -> DatabaseUrl | None:
+    return parse_database_url(name, value) if value else None
+
+
+def _networks(name: str, value: Any) -> list[Network]:
+    return parse_networks(value)
+
+
+def _workers(name: str, value: Any) -> int:
+    return parse_count(name, value) or min(os.cpu_count() or 1, 8)
+
+
+def _budget(name: str, value: Any) -> float:
+    return 0 if value in (None, "") else parse_number(name, value, 0.01)
+
+
+def _slots(name: str, value: Any) -> dict[str, dict[str, Any]]:
     try:
-        slots = {name: dict(slot) for name, slot in (json.loads(value) if isinstance(value, str) else value).items()}
+        return {host: dict(slot) for host, slot in (json.loads(value) if isinstance(value, str) else value).items()}
     except (AttributeError, TypeError, ValueError):
         example = '{"example.com": {"delay": 5}}'
-        raise InputError(f"DOWNLOAD_SLOTS must be JSON such as {example}, not {value!r}.") from None
-    return {
-        name: HostLimits(
-            parse_number(f"The delay of {name} in DOWNLOAD_SLOTS", slot.get("delay", default.delay)),
-            parse_count(
-                f"The concurrency of {name} in DOWNLOAD_SLOTS", slot.get("concurrency", default.concurrency), 1
-            ),
-            parse_number(f"The bandwidth of {name} in DOWNLOAD_SLOTS", slot.get("bandwidth", default.bandwidth)),
-        )
-        for name, slot in slots.items()
+        raise InputError(f"{name} must be JSON such as {example}, not {value!r}.") from None
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """Where a field's value comes from. `default` is as a user would give it, and `parse` holds its type and limit."""
+
+    name: str
+    default: Any
+    parse: Parser
+
+
+@dataclass(frozen=True, slots=True)
+class HostLimits:
+    """The fields' names are also the keys of an entry in DOWNLOAD_SLOTS."""
+
+    delay: Annotated[float, Setting("DOWNLOAD_DELAY", 1, _number())]
+    concurrency: Annotated[int, Setting("CONCURRENT_REQUESTS_PER_DOMAIN", 1, _count(least=1))]
+    bandwidth: Annotated[float, Setting("HOST_BANDWIDTH", 0, _number())]  # bytes a second; 0 is no cap
+
+
+@dataclass(frozen=True, slots=True, repr=False)  # some values are secrets
+class Config:
+    crawl_dir: Annotated[Path, Setting("CRAWL_DIR", "crawl-data", _folder)]
+    database: Annotated[Place, Setting("CRAWL_DATABASE_URL", "", _database_url)]  # without a URL, `crawl_dir`
+    lease_seconds: Annotated[float, Setting("LEASE_SECONDS", 60, _number(least=1))]
+    warc_enabled: Annotated[bool, Setting("WARC_ENABLED", True, parse_switch)]
+
+    user_agent: Annotated[str, Setting("USER_AGENT", f"article_crawl/{__version__} (news research crawler)", _line)]
+    concurrency: Annotated[int, Setting("CONCURRENT_REQUESTS", 20, _count(least=1))]
+    host_limits: HostLimits
+    slots: Annotated[Mapping[str, HostLimits], Setting("DOWNLOAD_SLOTS", {}, _slots)]
+    retries: Annotated[int, Setting("RETRY_TIMES", 2, _count())]
+    host_backoff: Annotated[float, Setting("HOST_BACKOFF", 0.5, _number())]
+    host_pause: Annotated[float, Setting("HOST_PAUSE", 900, _number(least=0.1))]
+    longest_wait: Annotated[float, Setting("LONGEST_WAIT", 300, _number())]
+    trap_budget: Annotated[int, Setting("TRAP_BUDGET", 40, _count(least=1))]
+
+    download_timeout: Annotated[float, Setting("DOWNLOAD_TIMEOUT", 30, _number(least=0.001))]
+    dns_timeout: Annotated[float, Setting("DNS_TIMEOUT", 10, _number(least=0.001))]
+    largest_response: Annotated[int, Setting("DOWNLOAD_MAXSIZE", 10 * MEGABYTE, _count())]  # 0 is no limit
+    verifies_certificates: Annotated[bool, Setting("DOWNLOAD_VERIFY_CERTIFICATES", True, parse_switch)]
+    allowed_networks: Annotated[Sequence[Network], Setting("ALLOWED_NETWORKS", [], _networks)]
+
+    recrawl_rules: Annotated[Path | None, Setting("RECRAWL_RULES", USUAL_RULES, _rules_file)]  # None: the usual file
+    recrawl_policy: Annotated[str, Setting("RECRAWL_POLICY", "adaptive", _line)]
+    recrawl_budget: Annotated[float, Setting("RECRAWL_BUDGET", None, _budget)]  # fetches a day; 0: by the collection
+
+    render: Annotated[str, Setting("RENDER", "auto", _choice("auto", "always", "never"))]
+    render_always: Annotated[str, Setting("RENDER_ALWAYS", "", _text)]
+    render_never: Annotated[str, Setting("RENDER_NEVER", "", _text)]
+    render_timeout: Annotated[float, Setting("RENDER_TIMEOUT", 30, _number(least=1))]
+    render_concurrency: Annotated[int, Setting("RENDER_CONCURRENCY", 4, _count(least=1))]
+    browser_path: Annotated[str, Setting("BROWSER_PATH", "", _text)]
+    browser_memory: Annotated[int, Setting("BROWSER_MEMORY_MB", 2048, _megabytes(least=100))]  # in bytes
+    search_restart_results: Annotated[int, Setting("SEARCH_RESTART_RESULTS", 5000, _count(least=1))]
+    search_patience: Annotated[float, Setting("SEARCH_PATIENCE", 10, _number(least=0.1))]
+
+    workers: Annotated[int, Setting("EXTRACTION_WORKERS", 0, _workers)]
+    extraction_timeout: Annotated[float, Setting("EXTRACTION_TIMEOUT", 5, _number(least=0.001))]
+    extraction_memory: Annotated[int, Setting("EXTRACTION_MEMORY_MB", 1024, _megabytes(least=100))]  # in bytes
+    overrides_file: Annotated[Path | None, Setting("EXTRACTION_OVERRIDES", "", _file)]  # None: the usual file
+
+    progress_interval: Annotated[float, Setting("PROGRESS_INTERVAL", 10, _number())]
+    log_level: Annotated[str, Setting("LOG_LEVEL", "WARNING", _text)]
+    summary_file: Annotated[Path | None, Setting("SUMMARY_FILE", "", _file)]
+    # The form of these is checked where they are used, so that a mistake stops only the commands that need them.
+    serve_token: Annotated[str, Setting("SERVE_TOKEN", "", _text)]
+    notify_webhook: Annotated[str, Setting("NOTIFY_WEBHOOK", "", _text)]
+    notify_email: Annotated[str, Setting("NOTIFY_EMAIL", "", _text)]
+    notify_from: Annotated[str, Setting("NOTIFY_FROM", "", _text)]
+    notify_smtp_url: Annotated[str, Setting("NOTIFY_SMTP_URL", "smtp://localhost", _text)]
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        """A setting that is missing has its default. Raises InputError for a value that cannot be used."""
+        given = {**DEFAULTS, **settings}
+        given["USER_AGENT"] = given.get("ROBOTSTXT_USER_AGENT") or given["USER_AGENT"]
+        values, limits = _parsed(cls, given), HostLimits(**_parsed(HostLimits, given))
+        values["database"] = values["database"] or values["crawl_dir"]
+        values["slots"] = {host: _slot_limits(host, slot, limits) for host, slot in values["slots"].items()}
+        return cls(host_limits=limits, **values)
+
+    @property
+    def warc_dir(self) -> Path:
+        return self.crawl_dir / "warc"
+
+    def slot_of(self, host: str) -> str:
+        """The key of DOWNLOAD_SLOTS that covers a host, or else the host itself."""
+        if not self.slots:
+            return host
+        names = (host, site_name(host), hostname(host), site_name(hostname(host)))
+        return next((name for name in names if name in self.slots), host)
+
+    def limits_of(self, host: str) -> HostLimits:
+        return self.slots.get(self.slot_of(host), self.host_limits)
+
+
+def _settings_of(holder: type) -> dict[str, Setting]:
+    """By the name of the field."""
+    return {each.name: get_args(each.type)[1] for each in fields(holder) if get_origin(each.type) is Annotated}
+
+
+def _parsed(holder: type, given: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: setting.parse(setting.name, given[setting.name]) for key, setting in _settings_of(holder).items()}
+
+
+def _slot_limits(host: str, slot: Mapping[str, Any], usual: HostLimits) -> HostLimits:
+    own = {
+        key: setting.parse(f"The {key} of {host} in DOWNLOAD_SLOTS", slot[key])
+        for key, setting in _settings_of(HostLimits).items()
+        if key in slot
     }
+    return replace(usual, **own)
+
+
+DEFAULTS = {each.name: each.default for holder in (Config, HostLimits) for each in _settings_of(holder).values()}

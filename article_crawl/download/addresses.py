@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_network
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_network
+
+from article_crawl.core.config import Network
 
 Address = IPv4Address | IPv6Address
-Network = IPv4Network | IPv6Network
 
 
 class AddressKind(IntEnum):

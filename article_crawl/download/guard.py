@@ -10,8 +10,8 @@ from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
-from article_crawl.core.config import parse_networks
-from article_crawl.download.addresses import Address, AddressKind, Network, classify
+from article_crawl.core.config import Config, Network
+from article_crawl.download.addresses import Address, AddressKind, classify
 from article_crawl.download.resolving import Lookups, PinningResolver
 
 
@@ -36,9 +36,9 @@ class AddressGuard:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         settings = crawler.settings
-        networks = parse_networks(settings["ALLOWED_NETWORKS"])
+        config = Config.from_settings(settings)
         cache_size = settings.getint("DNSCACHE_SIZE") if settings.getbool("DNSCACHE_ENABLED") else 0
-        return cls(networks, Lookups(settings.getfloat("DNS_TIMEOUT"), cache_size))
+        return cls(config.allowed_networks, Lookups(config.dns_timeout, cache_size))
 
     async def process_request(self, request: Request) -> None:
         host = urlparse_cached(request).hostname or ""

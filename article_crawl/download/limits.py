@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
+from article_crawl.core.config import Config
 from article_crawl.extraction.discovery.formats import MAX_LISTING_BYTES
 
 _MEDIA = re.compile(
@@ -23,7 +24,7 @@ class DownloadLimits:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        limits = cls(crawler.settings.getint("DOWNLOAD_MAXSIZE"))
+        limits = cls(Config.from_settings(crawler.settings).largest_response)
         crawler.signals.connect(limits._stop_media, signals.headers_received)
         return limits
 

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from article_crawl.core.config import Config
 from article_crawl.core.errors import InputError
 from article_crawl.core.urls import normalize
 
@@ -23,16 +24,17 @@ Channel = Callable[[Notice], None]
 
 
 def channels_of(settings: Mapping[str, Any]) -> dict[str, Channel]:
+    config = Config.from_settings(settings)
     channels: dict[str, Channel] = {}
-    if webhook := str(settings["NOTIFY_WEBHOOK"] or ""):
+    if webhook := config.notify_webhook:
         if normalize(webhook) is None or "@" in urlsplit(webhook).netloc:
             raise InputError("NOTIFY_WEBHOOK must be an http or https URL without a user name.")
         channels["webhook"] = partial(_post, webhook)
-    if recipients := str(settings["NOTIFY_EMAIL"] or ""):
-        sender = str(settings["NOTIFY_FROM"] or f"article_crawl@{socket.gethostname()}")
+    if recipients := config.notify_email:
+        sender = config.notify_from or f"article_crawl@{socket.gethostname()}"
         if not all("@" in each and each.isprintable() for each in (sender, *recipients.split(","))):
             raise InputError("NOTIFY_EMAIL and NOTIFY_FROM must be e-mail addresses; split several by commas.")
-        channels["e-mail"] = partial(_mail, _smtp_address(str(settings["NOTIFY_SMTP_URL"])), sender, recipients)
+        channels["e-mail"] = partial(_mail, _smtp_address(config.notify_smtp_url), sender, recipients)
     return channels
 
 

@@ -4,9 +4,7 @@ import argparse
 import dataclasses
 import inspect
 import pkgutil
-import re
 from importlib import import_module
-from pathlib import Path
 
 from scrapy.settings import Settings
 from scrapy.utils.misc import walk_modules_iter
@@ -15,7 +13,7 @@ from scrapy.utils.spider import iter_spider_classes
 import article_crawl
 from article_crawl import commands, extraction, settings
 from article_crawl.analysis.citations.scanning import COLUMNS
-from article_crawl.core.config import Config
+from article_crawl.core.config import DEFAULTS, Config
 from article_crawl.core.records import RECORD_KEYS, Outcome
 from article_crawl.sources.checker.rows import Row
 from article_crawl.spiders.base import TERM_ARGUMENTS
@@ -26,13 +24,12 @@ def names():
     """By kind. A name is a tuple of words, from the outermost."""
     spiders = [each for module in walk_modules_iter("article_crawl.spiders") for each in iter_spider_classes(module)]
     command_names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
-    for_users = Path(settings.__file__).read_text().partition("BOT_NAME")[0]
     return {
         "command": [(name,) for name in command_names],
         "flag": [(name, flag) for name in command_names for flag in _own_flags(name)],
         "spider": [(spider.name,) for spider in spiders],
         "argument": [(spider.name, name) for spider in spiders for name in spider.arguments + TERM_ARGUMENTS],
-        "setting": [(name,) for name in re.findall(r"^([A-Z_]+)\b", for_users, re.MULTILINE)],
+        "setting": [(name,) for name in DEFAULTS],
         "route": list(_routes()),
         "record": [(key,) for key in RECORD_KEYS],
         "outcome": [(str(outcome.value), outcome.label) for outcome in Outcome],
