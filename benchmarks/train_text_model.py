@@ -192,7 +192,7 @@ def cross_validate(examples: Sequence[Example], score: Any) -> None:
         model = Model(fit([example for example in examples if example.site % FOLDS != fold]))
         for example in examples:
             if example.site % FOLDS == fold:
-                blocks = find_main_text(example.layout, *example.metadata, model).blocks
+                blocks = find_main_text(example.layout, *example.metadata, model)
                 for tally in (everything, third) if example.site % 3 == 0 else (everything,):
                     tally.add(example.label, {"text": "\n".join(block.text for block in blocks)})
                     tally.seconds.append(0)

@@ -24,7 +24,7 @@ class Scope:
     depth: int | None = None
     max_pages: int | None = None
     subdomains: bool = False
-    is_picked_only: bool = False  # single pages of it were asked for, and no crawl
+    is_picked_only: bool = False  # the user listed single pages of the site, and asked for no crawl of it
 
     def __post_init__(self) -> None:
         for name in ("include", "exclude"):

@@ -13,9 +13,9 @@ _SCHEMES = ("https://", "http://")
 _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
 
 _HOST_NAME = r"(?:[a-z0-9_-]{1,63}\.){0,30}[a-z0-9_-]{1,63}"  # far more labels would not fit in an index
-# Most links leave the URL parser with nothing to tidy.
+# Most links come out of the URL parser with nothing left to tidy.
 _is_tidy = re.compile(rf"https?://{_HOST_NAME}(?::\d+)?/[A-Za-z0-9_.~/,:+=@-]*").fullmatch
-# Most absolute ones need not even go in.
+# Most absolute links are so plain that they need no parser at all.
 _HIGH_BYTE = "[89A-F][0-9A-F]"  # as in the escapes of other scripts' letters
 _PLAIN = rf"[A-Za-z0-9_.~/,:+=@!-]*+(?:%{_HIGH_BYTE}[A-Za-z0-9_.~/,:+=@!-]*+)*+"
 _as_plain = re.compile(rf"(https?://[a-z0-9.:-]{{1,100}}/){_PLAIN}(?:\?({_PLAIN}(?:&{_PLAIN})*+))?").fullmatch

@@ -5,8 +5,9 @@ A page is decoded and parsed once, into a `parsed_page.ParsedPage`. `text`, `dat
 """
 
 from article_crawl.core.records import Link
+from article_crawl.extraction.dates import extract_dates
 from article_crawl.extraction.overrides import Selectors
-from article_crawl.extraction.reader import extract_article, extract_dates
+from article_crawl.extraction.reader import extract_article
 from article_crawl.extraction.results import Article, Dates, FoundDate
 
 __all__ = ["Article", "Dates", "FoundDate", "Link", "Selectors", "extract_article", "extract_dates"]

@@ -15,11 +15,7 @@ _MAX_BASE_LENGTH = 2048  # every relative link repeats it
 
 Attributes = Mapping[str, str | None]
 
-_PLAIN_HOST = r"https?://(?:(?!xn--)[a-z0-9][a-z0-9-]{0,62}+\.){1,5}[a-z]{2,20}+"
-_PLAIN_PATH = r"/[A-Za-z0-9_.,/-]*+"  # without "/.", which may begin a dot segment
-_plain_origin = re.compile(f"({_PLAIN_HOST})/").match
-_is_plain_url = re.compile(_PLAIN_HOST + _PLAIN_PATH).fullmatch
-_is_plain_path = re.compile(f"(?!//){_PLAIN_PATH}").fullmatch
+_is_plain_path = re.compile(r"(?!//)/[A-Za-z0-9_.,/-]*+").fullmatch
 _REFRESH = re.compile(r"""\s*[\d.]++[\s;,]++(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 
 
@@ -29,23 +25,18 @@ class Base:
     def __init__(self, href: str | None, page_url: str) -> None:
         """`href` is that of the page's <base>."""
         self._url = (href and len(href) <= _MAX_BASE_LENGTH and normalize(href, page_url)) or page_url
-        plain = _plain_origin(self._url)
-        self._origin = plain[1] if plain else (normalize("/", self._url) or "").removesuffix("/")
+        self._own_url = normalize(self._url)
+        self._origin = self._own_url[: self._own_url.index("/", len("https://"))] if self._own_url else ""
 
     def resolve(self, href: str) -> str | None:
-        if self._origin and "/." not in href:
+        """Most links are a plain path on the same site, or only a fragment, and need no URL parser."""
+        if self._origin and "/." not in href:  # which may begin a dot segment
             address = href.partition("#")[0]
             if _is_plain_path(path := address.removeprefix(self._origin)):
                 return self._origin + path
-            if _is_plain_url(address):
-                return address
             if href and not address:
                 return self._own_url
         return normalize(href, self._url)
-
-    @cached_property
-    def _own_url(self) -> str | None:
-        return normalize(self._url)
 
 
 class LinkList:
@@ -75,7 +66,7 @@ class LinkList:
 
     def add_tag(self, tag: str, attributes: Attributes, text: str = "", image_alt: str = "") -> None:
         """Add the link that an element makes, if it makes one."""
-        href = _target(tag, attributes)
+        href = link_target(tag, attributes)
         if href is not None:
             if not text or text.isspace():
                 text = _label(attributes) or image_alt
@@ -85,25 +76,35 @@ class LinkList:
         return FoundLinks(self._texts, self._next)
 
     def as_tuple(self) -> tuple[Link, ...]:
-        return self.found().as_tuple
+        return _as_links(self._texts, self._next)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FoundLinks(Sequence[Link]):
-    """Links as plain values until they are read. Hundreds of dataclasses are slow to make and to pickle."""
+    """Reads like a tuple of links, and unpickles as one. Hundreds of dataclasses would be slow to make and pickle."""
 
     texts: dict[str, str]  # by URL
     next_pages: set[str]
 
     @cached_property
-    def as_tuple(self) -> tuple[Link, ...]:
-        return tuple([Link(url, text, url in self.next_pages) for url, text in self.texts.items()])
+    def _links(self) -> tuple[Link, ...]:
+        return _as_links(self.texts, self.next_pages)
 
     def __getitem__(self, index: Any) -> Any:
-        return self.as_tuple[index]
+        return self._links[index]
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def __eq__(self, other: object) -> bool:
+        return other == self._links
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _as_links, (self.texts, self.next_pages)
+
+
+def _as_links(texts: dict[str, str], next_pages: set[str]) -> tuple[Link, ...]:
+    return tuple([Link(url, text, url in next_pages) for url, text in texts.items()])
 
 
 def relations(attributes: Attributes) -> list[str]:
@@ -117,7 +118,7 @@ def _label(attributes: Attributes) -> str:
     return ""
 
 
-def _target(tag: str, attributes: Attributes) -> str | None:
+def link_target(tag: str, attributes: Attributes) -> str | None:
     if tag in ("a", "area"):
         return attributes.get("href") or None
     if tag in ("frame", "iframe"):

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from article_crawl.core.records import Link
 from article_crawl.core.urls import split_url
-from article_crawl.extraction.link_list import FoundLinks, LinkList, relations
+from article_crawl.extraction.link_list import FoundLinks, LinkList, link_target, relations
 from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.tree.outline import Block
 from article_crawl.extraction.tree.tags import ANCHOR_ID, KINDS, TAG_IDS, kind_of
@@ -54,9 +54,8 @@ def refresh_target(page: ParsedPage) -> str | None:
             continue
         is_for_all = node.parent is None or node.parent.tag != "noscript"
         if is_for_all and _AT_ONCE.match(attributes.get("content") or ""):
-            links = LinkList(page.base)
-            links.add_tag("meta", attributes)
-            return next((link.url for link in links.as_tuple() if link.url != page.normal_url), None)
+            url = page.base.resolve(href) if (href := link_target("meta", attributes)) is not None else None
+            return url if url != page.normal_url else None
     return None
 
 
@@ -96,9 +95,8 @@ def feeds(page: ParsedPage, is_article: bool) -> tuple[str, ...]:
         media_type = (attributes.get("type") or "").partition(";")[0].strip().lower()
         label = f"{attributes.get('href')} {attributes.get('title')}".lower()
         is_api = "oembed" in label or "/wp-json/" in label
-        is_feed = media_type in _FEED_TYPES or (
-            media_type in _GENERIC_TYPES and not is_api and _FEED_WORD.search(label)
-        )
+        calls_itself_feed = media_type in _GENERIC_TYPES and not is_api and _FEED_WORD.search(label)
+        is_feed = media_type in _FEED_TYPES or calls_itself_feed
         if is_feed and "alternate" in relations(attributes) and (url := page.resolve(attributes.get("href"))):
             path = split_url(url)[2]
             if not (_COMMENTS_LABEL.search(label) or _COMMENTS_PATH.search(path) or (own_path and own_path in path)):

@@ -1,4 +1,4 @@
-"""Remembers what a function made of the names that a site repeats on every page."""
+"""A cache for functions of the class names and meta keys that a site repeats on every page."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -9,7 +9,7 @@ _MOST_ENTRIES = 8192  # many sites give each post a class of its own, so it alwa
 
 
 class Memo(dict[str, Value]):
-    """A decorator, after which `function[key]` is `function(key)`.
+    """`Memo(function)[key]` is `function(key)`. It also serves as a decorator.
 
     It starts afresh when full. The order that `lru_cache` keeps costs more than the answers it would save.
     """

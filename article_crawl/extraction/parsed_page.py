@@ -12,7 +12,7 @@ from article_crawl.extraction.link_list import Base, relations
 from article_crawl.extraction.metadata.site import Site
 from article_crawl.extraction.nesting import tame
 from article_crawl.extraction.strings import plain, words
-from article_crawl.extraction.text import MainText, find_main_text
+from article_crawl.extraction.text import find_main_text
 from article_crawl.extraction.text.layout import Layout
 from article_crawl.extraction.text.model import trained_model
 from article_crawl.extraction.tree.headline import find_headline
@@ -35,7 +35,7 @@ def _host(url: str) -> str:
 
 
 class ParsedPage:
-    """Fields share the tree, so none may change it."""
+    """The code for every field reads the same tree, so none may change it."""
 
     def __init__(self, body: bytes | str, url: str, content_type: str | None = None) -> None:
         self.url = url
@@ -43,7 +43,7 @@ class ParsedPage:
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
-        # With events, a long <select> takes quadratic time.
+        # With DOM events on, a long <select> takes quadratic time.
         return LexborHTMLParser(tame(self.html), options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
@@ -101,6 +101,9 @@ class ParsedPage:
 
         return max(self.jsonld.articles, key=shared_words)
 
+    def article_string(self, key: str) -> str | None:
+        return next(iter(self.article_strings(key)), None)
+
     def article_strings(self, key: str, inner: str = "name") -> list[str]:
         return self.jsonld.strings(self.article_entity, key, inner)
 
@@ -118,7 +121,7 @@ class ParsedPage:
 
     @cached_property
     def site_name(self) -> str | None:
-        return self.meta.first("og:site_name") or next(iter(self.article_strings("publisher")), None)
+        return self.meta.first("og:site_name") or self.article_string("publisher")
 
     @cached_property
     def site(self) -> Site:
@@ -161,7 +164,8 @@ class ParsedPage:
             url = self.resolve(href)
             return url is not None and url not in own_urls and _host(url) in own_hosts
 
-        return TeaserFinder(self.outline, self.headline, self.declared_titles, is_other_page).find()
+        outline = self.outline
+        return TeaserFinder(outline.blocks, outline.elements, self.headline, self.declared_titles, is_other_page).find()
 
     @cached_property
     def layout(self) -> Layout:
@@ -179,13 +183,13 @@ class ParsedPage:
         )
 
     @cached_property
-    def main_text(self) -> MainText:
+    def main_text(self) -> list[Block]:
         return find_main_text(self.layout, self.declared_summary, self.declared_body, trained_model())
 
     @cached_property
     def credit_ranges(self) -> tuple[range, range]:
         """Where a byline or dateline may be, as block indexes: around the headline, and at the end of the text."""
-        text = self.main_text.blocks
+        text = self.main_text
         top = self.headline.index if self.headline else text[0].index if text else 0
         first_paragraph = next((block.index for block in text if block.index >= top and block.size > 150), top)
         bottom = text[-1].index if text else top

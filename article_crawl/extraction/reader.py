@@ -4,14 +4,14 @@ from datetime import date, datetime
 
 from article_crawl.core.collector import collector_paused
 from article_crawl.extraction import links, overrides
-from article_crawl.extraction.dates import find_dates, find_dates_quickly
-from article_crawl.extraction.metadata import catalogue, fields
+from article_crawl.extraction.dates import find_dates
 from article_crawl.extraction.metadata.authors import find_authors
+from article_crawl.extraction.metadata.fields import declared_fields
 from article_crawl.extraction.metadata.title import find_title
 from article_crawl.extraction.overrides import Selectors
 from article_crawl.extraction.page_kind import is_article
 from article_crawl.extraction.parsed_page import ParsedPage
-from article_crawl.extraction.results import Article, Dates, ExtractedPage
+from article_crawl.extraction.results import Article, ExtractedPage
 from article_crawl.extraction.shell import shell_template
 from article_crawl.extraction.strings import count_words
 
@@ -29,13 +29,6 @@ def extract_article(
     return _read_article(ParsedPage(body, url, content_type), fetched_at, None, selectors)
 
 
-def extract_dates(
-    body: bytes | str, url: str, fetched_at: datetime | None = None, content_type: str | None = None
-) -> Dates:
-    """Read only when a page was published and modified."""
-    return find_dates_quickly(body, url, fetched_at, content_type)
-
-
 @collector_paused()
 def read_page(
     body: bytes | str,
@@ -50,9 +43,8 @@ def read_page(
     page_links = links.page_links(page)  # first, while the processor's cache still holds all the anchors
     article = _read_article(page, fetched_at, listed_at, selectors)
     refresh = None if article.is_article else links.refresh_target(page)
-    return ExtractedPage(
-        article, page_links, links.feeds(page, article.is_article), shell_template(page, article.text), refresh
-    )
+    feeds = links.feeds(page, article.is_article)
+    return ExtractedPage(article, page_links, feeds, shell_template(page, article.text), refresh)
 
 
 def _read_article(
@@ -60,7 +52,7 @@ def _read_article(
 ) -> Article:
     selectors = selectors or Selectors()
     own_body = overrides.body(page, selectors)
-    blocks = own_body or page.main_text.blocks
+    blocks = own_body or page.main_text
     own_date = overrides.published(page, selectors, fetched_at)
     dates = find_dates(page, fetched_at, listed_at)
     text = "\n".join(block.text for block in blocks)
@@ -72,15 +64,9 @@ def _read_article(
         text=text,
         published=published,
         modified=dates.modified,
-        section=fields.section(page),
-        tags=fields.tags(page),
-        **catalogue.catalogue(page),
-        description=fields.description(page),
-        language=fields.language(page),
-        image=fields.image(page),
-        paywalled=fields.paywalled(page),
         canonical_url=page.canonical_url,
         links=links.text_links(page, blocks),
         word_count=count_words(text),
         is_article=bool(own_body and own_date) or is_article(page, title, published),
+        **declared_fields(page),
     )

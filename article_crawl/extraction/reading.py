@@ -1,10 +1,10 @@
 """The work that a worker process does for one response."""
 
 import time
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 import orjson
 
@@ -13,7 +13,6 @@ from article_crawl.core.similarity import fingerprint
 from article_crawl.core.urls import site_name, split_url
 from article_crawl.extraction import Article, FoundDate, Selectors
 from article_crawl.extraction.edits.fingerprint import steady_fingerprint
-from article_crawl.extraction.link_list import FoundLinks
 from article_crawl.extraction.link_scan import scan_links
 from article_crawl.extraction.reader import read_page
 from article_crawl.extraction.results import ExtractedPage
@@ -49,33 +48,23 @@ class Reading:
     feeds: tuple[str, ...] = ()
     listing: "Listing | None" = None
     problem: Problem | None = None
-    signature: int | None = None  # of all that would be stored, so that a response with the same one need not be
-    shell: int | None = None  # a hash of its make, if its scripts have yet to build the page
+    signature: int | None = None  # a hash of all that would be stored; if it is unchanged, nothing need be
+    shell: int | None = None  # a hash of the page's template, if its scripts have yet to build it
     refresh: str | None = None
 
     @property
     def is_shell(self) -> bool:
         return self.shell is not None
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, _all_fields(self)
-
-
-_all_fields = attrgetter(*(field.name for field in fields(Reading)))
-
-
-def _unpickled(document: Document | None, links: tuple[Link, ...] | FoundLinks, *rest: Any) -> Reading:
-    return Reading(document, links.as_tuple if isinstance(links, FoundLinks) else links, *rest)
-
 
 def read_html(download: Download) -> Reading:
     page = _read_page(download)
     document = _document_of(page.article, download)
     site = site_name(split_url(download.url)[1])
-    listed = [] if document.is_article else sorted(url for url in page.found_links.texts if site in split_url(url)[1])
+    listed = [] if document.is_article else sorted(url for url in page.links.texts if site in split_url(url)[1])
     signature = fingerprint(f"{document.is_article} {document.content}", document.canonical_url, *listed)
     shell = None if page.shell is None else fingerprint(page.shell)
-    links = cast("tuple[Link, ...]", page.found_links)  # reads like one, and becomes one on leaving the worker
+    links = cast("tuple[Link, ...]", page.links)  # becomes a tuple on leaving the worker
     return Reading(document, links, page.feeds, signature=signature, shell=shell, refresh=page.refresh)
 
 

@@ -54,12 +54,7 @@ class Article:
 @dataclass(frozen=True, slots=True)
 class ExtractedPage:
     article: Article
-    found_links: FoundLinks
+    links: FoundLinks  # all of them, each once, in document order
     feeds: tuple[str, ...] = ()
-    shell: str | None = None  # set if its scripts have yet to build it, and alike for pages of the same make
+    shell: str | None = None  # set if its scripts have yet to build it; equal for pages of one template
     refresh: str | None = None  # where it sends its readers at once
-
-    @property
-    def links(self) -> tuple[Link, ...]:
-        """All of them, each once, in document order."""
-        return self.found_links.as_tuple

@@ -1,4 +1,4 @@
-"""Tells a page that its scripts have yet to build from one that is merely short."""
+"""Tells a shell, which is a page that its scripts have yet to build, from a page that is merely short."""
 
 import re
 
@@ -25,7 +25,7 @@ _MOUNT_NAME = re.compile(
 _HOOKS = frozenset({"id", "role", "itemprop", "ng-view"})
 _BODY_NAME = re.compile(r"(?:article|story|post|entry)[-_]{0,2}(?:body|content|text|root|container)", re.I)
 _APP_NAME = re.compile(r"_*(?:root|app|next|nuxt|gatsby)")
-_PICTURE = '.entry-content img, [itemprop="articleBody"] img'  # which may be all of a post
+_PICTURE = '.entry-content img, [itemprop="articleBody"] img'  # a post may consist of one picture
 _STAND_IN = re.compile(r"^data:|^$|spin|(?<!up)load|wait|placeholder|skeleton|\.(?:gif|svg)\b", re.I)
 _TEMPLATES = "[v-cloak], [v-for], [ng-bind], [ng-bind-html], [ng-repeat], [x-for]"
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}")
@@ -39,7 +39,7 @@ _LOADING = re.compile(
 
 
 def shell_template(page: ParsedPage, text: str) -> str | None:
-    """None unless the page is a shell; else what shells of the same make share. `text` is its main text."""
+    """For a shell, its scripts and empty boxes, which shells of one template share. `text` is the page's main text."""
     if not _is_shell(page, text):
         return None
     scripts = (node.attributes.get("src") or "inline" for node in page.tree.css(_SCRIPTS))
@@ -72,7 +72,7 @@ def _is_shell(page: ParsedPage, text: str) -> bool:
 
 
 def _is_picture(image: LexborNode) -> bool:
-    """And not a spinner. A doubt costs only a render."""
+    """Whether an image is content rather than a loading spinner. A wrong "no" costs only a needless render."""
     return not _STAND_IN.search(image.attributes.get("src") or "")
 
 

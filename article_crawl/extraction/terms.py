@@ -14,7 +14,7 @@ from article_crawl.core.patterns import compile_pattern
 from article_crawl.core.records import Record
 from article_crawl.core.text import decode
 
-SHARE_OF_DEADLINE = 0.8  # of a worker's: a search that gives up by itself spares its worker
+SHARE_OF_DEADLINE = 0.8  # a search gives up this far into the worker's deadline, so that the worker is not killed
 CONTEXT = 80  # characters on each side of a snippet's match
 LONGEST_MATCH = 200
 _SPACE = re.compile(r"\s+")

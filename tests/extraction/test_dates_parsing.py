@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from article_crawl.extraction.dates import DateReader
+from article_crawl.extraction.dates.parsing import DateReader
 
 NOW = datetime(2025, 3, 10, 12, tzinfo=UTC)
 
@@ -86,7 +86,7 @@ def test_any_string_gives_a_date_or_nothing(pieces, language):
 
 def test_dateparser_itself_is_not_imported():
     code = (
-        "import sys, datetime; from article_crawl.extraction.dates import DateReader;"
+        "import sys, datetime; from article_crawl.extraction.dates.parsing import DateReader;"
         "assert DateReader('de', datetime.datetime(2025, 3, 1)).read('vor 2 Tagen');"
         "assert 'dateparser' not in sys.modules"
     )

@@ -38,3 +38,7 @@ def test_decodes(text, encoding, head, content_type):
 
 def test_utf8_cut_off_in_a_character():
     assert decode(RUSSIAN.encode()[:-2]) == RUSSIAN[:-2] + "\ufffd"
+
+
+def test_a_url_with_a_lone_surrogate_does_no_harm():
+    assert decode(GERMAN.encode("cp1252"), url="https://example.de/\udce4") == GERMAN

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from article_crawl.extraction import extract_article
-from article_crawl.extraction.metadata import fields
 from article_crawl.extraction.metadata.languages import guess_language
 from article_crawl.extraction.parsed_page import ParsedPage
 
@@ -158,8 +157,8 @@ def test_odd_json_values_are_harmless(value):
 
 
 def test_declared_language_beats_the_guess():
-    assert fields.language(ParsedPage(page(), URL)) == "en"
-    assert fields.language(ParsedPage(page(meta("og:locale", "en_GB")), URL)) == "en-GB"
+    assert extract_article(page(), URL).language == "en"
+    assert extract_article(page(meta("og:locale", "en_GB")), URL).language == "en-GB"
 
 
 @pytest.mark.parametrize(

@@ -70,8 +70,8 @@ def test_an_english_page_loads_no_heavy_library():
 
 def check_survives(body, url=URL, content_type=None):
     page = read_page(body, url, NOW, content_type)
-    assert all(link.url.startswith("http") for link in page.links + scan_links(body, url, content_type))
-    stored = orjson.dumps(page, default=list)  # refuses lone surrogates
+    assert all(link.url.startswith("http") for link in (*page.links, *scan_links(body, url, content_type)))
+    stored = orjson.dumps(pickle.loads(pickle.dumps(page)))  # refuses lone surrogates
     assert b"\\u0000" not in stored.replace(b"\\\\", b"")
 
 

@@ -1,4 +1,4 @@
-"""The one reader for the lists and tables that users write."""
+"""The one reader for the lists, tables and INI files that users write. It streams them, and imports only `core`."""
 
 from article_crawl.core.tables.files import read_lines
 from article_crawl.core.tables.rows import Row, read_table

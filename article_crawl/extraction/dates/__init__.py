@@ -19,8 +19,6 @@ from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.results import Dates, FoundDate
 from article_crawl.extraction.strings import plain
 
-__all__ = ["DateReader", "find_dates", "find_dates_quickly"]
-
 FAIR_CONFIDENCE = 0.5  # from here up, the page's own answer stands whatever a feed says
 _LISTING_CONFIDENCE = 0.7  # some feeds renew the date with every edit
 _DECISIVE = frozenset({"json-ld: published", "meta: published_time", "meta: published"})
@@ -29,13 +27,15 @@ _MAX_EVIDENCE = 200
 
 
 def find_dates(page: ParsedPage, fetched_at: datetime | None, listed_at: date | None) -> Dates:
-    """`listed_at` is the date in a feed or sitemap. It fills in, and never colours an answer that the page gives."""
+    """`listed_at` is the date in a feed or sitemap. It is used only where the page's own is missing or doubtful."""
     candidates = find_candidates(ParsedScan(page), fetched_at, lambda _: page)
     return _answer(candidates, fetched_at, listed_at)
 
 
-def find_dates_quickly(body: bytes | str, url: str, fetched_at: datetime | None, content_type: str | None) -> Dates:
-    """Where the scan leaves doubt, only an excerpt of the page is parsed."""
+def extract_dates(
+    body: bytes | str, url: str, fetched_at: datetime | None = None, content_type: str | None = None
+) -> Dates:
+    """Read only when a page was published and modified. At most an excerpt of the page is parsed."""
     scan = Scan(decode(body, content_type, url), url)
     candidates = find_candidates(scan, fetched_at, lambda is_dated: ParsedPage(excerpt(scan, is_dated), url))
     return _answer(candidates, fetched_at, None)

@@ -1,3 +1,5 @@
+"""What one source claims of a page's date."""
+
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from enum import Enum, auto
@@ -15,8 +17,6 @@ class Event(Enum):
 
 @dataclass(slots=True, eq=False)
 class Candidate:
-    """One source's claim."""
-
     event: Event
     value: datetime | date
     method: str
@@ -33,9 +33,8 @@ class Candidate:
         return self.value if isinstance(self.value, datetime) and self.value.tzinfo else None
 
     def agrees_with(self, other: "Candidate") -> bool:
-        return self.day == other.day or self.is_same_minute(other)
-
-    def is_same_minute(self, other: "Candidate") -> bool:
+        if self.day == other.day:
+            return True
         one, two = self.instant, other.instant
         return bool(one and two and abs(one - two) < timedelta(minutes=1))
 

@@ -1,4 +1,4 @@
-"""Candidates from the markup just around the headline, read without a tree. In doubt it offers nothing."""
+"""Candidates from the markup just around the headline, read without a tree. Where in doubt, there are none."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -42,7 +42,7 @@ _MAX_KEY = 200
 def in_jsonld(scan: Scan, reader: DateReader) -> Iterator[Candidate]:
     jsonld = scan.jsonld
     articles = jsonld.articles[:_MAX_ENTITIES]
-    own = _own_article(scan, jsonld, articles)
+    own = _own_article(scan, articles)
     for entity in jsonld.entities[:_MAX_ENTITIES]:
         kinds = types(entity)
         if not _NOT_THE_PAGE.isdisjoint(kinds):
@@ -63,12 +63,12 @@ def _texts(jsonld: JsonLd, entity: Entity, key: str) -> list[str]:
     return [str(entity[key])] if isinstance(entity[key], int) else jsonld.strings(entity, key)
 
 
-def _own_article(scan: Scan, jsonld: JsonLd, articles: list[Entity]) -> Entity | None:
+def _own_article(scan: Scan, articles: list[Entity]) -> Entity | None:
     """Of several articles, the closest in title. An index page lists many, and is none of them."""
     dated = [article for article in articles if any(key in article for key, _, _ in _JSONLD_KEYS)]
     if len(dated) < 2:
         return dated[0] if dated else None
-    headlines = [" ".join(jsonld.strings(article, "headline"))[:500] for article in dated]
+    headlines = [" ".join(scan.jsonld.strings(article, "headline"))[:500] for article in dated]
     shared = [len(scan.title_words.intersection(words(headline))) for headline in headlines]
     best = shared.index(max(shared))
     return dated[best] if len(set(filter(None, headlines))) < 2 or scan.is_title(headlines[best]) else None

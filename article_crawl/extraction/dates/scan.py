@@ -10,7 +10,7 @@ from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.strings import plain, words
 from article_crawl.extraction.tree.jsonld import JsonLd
 
-# Empty scripts and comments without markup hide nothing, so they are not worth a stop.
+# Empty scripts and comments without markup cannot hold false tags, so the pattern passes over them.
 _TAG = re.compile(
     r"<(?:(meta|META|Meta|script(?![^<>]*+></script)|SCRIPT|h1|H1|title|TITLE|html|HTML|style)(?=[\s>])([^<>]*)|!--(?![^<>]*+(?<=--)>))"
 )
@@ -18,6 +18,7 @@ UNREAD = re.compile(r"<(?:(script|style|svg|figcaption|nav)\b(?:.*?</\1>|.*)|!--
 _LESSER_HEADING = re.compile(r"<([hH][23])\b[^<>]*+>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 _OF_INTEREST = re.compile(r"date|time|publi|creat|modif|issued|lastmod|og:(?:title|url|image(?![:\w])|locale)|language")
+_is_of_interest = Memo(_OF_INTEREST.search)
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2}))?(?![a-z])")
 _HOST_COUNTRY = re.compile(r"[^/]*//[^/?#]*\.([a-z]{2})(?::\d+)?(?:[/?#]|$)")
 _NO_HINT_OF_ORDER = frozenset({"us", "ca", "ph", "co", "io", "tv", "me", "fm", "ai", "ly", "to", "cc", "gg"})
@@ -37,11 +38,6 @@ def attributes(markup: str) -> dict[str, str]:
 def _without_prose(tag: str) -> str:
     """A name is near one end of its tag, and a long description between is slow to search."""
     return tag if len(tag) <= 140 else f"{tag[:90]} {tag[-50:]}"
-
-
-@Memo
-def _is_of_interest(key: str) -> bool:
-    return bool(_OF_INTEREST.search(key))
 
 
 class Scan:
@@ -137,7 +133,7 @@ class Scan:
 
     @cached_property
     def below_headline(self) -> str:
-        """The markup that follows it, without what is not read as text."""
+        """The markup that follows the headline, without scripts, styles, menus and captions."""
         if self.headline is None:
             return ""
         markup = UNREAD.sub("", self.html[self.headline.stop : self.headline.stop + _REACH_BELOW])
@@ -156,18 +152,12 @@ class Scan:
         for tag, start in islice(headings, _MAX_HEADINGS):
             end = self.html.find(f"</{tag}>", start, start + _MAX_HEADLINE)
             if end > 0 and self.is_title(plain(self.html[start:end])):
-                is_teaser = tag.lower() != "h1" and self._links_elsewhere(self.html[start:end])
-                if not is_teaser and not self._links_home(self.html[start:end]):
+                href = attributes(self.html[start:end]).get("href")
+                leads_elsewhere = href is not None and href.rstrip("/").rpartition("/")[2] not in self.url
+                leads_home = href is not None and _HOME.fullmatch(href)
+                if not leads_home and (tag.lower() == "h1" or not leads_elsewhere):  # else a logo, or a teaser
                     return range(self.html.rfind("<", 0, start), end + len("</h1>"))
         return None
-
-    def _links_elsewhere(self, markup: str) -> bool:
-        href = attributes(markup).get("href")
-        return href is not None and href.rstrip("/").rpartition("/")[2] not in self.url
-
-    @staticmethod
-    def _links_home(markup: str) -> bool:
-        return bool(_HOME.fullmatch(attributes(markup).get("href", "#")))
 
     @cached_property
     def locale(self) -> str | None:
@@ -199,7 +189,7 @@ class ParsedScan(Scan):
                 self.meta[key] = content
 
     def _take_meta(self, tag: str, position: int) -> None:
-        """The tree has given them all."""
+        """Nothing to note: the meta tags came from the tree."""
 
     def _find_headline(self) -> range | None:
         """Usually it is the first <h1>, and the markup before it need not be read."""

@@ -17,22 +17,18 @@ from article_crawl.extraction.tree.outline import COMMENTS, CONTENT, DETAIL, Blo
 from article_crawl.extraction.tree.roles import role_of
 
 _DATE_NAME = re.compile(r"date|datum|time|publish|posted|fecha|created", re.I)
+_is_date_name = Memo(_DATE_NAME.search)
 _DETAIL_NAME = re.compile(r"byline|meta|info|author|submitted", re.I)
 _OTHER_NAME = re.compile(r"event|calendar|caption|clock|today|current-?(?:date|time)|tweet", re.I)
 _DIGIT = re.compile(r"\d")
-# It begins with a set of characters, which the engine can skip to.
+# Starting with a character set lets `re` skip ahead quickly.
 _YEAR = re.compile(r"[\d年](?:(?<=年)|\d\d\d|\d[./-]\d|[./-]\d\d|(?:(?<=[ก-๙]\.\d)|(?<=[ก-๙]\. \d))\d)")
 _ITEMPROPS = {"datepublished": Event.PUBLISHED, "datecreated": Event.PUBLISHED, "datemodified": Event.MODIFIED}
-_DATA_ATTRIBUTES = (
-    "data-published",
-    "data-published-at",
-    "data-publishdate",
-    "data-date",
-    "data-time",
-    "data-timestamp",
-)
+_DATA_NAMES = ("published", "published-at", "publishdate", "date", "time", "timestamp")
+_DATA_ATTRIBUTES = tuple(f"data-{name}" for name in _DATA_NAMES)
 _DATE_TAGS = frozenset({"time", "abbr", "relative-time"})
 _DATE_ATTRIBUTES = frozenset({"itemprop", "content", "title", "datetime", *_DATA_ATTRIBUTES})
+_SECTIONS = frozenset({"article", "aside", "nav", "section"})
 _PARAGRAPH = 150
 _MAX_LINE = 260
 _MAX_PLACES = 40
@@ -48,6 +44,8 @@ class _Sighting:
 
 
 class Body:
+    """Finds the dates that a page shows, in marked-up elements and in lines of text."""
+
     def __init__(self, page: ParsedPage, reader: DateReader, fetched_at: datetime | None) -> None:
         self._page = page
         self._reader = reader
@@ -141,9 +139,7 @@ class Body:
             around = len(lead) + len(rest)
             is_sentence = is_long or (around > 25 and wording.ends_sentence(text))
             opens_story = is_sentence and _is_story_dateline(lead, rest)
-            parent = block.element.parent
-            names = f"{block.element.tag} {block.element.names}"
-            outer_names = f"{names} {parent.names if parent else ''}"
+            outer_names = f"{block.element.tag} {block.element.names_with_parent}"
             facts = {
                 "text": True,
                 "text: labelled": event is not None,
@@ -187,12 +183,12 @@ class Body:
         is_teaser = index < len(self._blocks) and self._blocks[index] in page.teasers
         is_furniture = role > DETAIL
         is_in_zone = index in self._head or index in self._foot
-        section = _section_of(element)
+        section = next((box.tag for box in islice(element.lineage(), _MAX_DEPTH + 1) if box.tag in _SECTIONS), None)
         is_aside = section == "aside" or (index in self._foot and section != "article")
         is_near = offset > 0 and is_in_zone and not (is_teaser or is_in_series or is_aside)
         is_close = is_near or -2 <= offset <= (2 if is_aside else 4)
         is_in_story_box = self._is_in_story_box(element)
-        is_about_other = bool(_OTHER_NAME.search(f"{element.names} {element.parent.names if element.parent else ''}"))
+        is_about_other = bool(_OTHER_NAME.search(element.names_with_parent))
         facts = {
             "place: just under the headline": 0 <= offset <= 4,
             "place: just above the headline": -3 <= offset < 0,
@@ -221,13 +217,9 @@ class Body:
 
     def _is_in_story_box(self, element: Element) -> bool:
         """Whether it shares with the headline an element that begins not far above the headline."""
-        box: Element | None = element
-        for _ in range(_MAX_DEPTH):
-            if box is None or box.parent is None:
-                break
-            if box.start <= self._top < box.end:
+        for box in islice(element.lineage(), _MAX_DEPTH):
+            if box.parent and box.start <= self._top < box.end:
                 return box.tag == "article" or self._top - box.start <= 6
-            box = box.parent
         return False
 
 
@@ -254,12 +246,7 @@ def _names(element: Element) -> str:
 
 
 def _is_marked(element: Element) -> bool:
-    return _is_date_name[_names(element)] or not element.attributes.keys().isdisjoint(_DATA_ATTRIBUTES)
-
-
-@Memo
-def _is_date_name(names: str) -> bool:
-    return bool(_DATE_NAME.search(names))
+    return bool(_is_date_name[_names(element)]) or not element.attributes.keys().isdisjoint(_DATA_ATTRIBUTES)
 
 
 def _is_beside_title(lead: str, rest: str) -> bool:
@@ -275,25 +262,15 @@ def _is_story_dateline(lead: str, rest: str) -> bool:
 
 def _is_caption(sighting: _Sighting) -> bool:
     """A class named "caption" may only ask for small type, so that alone doesn't rule out a <time>."""
-    boxes = [box for box in (sighting.element, sighting.element.parent) if box]
+    boxes = islice(sighting.element.lineage(), 2)
     is_text = sighting.candidate.method == "text"
     return any(box.tag == "figcaption" or (is_text and "caption" in box.names) for box in boxes)
 
 
-def _section_of(element: Element) -> str | None:
-    """The tag of the nearest sectioning element around it."""
-    box: Element | None = element
-    for _ in range(_MAX_DEPTH):
-        if box is None or box.tag in ("article", "aside", "nav", "section"):
-            break
-        box = box.parent
-    return box.tag if box else None
-
-
 def _is_listed(element: Element) -> bool:
     """Whether it sits in a small box beside a link's title, as a teaser's date does."""
-    for box in element, element.parent, element.parent and element.parent.parent:
-        if box and box.tag in ("li", "a", "article") and box.end - box.start <= 4:
+    for box in islice(element.lineage(), 3):
+        if box.tag in ("li", "a", "article") and box.end - box.start <= 4:
             link = box.node if box.tag == "a" else box.node.css_first("a[href]:not([rel~=author])")
             return link is not None and not _DIGIT.search(link.text()[:6])
     return False

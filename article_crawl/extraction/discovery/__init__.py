@@ -1,4 +1,4 @@
-"""Reads the files that tell a crawler where to go: robots.txt, sitemaps and feeds."""
+"""Reads the files that tell a crawler where to go: robots.txt, sitemaps and feeds. It fetches nothing."""
 
 from article_crawl.extraction.discovery.formats import read_listing, sniff
 from article_crawl.extraction.discovery.listing import Entry, Listing, ListingRefused

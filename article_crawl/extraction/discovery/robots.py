@@ -16,7 +16,7 @@ from article_crawl.core.text import decode
 from article_crawl.core.urls import normalize
 
 MAX_ROBOTS_BYTES = 500 * 1024
-LONGEST_DELAY = 7 * 86400.0  # robots.txt waits for it too, so a slip of the pen could never be put right
+LONGEST_DELAY = 7 * 86400.0  # the next fetch of robots.txt waits too, so a mistyped delay must end some day
 
 _RECORD = re.compile(
     r"(?:(?P<agent>user[-_ ]?agent)|(?P<allow>allow)|(?P<disallow>dis{1,2}al{1,2}[oa]w)|(?P<delay>crawl[-_ ]?delay)"

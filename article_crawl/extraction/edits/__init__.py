@@ -1,1 +1,1 @@
-"""Tells an edit of an article from the clocks, counters and tokens that change around it."""
+"""Tells an edit of an article from the clocks, counters and tokens that change around it. It sees only text."""

@@ -1,4 +1,4 @@
-"""Tells an edit of an article from the churn around it."""
+"""A hash of an article that changes only when the article is edited."""
 
 import re
 import unicodedata

@@ -4,7 +4,7 @@ A phrase is furniture only if every word in it is a word of furniture. One word 
 """
 
 import re
-from enum import Enum, auto
+from typing import Literal
 
 from article_crawl.extraction.edits import furniture_words as words
 
@@ -39,7 +39,7 @@ _TERM = re.compile(
     rf"|{'|'.join(_JOINED_WORDS)}|[^\W\d_{_JOINED}]+|[^\W_]|[\"“”„«»「」%$€£¥]"
 )
 _SEPARATOR = re.compile(r"[|｜•]| · ")
-# It begins with a set of marks, which the engine can skip to. Look-behinds would be tried at every letter.
+# Starting with a character set lets `re` skip ahead. A look-behind at the start would be tried at every letter.
 _SENTENCE_END = re.compile(r"[.!?。！？](?:(?<=[。！？])|[\"”’]?( ))")
 _SENTENCE_ENDS = tuple('.!?…。！？"”')
 _PUNCTUATION = ".,:;!?…\"'“”„‘’«»()[]"
@@ -50,23 +50,16 @@ _HEXADECIMAL = re.compile(r"(?=.*\d)(?=.*[a-f])[\da-f-]+", re.IGNORECASE)
 _CHANGE_OF_CLASS = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])")
 
 
-class _Verdict(Enum):
-    STORY = auto()
-    BARE_TIME = auto()
-    COUNTER = auto()
-    FURNITURE = auto()
-
-
-_STORY, _BARE_TIME, _COUNTER, _FURNITURE = _Verdict  # reading an enum's member is slow
+_Verdict = Literal["story", "bare time", "counter", "furniture"]
 
 
 def without_furniture(lines: list[str]) -> list[str]:
     """The phrases that are left of `lines`, whose white space is already single spaces."""
     judged: list[tuple[str, _Verdict]] = []
     for line in lines:
-        judged += [(line, _STORY)] if _is_all_story(line) else _judge_line(line)
+        judged += [(line, "story")] if _is_all_story(line) else _judge_line(line)
     verdicts = [verdict for _, verdict in judged]
-    kept = [_STORY, *(kind for kind in (_BARE_TIME, _COUNTER) if verdicts.count(kind) > MOST_DOUBTFUL)]
+    kept = ["story", *(kind for kind in ("bare time", "counter") if verdicts.count(kind) > MOST_DOUBTFUL)]
     return [phrase for phrase, verdict in judged if verdict in kept]
 
 
@@ -79,13 +72,13 @@ def _is_all_story(line: str) -> bool:
 
 
 def _ends_in_story_word(phrase: str) -> bool:
-    """And not in a token. False if in doubt."""
+    """Whether the last word is surely the story's, and neither a word of furniture nor a random token."""
     last = phrase[phrase.rfind(" ") + 1 :]
     return _is_story_word(last) and (len(last) < _SHORTEST_TOKEN or last[1:].islower())
 
 
 def _is_story_word(piece: str) -> bool:
-    """False if in doubt."""
+    """Whether a piece of text is surely no word of furniture."""
     word = piece.strip(_PUNCTUATION).lower()
     return word.isalpha() and word not in _KINDS and (word.isascii() or max(word) < _FIRST_JOINED)
 
@@ -96,31 +89,31 @@ def _has_cells(line: str) -> bool:
 
 def _judge_line(line: str) -> list[tuple[str, _Verdict]]:
     verdict = _judge(line)
-    if verdict is not _STORY:
-        return [(line, _FURNITURE if verdict is _COUNTER else verdict)]
+    if verdict != "story":
+        return [(line, "furniture" if verdict == "counter" else verdict)]
     if _has_cells(line):
         cells = _SEPARATOR.split(line)
     elif _SENTENCE_END.search(line):
         cells = [line]
     else:
-        return [(line, _STORY)]
+        return [(line, "story")]
     judged = [phrase for cell in cells for phrase in _judge_sentences(cell.strip())]
     # Beside other words, a bare time says when something happens.
-    return [(phrase, _STORY if verdict is _BARE_TIME else verdict) for phrase, verdict in judged]
+    return [(phrase, "story" if verdict == "bare time" else verdict) for phrase, verdict in judged]
 
 
 def _judge_sentences(text: str) -> list[tuple[str, _Verdict]]:
     """Furniture may be run on to either end of a paragraph."""
     sentences = _sentences(text)
-    judged = []
-    if len(sentences) > 1 and _judge(sentences[0]) is _FURNITURE:
-        judged.append((sentences.pop(0), _FURNITURE))
+    judged: list[tuple[str, _Verdict]] = []
+    if len(sentences) > 1 and _judge(sentences[0]) == "furniture":
+        judged.append((sentences.pop(0), "furniture"))
     # An abbreviation looks like the end of a sentence, so longer tails are tried first.
     for start in range(max(len(sentences) - _LAST_SENTENCES, 0), len(sentences)):
         tail = " ".join(sentences[start:])
-        if (verdict := _judge(tail)) is not _STORY:
-            return [*judged, (" ".join(sentences[:start]), _STORY), (tail, verdict)]
-    return [*judged, (" ".join(sentences), _STORY)]
+        if (verdict := _judge(tail)) != "story":
+            return [*judged, (" ".join(sentences[:start]), "story"), (tail, verdict)]
+    return [*judged, (" ".join(sentences), "story")]
 
 
 def _sentences(text: str) -> list[str]:
@@ -134,22 +127,22 @@ def _sentences(text: str) -> list[str]:
 
 def _judge(phrase: str) -> _Verdict:
     if _is_labelled_token(phrase):
-        return _FURNITURE
+        return "furniture"
     if len(phrase) > LONGEST_PHRASE or _is_story_word(phrase.partition(" ")[0]) or not (terms := _terms(phrase)):
-        return _STORY
+        return "story"
     kinds = set(terms)
     is_relative = {"ago", "unit"} <= kinds
     if phrase.endswith(_SENTENCE_ENDS) and not _ABBREVIATED_END.search(phrase):
         # "Updated at 9:30." is furniture. "The story was published at 9:30." and "300 shares." are the story.
         is_stamp = terms[:1] == ["stamp"] or terms[:2] == ["last", "stamp"]
-        return _FURNITURE if is_stamp and (is_relative or "clock" in kinds) else _STORY
+        return "furniture" if is_stamp and (is_relative or "clock" in kinds) else "story"
     if is_relative or ("stamp" in kinds and kinds & {"clock", "date", "month", "now", "unit"}):
-        return _FURNITURE
+        return "furniture"
     if "counter" in kinds and kinds & {"number", "year", "none"} and "unit" not in kinds:
-        return _COUNTER
+        return "counter"
     if "clock" in kinds or {"weekday", "month", "year"} <= kinds or kinds == {"now", "filler"}:
-        return _BARE_TIME
-    return _STORY
+        return "bare time"
+    return "story"
 
 
 def _terms(phrase: str) -> list[str]:

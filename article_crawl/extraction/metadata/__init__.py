@@ -1,1 +1,1 @@
-"""Title, authors and the other descriptive fields."""
+"""Title, authors and the other descriptive fields. They read a `ParsedPage` and never change it."""

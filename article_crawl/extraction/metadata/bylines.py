@@ -40,7 +40,7 @@ def visible_bylines(page: ParsedPage) -> Iterator[Sighting]:
     for block in *blocks[head.start : head.stop], *blocks[max(foot.start - 2, head.stop) : foot.stop + 4]:
         if block is not page.headline and block.size < _MAX_BYLINE_SIZE and block.element.role is not COMMENTS:
             yield from _worded(page, block)
-    for block in page.main_text.blocks[-2:]:
+    for block in page.main_text[-2:]:
         if sign_off := _SIGN_OFF.search(block.text[-70:]):
             names = split_names(sign_off[1])
             if all(is_agency(name) or looks_personal(name) for name in names):

@@ -62,7 +62,7 @@ def _shown(page: ParsedPage) -> Iterator[tuple[str, str]]:
     if headline:
         yield {0: "plain headline", 1: "h1"}.get(headline.element.heading, "lesser headline"), headline.text
         yield from _headline_parts(headline)
-    text = page.main_text.blocks
+    text = page.main_text
     top = headline.index if headline else text[0].index if text else 0
     nearby = page.outline.blocks[max(top - 3, 0) : top + 7]
     for block in nearby:

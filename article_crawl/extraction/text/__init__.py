@@ -1,26 +1,18 @@
 """The main text: find the element that holds the story, then let a classifier judge the blocks in and around it."""
 
-from dataclasses import dataclass
-
 from article_crawl.extraction.text.declared import declared_blocks, is_only_declared
 from article_crawl.extraction.text.features import describe
 from article_crawl.extraction.text.layout import Layout
 from article_crawl.extraction.text.model import Model
 from article_crawl.extraction.text.paragraphs import choose_paragraphs
-from article_crawl.extraction.tree.outline import Block, Element
+from article_crawl.extraction.tree.outline import Block
 
 
-@dataclass(frozen=True, slots=True)
-class MainText:
-    container: Element | None  # None if the text is not from the markup
-    blocks: list[Block]
-
-
-def find_main_text(layout: Layout, description: str, declared_body: str, model: Model) -> MainText:
+def find_main_text(layout: Layout, description: str, declared_body: str, model: Model) -> list[Block]:
     """`description` and `declared_body` are what the metadata gives as the summary and the text."""
     candidates = describe(layout, description, declared_body)
     blocks = choose_paragraphs(layout, candidates, [model.log_odds(row) for row in model.inputs(candidates)])
     if declared_body and is_only_declared(blocks, declared_body):
         index = layout.headline.index if layout.headline else 0
-        return MainText(None, declared_blocks(declared_body, layout.body, index))
-    return MainText(layout.container, blocks)
+        return declared_blocks(declared_body, layout.body, index)
+    return blocks

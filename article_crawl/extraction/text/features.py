@@ -170,11 +170,11 @@ _BITS = [tuple(bool(number >> bit & 1) for bit in range(6)) for number in range(
 
 
 class _Places(dict[Element, _Place]):
+    """Works out each element's place when it is first looked up."""
+
     def __init__(self, container: Element) -> None:
-        element: Element | None = container
-        while element:
-            self[element] = len(self), 0, element, 0, ()
-            element = element.parent
+        for up, element in enumerate(container.lineage()):
+            self[element] = up, 0, element, 0, ()
 
     def __missing__(self, element: Element) -> _Place:
         path = []

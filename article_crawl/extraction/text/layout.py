@@ -1,10 +1,10 @@
 """Sorts a page's blocks, and finds the element with the most prose and the least of anything else."""
 
+import re
 from itertools import accumulate
 from operator import attrgetter
 
 from article_crawl.extraction.text.cues import is_ticking
-from article_crawl.extraction.text.prose import is_prose
 from article_crawl.extraction.tree.outline import CONTENT, DETAIL, Block, Element, Outline
 
 # An inner element is preferred to the best one while it keeps this share of the score.
@@ -14,6 +14,19 @@ _FOREIGN_VALUE = -60
 _ABOVE_HEADLINE_SHARE = 0.3
 _MIN_SECTION_PARAGRAPHS = 3
 _MIN_DETAIL_SIZE = 150  # a longer "byline" or "caption" may be a misnamed paragraph
+_SENTENCE_END = re.compile(r"""(?:[^\W\d]{2}[.!?…]|[。！？؟।۔։።]|[\u0e01-\u0e4e])["'”’»“)」]?$""")
+_LEADING_LABEL = re.compile(r"(?:by|published|posted|updated|last updated|first published)\b[^.]*\d{4}", re.I)
+
+
+def is_prose(block: Block) -> bool:
+    """Tells running text from labels and links."""
+    if block.element.heading or block.link_size > 0.6 * block.size:
+        return False
+    if block.size < 120 and _LEADING_LABEL.match(block.text):
+        return False
+    if block.size >= (60 if block.text.endswith(".") else 90):
+        return True
+    return block.size >= 30 and bool(_SENTENCE_END.search(block.text[-4:]))
 
 
 class Layout:

@@ -39,7 +39,7 @@ def find_headline(outline: Outline, titles: Sequence[str], site_name: str | None
         score = (_LIKENESS_POINTS * likeness if likeness > 0.25 else 0) + level_points
         if score + _NAME_POINTS <= best_score:
             continue
-        names = f"{element.names} {element.parent.names if element.parent else ''}"
+        names = element.names_with_parent
         if _SITE_NAME.search(names) or block.text == site_name or _leads_home(block):
             score -= 1.5
         elif _TITLE_NAME.search(names):

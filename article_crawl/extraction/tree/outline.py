@@ -6,15 +6,17 @@ of integers.
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import islice
 from operator import attrgetter
 
 from selectolax.lexbor import LexborNode
 
 from article_crawl.extraction.memo import Memo
 from article_crawl.extraction.strings import size
-from article_crawl.extraction.tree.tags import KINDS, kind_of
+from article_crawl.extraction.tree.tags import KINDS, POST_TAGS, kind_of
 
 _NO_ATTRIBUTES: dict[str, str | None] = {}
 _STYLING = frozenset({"class", "id", "style", "role", "aria-hidden"})
@@ -72,8 +74,19 @@ class Element:
         """False inside menus, sidebars and comments."""
         return self.role <= DETAIL
 
+    @property
+    def names_with_parent(self) -> str:
+        return f"{self.names} {self.parent.names if self.parent else ''}"
+
     def covers(self, block: "Block | None") -> bool:
         return block is not None and self.start <= block.index < self.end
+
+    def lineage(self) -> Iterator["Element"]:
+        """This element, then those around it from the inside out."""
+        element: Element | None = self
+        while element:
+            yield element
+            element = element.parent
 
 
 @dataclass(slots=True, eq=False)
@@ -250,10 +263,8 @@ def _root_element(body: LexborNode) -> Element:
 
 
 def _post_around(element: Element) -> Element | None:
-    box = element.parent
-    while box and box.tag != "article" and box.tag != "main" and box.attributes.get("role") != "main":
-        box = box.parent
-    return box
+    boxes = islice(element.lineage(), 1, None)
+    return next((box for box in boxes if box.tag in POST_TAGS or box.attributes.get("role") == "main"), None)
 
 
 def _interrupts(element: Element, pieces: list[str]) -> bool:
@@ -275,7 +286,9 @@ def _is_unread_box(element: Element, is_after_story: bool, is_far_after: bool) -
         return element.node.css_first("h1, main") is None
     if not is_after_story:
         return tag == "div" and element.node.css_first(_MORE_THAN_A_MENU) is None
-    return not _is_in_post(element) and element.node.css_first(_MORE_THAN_A_SIDE) is None
+    # A post's own footer holds its date and byline.
+    is_in_post = any(box.tag == "article" for box in islice(element.lineage(), 1, 5))
+    return not is_in_post and element.node.css_first(_MORE_THAN_A_SIDE) is None
 
 
 @Memo
@@ -289,22 +302,9 @@ def _is_side_name(names: str) -> bool:
 
 def _is_in_menu(element: Element) -> bool:
     """Whether a list is part of the site's header, or of a menu that holds more than links."""
-    box, is_in_header = element.parent, False
-    for _ in range(_MENU_DEPTH):
-        if box is None or box.tag in ("article", "main"):
-            return box is None and is_in_header
-        if box.tag == "nav":
-            return True
+    is_in_header = False
+    for box in islice(element.lineage(), 1, _MENU_DEPTH + 1):
+        if box.tag in POST_TAGS or box.tag == "nav":
+            return box.tag == "nav"
         is_in_header = is_in_header or box.tag == "header"
-        box = box.parent
-    return False
-
-
-def _is_in_post(element: Element) -> bool:
-    """A post's own footer holds its date and byline."""
-    box = element.parent
-    for _ in range(3):
-        if box is None or box.tag == "article":
-            break
-        box = box.parent
-    return box is not None and box.tag == "article"
+    return is_in_header and not any(islice(element.lineage(), _MENU_DEPTH, None))

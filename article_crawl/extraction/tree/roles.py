@@ -6,6 +6,7 @@ from string import ascii_lowercase
 
 from article_crawl.extraction.memo import Memo
 from article_crawl.extraction.tree.outline import COMMENTS, CONTENT, DETAIL, FURNITURE, Block, Element, Outline, Role
+from article_crawl.extraction.tree.tags import POST_TAGS
 
 _WORDS_OF_ROLE = {
     DETAIL: """byline author authors autor bio date dateline timestamp meta postmeta postmetadata caption credit
@@ -24,7 +25,6 @@ _LAST_WORDS = frozenset(word.rpartition("-")[2] for word in _ROLE_OF_WORD)
 _ROLE_OF_TAG = dict.fromkeys(("nav", "aside", "dialog", "menu"), FURNITURE) | dict.fromkeys(
     ("figcaption", "address", "label", "footer"), DETAIL
 )
-_POST_TAGS = frozenset({"article", "main"})
 _STORY_BODY = re.compile(r"(?:entry|article|post|story)[-_]{0,2}(?:content|body|text)", re.I)
 _QUOTED_POST = re.compile(r"social (?:media )?embed")
 _NAME_WORD = re.compile(r"[A-Z]+[a-z]*|[a-z]+")
@@ -113,7 +113,7 @@ def _assign(outline: Outline, headline: Block | None, wrappers: set[Element]) ->
             continue
         tag = element.tag
         role = _role_of_names[element.names] if element.names else CONTENT
-        if tag in _POST_TAGS:
+        if tag in POST_TAGS:
             post_end = max(post_end, element.end)
             if role is DETAIL:  # "post author-anna"
                 role = CONTENT

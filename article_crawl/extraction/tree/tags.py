@@ -7,6 +7,7 @@ INLINE_TAGS = frozenset(
     | {"ins", "kbd", "mark", "meta", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong", "sub"}
     | {"sup", "time", "tt", "u", "var", "wbr", "rb", "rtc", "picture"}
 )
+POST_TAGS = frozenset({"article", "main"})
 _UNREAD = frozenset(
     {"script", "style", "noscript", "template", "svg", "iframe", "object", "video", "audio", "canvas", "select"}
     | {"textarea", "button", "input", "link", "source", "rt", "rp", "title", "noembed", "noframes"}
@@ -25,8 +26,8 @@ def kind_of(tag: str | None) -> Kind:
     return tag, tag not in _NO_ELEMENT, tag in INLINE_TAGS, tag in _BOXES, _HEADING_LEVELS.get(tag, 0)
 
 
-# A node's `tag` is a new string each time, and its `tag_id` only a number. The id of a tag that the parser does not
-# know is an address in its document, so this one stays, and no page can have the same.
+# Reading a node's `tag_id` is quicker than its `tag`, which makes a new string. For a tag that the parser does not
+# know, the id is an address within the document. The sample is kept alive so that no page can reuse its addresses.
 _SAMPLE = LexborHTMLParser("")
 TAG_IDS = {
     tag: _SAMPLE.create_node(tag).tag_id

@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import accumulate
 from operator import attrgetter
 
 from article_crawl.extraction.strings import size
-from article_crawl.extraction.tree.outline import CONTENT, DETAIL, Block, Element, Outline
+from article_crawl.extraction.tree.outline import CONTENT, DETAIL, Block, Element
 from article_crawl.extraction.tree.roles import name_words
 
 _READ_ON = re.compile(
@@ -17,26 +18,19 @@ _MIN_TITLE_SIZE = 15
 _MAX_TEASER_BLOCKS = 6
 
 
+@dataclass(frozen=True)
 class TeaserFinder:
-    def __init__(
-        self,
-        outline: Outline,
-        headline: Block | None,
-        titles: list[str],
-        is_other_page: Callable[[str], bool],
-    ) -> None:
-        """`titles` are what the metadata calls this page; `is_other_page` judges an href."""
-        self._blocks = outline.blocks
-        self._elements = outline.elements
-        self._headline = headline
-        self._titles = titles
-        self._is_other_page = is_other_page
+    blocks: list[Block]
+    elements: list[Element]
+    headline: Block | None
+    titles: list[str]  # what the metadata calls this page
+    is_other_page: Callable[[str], bool]  # judges an href
 
     def find(self) -> frozenset[Block]:
         found: list[Block] = []
         covered = 0  # teasers nest, and no block need be taken twice
         for teaser in sorted((*self._cards(), *self._under_linked_headings()), key=attrgetter("start")):
-            found += self._blocks[max(teaser.start, covered) : teaser.stop]
+            found += self.blocks[max(teaser.start, covered) : teaser.stop]
             covered = max(covered, teaser.stop)
         return frozenset(found)
 
@@ -50,9 +44,9 @@ class TeaserFinder:
 
     def _alike_siblings(self) -> Iterator[list[Element]]:
         """Elements of one parent, tag and first name, where at least two of that tag could be cards."""
-        links_to = [0, *accumulate([bool(block.anchors) for block in self._blocks])]
+        links_to = [0, *accumulate([bool(block.anchors) for block in self.blocks])]
         groups: defaultdict[tuple[Element, str], list[Element]] = defaultdict(list)
-        for element in self._elements:
+        for element in self.elements:
             if element.role is not CONTENT and element.role is not DETAIL:
                 continue
             parent, length = element.parent, element.end - element.start
@@ -71,13 +65,13 @@ class TeaserFinder:
 
     def _under_linked_headings(self) -> Iterator[range]:
         """A linked heading and what follows it in its box, up to the next heading of its level."""
-        headline = self._headline
-        headings = [b for b in self._blocks if b.element.heading and b.element.is_about_article]
+        headline = self.headline
+        headings = [b for b in self.blocks if b.element.heading and b.element.is_about_article]
         linked = set(filter(self._is_linked_title, headings))
         if not linked:
             return
         peers = Counter(block.element.heading for block in linked)
-        ends = dict.fromkeys(range(1, 7), len(self._blocks))
+        ends = dict.fromkeys(range(1, 7), len(self.blocks))
         for block in reversed(headings):
             level = block.element.heading
             # Alone, a short linked heading is a section's or an author's name.
@@ -88,34 +82,31 @@ class TeaserFinder:
             ends.update(dict.fromkeys(range(level, 7), block.index))
 
     def _is_card(self, element: Element) -> bool:
-        if element.covers(self._headline):
+        if element.covers(self.headline):
             return False
         if element.end - element.start == 1 and element.tag != "article":
-            return self._is_linked_title(self._blocks[element.start])
-        opening = self._blocks[element.start : min(element.start + 3, element.end)]
+            return self._is_linked_title(self.blocks[element.start])
+        opening = self.blocks[element.start : min(element.start + 3, element.end)]
         if heading := next((block for block in opening if block.element.heading), None):
             is_dated_post = element.tag == "article" and element.node.css_first("time") is not None
-            return is_dated_post or self._is_linked_title(heading) or self._reads_on(self._blocks[element.end - 1])
+            return is_dated_post or self._is_linked_title(heading) or self._reads_on(self.blocks[element.end - 1])
         is_short = element.end - element.start <= _MAX_TEASER_BLOCKS
         return is_short and any(map(self._is_linked_title, opening))
 
     def _is_linked_title(self, block: Block) -> bool:
         """Whether the block opens with a link, long enough to be a title, to another page of the site."""
-        if not block.anchors or self._is_own_title(block):
-            return False
         anchors = block.anchors
+        if not anchors or (block is self.headline and any(block.text in title for title in self.titles)):
+            return False
         href, text = anchors[0] if len(anchors) == 1 else max(anchors, key=lambda anchor: len(anchor[1]))
         is_title = block.is_link if block.element.heading else size(text) >= _MIN_TITLE_SIZE
-        return is_title and (block.is_link or block.text.startswith(text)) and self._is_other_page(href)
-
-    def _is_own_title(self, block: Block) -> bool:
-        return block is self._headline and any(block.text in t for t in self._titles)
+        return is_title and (block.is_link or block.text.startswith(text)) and self.is_other_page(href)
 
     def _reads_on(self, block: Block) -> bool:
         if not block.anchors:
             return False
         href, text = block.anchors[-1]
-        return len(text) < 30 and bool(_READ_ON.search(text)) and self._is_other_page(href)
+        return len(text) < 30 and bool(_READ_ON.search(text)) and self.is_other_page(href)
 
 
 def _box_around(heading: Block) -> Element:
