@@ -46,6 +46,7 @@ def save_workbook(path, *sheets):
         f"Source\tName\n{A}\tPost\n# gone\n{B}\tMail\tstray note\n",
         f"Source,our survey,\nSee {A},,\n\nName,Source,Tags\nPost,{A},\nMail,{B},\n",
         f"#,Source,URL\n#1,Post,{A}\n#2,Mail,{B}\n",
+        f"Rank,URL\n#N/A,{A}\n#DIV/0!,{B}\n",
         f'URL,Notes\n{A},"two\n# lines"\n# 5" disk\n{B},\n',
         f'URL,Notes\n{A},"never closed\n{B},"closed"\n',
     ],

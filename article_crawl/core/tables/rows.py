@@ -14,7 +14,9 @@ from article_crawl.core.tables.files import opened, text_lines, workbook_sheets
 
 _HEADER_SEARCH_ROWS = 50
 _DELIMITERS = "\t,;"
-_is_comment = re.compile(r"\s*(?:#(?!\d)|```)").match  # "#1" numbers a row; a fence is pasted from Markdown
+_SPREADSHEET_ERROR = r"N/A\b|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!"
+# "#1" numbers a row and "#N/A" is a cell's value. A fence is pasted from Markdown.
+_is_comment = re.compile(rf"\s*(?:#(?!\d|{_SPREADSHEET_ERROR})|```)").match
 _is_address = re.compile(r"https?://\S+|(?:[\w-]+\.)+[a-z]{2,}(?:/\S*)?", re.IGNORECASE).fullmatch
 
 _Line = tuple[int, str]
