@@ -26,7 +26,7 @@ class WholeBodies:
         except BadBody:
             if response.status < 300:
                 raise
-            body = b""  # a redirect or an error says all in its head
+            body = b""  # of a redirect or an error, only the status and headers matter
         headers = response.headers.copy()
         headers[b"X-Crawler-Content-Encoding"] = headers.pop(b"Content-Encoding")
         kind = responsetypes.from_args(headers=headers, url=response.url, body=body)

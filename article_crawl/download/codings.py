@@ -46,6 +46,7 @@ def decompressed(body: bytes, content_encoding: str, limit: int) -> bytes:
 
 
 def ends_like_a_page(body: bytes) -> bool:
+    """Whether a body is whole for our purposes, though its length or its compression says that it was cut."""
     return b"</html" in body[-200:].lower()
 
 

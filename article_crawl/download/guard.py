@@ -27,6 +27,7 @@ class AddressGuard:
     """Downloader middleware. Place it after the one that sets `meta["proxy"]`.
 
     `meta["trust"]` is "public" (the default), "private" (the site is itself private) or "typed" (by the user).
+    The guard sets `meta["address_is_private"]`, and raises PrivateAddress if the trust does not reach the address.
     """
 
     def __init__(self, allowed_networks: Sequence[Network], lookups: Lookups) -> None:
@@ -69,7 +70,7 @@ class AddressGuard:
         PinningResolver.installed().release(request)
 
     def _most_public(self, addresses: Sequence[Address]) -> Sequence[Address]:
-        """A stray private record neither loses a public site nor earns it a private site's trust."""
+        """A site with both public and private DNS records is fetched, and trusted, as a public one."""
         best = min(map(self._kind, addresses))
         return [address for address in addresses if self._kind(address) == best]
 

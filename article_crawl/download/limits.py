@@ -35,7 +35,8 @@ class DownloadLimits:
         )
 
     def _stop_media(self, headers: Headers, request: Request) -> None:
-        # Part of a compressed body could not be decoded, and listings come under every wrong type.
+        # A compressed body is never stopped, as a part of it would fail to decode. Nor is a listing, as servers
+        # often give those a wrong Content-Type.
         is_stoppable = b"Content-Encoding" not in headers and not request.meta.get("is_listing")
         if is_stoppable and _MEDIA.match(headers.get(b"Content-Type") or b""):
             raise StopDownload(fail=False)

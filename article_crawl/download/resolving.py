@@ -37,6 +37,7 @@ class Lookups:
         self._cache: dict[str, _Lookup] = {}  # oldest first
 
     async def addresses(self, host: str, recall_failure: bool) -> list[Address]:
+        """Raises CannotResolveHostError. A failed lookup is tried again, unless `recall_failure` is set."""
         try:
             return [ip_address(host)]
         except ValueError:

@@ -53,6 +53,7 @@ def main(pipes: str) -> None:
 def _answer(
     action: Callable[..., Any], length: int, tasks: BinaryIO, answers: BinaryIO, process: psutil.Process
 ) -> bool:
+    """Returns whether the worker may go on. After a failure it ends, as its state is unknown."""
     try:
         result = action(*pickle.loads(tasks.read(length)))
         answer = pickle.dumps(Answer(result, time.process_time(), process.memory_info().rss), pickle.HIGHEST_PROTOCOL)
@@ -71,7 +72,7 @@ def _call(function: Callable[..., Any], args: Sequence[Any]) -> Any:
 
 
 def _set_up(preload: Sequence[str], memory_limit: int) -> None:
-    gc.disable()  # modules stay, so the collector need not look at them, now or later
+    gc.disable()  # modules are never garbage, so the collector skips them while they load and, frozen, afterwards
     for module in preload:
         importlib.import_module(module)
     gc.freeze()

@@ -16,18 +16,18 @@ class Handover:
 
     def __init__(self, workers: int) -> None:
         self._workers = workers
-        self.expected = 0  # those that are held included
+        self.expected = 0  # outcomes not yet delivered: of tasks that are queued, running or held
         self._held: deque[tuple[asyncio.Future[Any], Any, BaseException | None]] = deque()
         self._timer: asyncio.TimerHandle | None = None
 
     def expect(self) -> asyncio.Future[Any]:
-        """Call `put` once for each, even if it has been cancelled."""
+        """A future for one task's outcome. Call `put` once for it, even if it has been cancelled."""
         self.expected += 1
         self._limit_hold()
         return asyncio.get_running_loop().create_future()
 
     def put(self, outcome: asyncio.Future[Any], result: Any = None, error: BaseException | None = None) -> None:
-        """From any thread. A group goes while the workers have as much left to do, so that they do not run dry."""
+        """From any thread. Held outcomes cross when the queue is no longer than they are, so no worker runs dry."""
         self._held.append((outcome, result, error))
         queued = self.expected - len(self._held) - self._workers
         if queued <= len(self._held):

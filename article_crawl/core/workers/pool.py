@@ -38,7 +38,7 @@ class WorkerPool:
 
     @classmethod
     def for_reading(cls, config: Config, size: int | None = None) -> Self:
-        """For the functions of reading.py, within the EXTRACTION_ settings."""
+        """A pool with the extractor loaded, within the limits of the EXTRACTION_ settings."""
         limits = (config.extraction_timeout, config.extraction_memory)
         return cls(size or config.workers, *limits, preload=["article_crawl.extraction.reading"])
 

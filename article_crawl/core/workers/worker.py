@@ -88,14 +88,14 @@ class Worker:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 pass_fds=pipes,
-                start_new_session=True,  # out of reach of Ctrl-C from its first instruction
+                start_new_session=True,  # so that Ctrl-C misses the worker even before it can ignore the signal
             )
             self._resources = ours.pop_all()
 
     def _ask(self, question: object, deadline: float) -> Any:
         frames = _Frames()
         pickle.dump(question, frames, pickle.HIGHEST_PROTOCOL)
-        with suppress(BrokenPipeError):  # the answer, or the lack of one, tells why
+        with suppress(BrokenPipeError):  # the worker has failed or died, and reading its answer tells which
             self._tasks.write(sum(map(len, frames)).to_bytes(LENGTH_BYTES))
             self._tasks.writelines(frames)
             self._tasks.flush()
@@ -143,7 +143,7 @@ class Worker:
 
 
 class _Frames(list[memoryview]):
-    """Collects a pickle without copying it. Calls into Python let other threads run during a long one."""
+    """Collects a pickle without copying it. As `write` is Python code, other threads can run during a long dump."""
 
     def write(self, frame: bytes) -> None:
         self.append(memoryview(frame).cast("B"))

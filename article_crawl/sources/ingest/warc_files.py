@@ -53,7 +53,7 @@ def read_captures(file: io.BufferedReader, limit: int) -> Iterator[Capture | Pas
 
 
 def _records(file: io.BufferedReader, limit: int) -> Iterator[tuple[StatusAndHeaders, bytes]]:
-    """Only whole records, as warcio's own iterator passes torn ones in silence. A long block is cut past the limit."""
+    """Raises Damage at a torn record, which warcio's iterator would pass. A block far over `limit` is cut."""
     number, line = 1, b""
     try:
         while True:
@@ -121,6 +121,6 @@ def _time_of(fields: StatusAndHeaders) -> float:
         timestamp = timestamp_of(fields.get_header("WARC-Date", ""))
     except ValueError:
         timestamp = 0
-    if not 0 < timestamp < time.time() + 86400:  # one from the future would pass for the newest until then
+    if not 0 < timestamp < time.time() + 86400:  # a capture from the future would outrank every later download
         raise Unusable("its WARC-Date is missing, invalid or in the future")
     return timestamp

@@ -82,6 +82,7 @@ def repair(folder: Path) -> None:
 
 
 def is_here(folder: Path, location: Location) -> bool:
+    """With a shared database, the file may be on the machine of another worker."""
     return any((folder / name).exists() for name in (location.file + _OPEN_SUFFIX, location.file))
 
 

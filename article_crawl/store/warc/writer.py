@@ -35,7 +35,7 @@ class WarcWriter:
             raise StorageError(f"The archive in {self._folder} is closed.")
         outcome: _Outcome = asyncio.get_running_loop().create_future()
         self._waiting.append((capture, outcome))
-        # It starts in the loop's next round, so all captures of this round are in its first group.
+        # The task starts in the event loop's next round, so all captures of this round share its first sync.
         if self._writing is None or self._writing.done():
             self._writing = asyncio.create_task(self._write_waiting())
         return await outcome
