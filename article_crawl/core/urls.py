@@ -19,6 +19,7 @@ _is_tidy = re.compile(rf"https?://{_HOST_NAME}(?::\d+)?/[A-Za-z0-9_.~/,:+=@-]*")
 _HIGH_BYTE = "[89A-F][0-9A-F]"  # as in the escapes of other scripts' letters
 _PLAIN = rf"[A-Za-z0-9_.~/,:+=@!-]*+(?:%{_HIGH_BYTE}[A-Za-z0-9_.~/,:+=@!-]*+)*+"
 _as_plain = re.compile(rf"(https?://[a-z0-9.:-]{{1,100}}/){_PLAIN}(?:\?({_PLAIN}(?:&{_PLAIN})*+))?").fullmatch
+_is_plain_origin = re.compile(r"https?://(?:(?!xn--)[a-z0-9][a-z0-9-]{0,62}+\.){1,5}[a-z]{2,20}+/").fullmatch
 _AUTHORITY = re.compile(rf"(?:[^@]*@)?({_HOST_NAME}|\[[0-9a-f:]+\])\.?(:\d+)?")
 # An escape, or a character that RFC 3986 forbids but browsers send bare.
 _ESCAPE = re.compile(rf"%(?!{_HIGH_BYTE})([0-9A-Fa-f]{{2}})?|[\[\]\\^`{{|}}]")
@@ -61,7 +62,7 @@ def normalize(url: str, base: str | None = None) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _is_normal_origin(origin: str) -> bool:
-    return _parse_and_tidy(origin, None) == origin
+    return bool(_is_plain_origin(origin)) or _parse_and_tidy(origin, None) == origin
 
 
 def _parse_and_tidy(url: str, base: str | None) -> str | None:

@@ -302,9 +302,12 @@ def _is_side_name(names: str) -> bool:
 
 def _is_in_menu(element: Element) -> bool:
     """Whether a list is part of the site's header, or of a menu that holds more than links."""
-    is_in_header = False
-    for box in islice(element.lineage(), 1, _MENU_DEPTH + 1):
-        if box.tag in POST_TAGS or box.tag == "nav":
-            return box.tag == "nav"
+    box, is_in_header = element.parent, False
+    for _ in range(_MENU_DEPTH):  # quicker than `lineage`, and this runs for every list
+        if box is None or box.tag in POST_TAGS:
+            return box is None and is_in_header
+        if box.tag == "nav":
+            return True
         is_in_header = is_in_header or box.tag == "header"
-    return is_in_header and not any(islice(element.lineage(), _MENU_DEPTH, None))
+        box = box.parent
+    return False
