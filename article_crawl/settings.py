@@ -16,7 +16,6 @@ FRONTERA_SETTINGS = "frontier_settings.default"
 # Ours are in the _BASE settings, so that a user's own components come on top of them and not in their place.
 ITEM_PIPELINES_BASE = {
     "article_crawl.pipelines.extract.ExtractPipeline": 10,
-    "article_crawl.pipelines.terms.TermsPipeline": 20,
     "article_crawl.pipelines.archive.ArchivePipeline": 30,
     "article_crawl.pipelines.commit.CommitPipeline": 40,
 }
@@ -26,13 +25,14 @@ DOWNLOADER_MIDDLEWARES_BASE = _scrapy.DOWNLOADER_MIDDLEWARES_BASE | {
     "article_crawl.download.bodies.WholeBodies": 595,  # sees a response before Scrapy's own decompression does
     "article_crawl.download.cookies.RedirectCookies": 700,
     "article_crawl.download.guard.AddressGuard": 760,  # after the proxy middleware
-    "article_crawl.download.stale.StaleLeases": 990,
+    "article_crawl.frontier.stale.StaleLeases": 990,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}  # Scrapy's own act on a spider's requests, and ours yield only items
 DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "article_crawl.download.connections.BoundedHandler")
 # The last two open ports. They are left out, not just switched off, or each start would still import them.
 _UNWANTED = ("LogStats", "RemoteControl", "TelnetConsole")
 EXTENSIONS_BASE = {path: order for path, order in _scrapy.EXTENSIONS_BASE.items() if not path.endswith(_UNWANTED)} | {
+    "article_crawl.extensions.summary.RunSummary": 0,
     "article_crawl.extensions.progress.Progress": 0,
     "article_crawl.extensions.figures.Figures": 0,
     "article_crawl.extensions.notices.Notices": 0,

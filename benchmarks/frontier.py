@@ -37,7 +37,7 @@ from article_crawl.core import url_shapes
 from article_crawl.core.records import Hint, Outcome, Role
 from article_crawl.core.scope import Scope
 from article_crawl.core.urls import normalize, split_url
-from article_crawl.frontier.messages import MESSAGE, Fetch, Mode, Seed
+from article_crawl.frontier.messages import LEASE, Mode, Seed
 from article_crawl.frontier.scheduler import open_frontier
 
 SIZES = (500_000, 1_000_000, 5_000_000)  # the rival runs at the middle one
@@ -149,15 +149,14 @@ def lease_cost(folder: Path, hosts: Sequence[str], count: int) -> tuple[float, f
     cpu, leased = 0.0, 0
     while leased < count:
         started = time.process_time()
-        leases = [request.meta[MESSAGE] for request in frontier.get_next_requests()]
-        if pages := sum(lease.role is Role.PAGE for lease in leases):
+        requests = frontier.get_next_requests()
+        if pages := sum(request.meta[LEASE].role is Role.PAGE for request in requests):
             cpu += time.process_time() - started
             leased += pages
         elif frontier.finished:
             raise RuntimeError(f"The queue ran dry after {leased} leases.")
-        for lease in leases:
-            request = frontera.Request(lease.url, meta={MESSAGE: Fetch(lease, time.time(), status=404)})
-            frontier.page_crawled(frontera.Response(lease.url, 404, request=request))
+        for request in requests:
+            frontier.page_crawled(frontera.Response(request.url, 404, request=request))
     frontier.stop()
     return cpu / leased, peak_megabytes()
 

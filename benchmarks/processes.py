@@ -24,11 +24,11 @@ class Cost:
     wall_seconds: float
 
 
-def site_crawl(*arguments: str, settings: Sequence[str] = ()) -> list[str]:
+def site_crawl(*arguments: str, settings: Sequence[str] = (), python: str = sys.executable) -> list[str]:
     """The default settings, but for the delay, which would leave the crawler idle."""
     words = [word for argument in arguments for word in ("-a", argument)]
     words += [word for setting in ("DOWNLOAD_DELAY=0", *settings) for word in ("-s", setting)]
-    return [sys.executable, "-m", "article_crawl", "crawl", "site", *words]
+    return [python, "-m", "article_crawl", "crawl", "site", *words]
 
 
 def run(command: Sequence[str], folder: Path, watch: Callable[[psutil.Process], None] | None = None) -> Cost:
@@ -40,7 +40,9 @@ def run(command: Sequence[str], folder: Path, watch: Callable[[psutil.Process], 
     others = set(psutil.Process().children())
     cpu_before, began = _cpu_of_ended_children(), time.perf_counter()
     with log.open("w") as output:
-        process = psutil.Popen(command, cwd=folder, env=_environment(), stdout=output, stderr=subprocess.STDOUT)
+        process = psutil.Popen(
+            command, cwd=folder, env=_environment(command[0]), stdout=output, stderr=subprocess.STDOUT
+        )
     try:
         while watch and process.poll() is None:
             watch(process)
@@ -56,14 +58,17 @@ def run(command: Sequence[str], folder: Path, watch: Callable[[psutil.Process], 
     return Cost(_cpu_of_ended_children() - cpu_before, wall_seconds)
 
 
-def _environment() -> dict[str, str]:
+def _environment(python: str) -> dict[str, str]:
+    """Another Python runs the version that is installed for it."""
     kept = {
         name: value
         for name, value in os.environ.items()
         # A proxy on loopback would be a way round the guard.
         if not name.lower().endswith("_proxy") and not name.startswith(("ARTICLE_CRAWL_", "SCRAPY_"))
     }
-    paths = [_LOOPBACK_GUARD, CHECKOUT, *filter(None, kept.get("PYTHONPATH", "").split(os.pathsep))]
+    paths = [_LOOPBACK_GUARD]
+    if python == sys.executable:
+        paths += [CHECKOUT, *filter(None, kept.get("PYTHONPATH", "").split(os.pathsep))]
     return kept | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
 
 

@@ -17,10 +17,9 @@ from article_crawl.core.config import Config
 from article_crawl.core.records import Outcome, Role, Route
 from article_crawl.core.scope import Scope
 from article_crawl.demo import NewsSite, Server
-from article_crawl.frontier.admission import Admission, Find, Source
-from article_crawl.frontier.messages import Mode
+from article_crawl.frontier.admission import Admission, Source
+from article_crawl.frontier.messages import Find, Mode
 from article_crawl.frontier.revisits import Revisits, Visit
-from article_crawl.frontier.territory import Territory
 from article_crawl.store import open_for_writing
 
 VISITS_PER_PAGE = 3
@@ -38,7 +37,7 @@ def decision_cost(folder: Path, pages: int) -> float:
     settings.setmodule("article_crawl.settings")
     now = time.time()
     with open_for_writing(folder) as store, store.transaction():
-        admission = Admission(store, Territory(store))
+        admission = Admission(store)
         site = store.sites.save("news.example", Scope())
         home = admission.add_special("https://news.example/", Role.SEED, site.id, Route.SEED, now, source=None)
         finds = (Find(f"https://news.example/story/{number}") for number in range(pages))

@@ -15,6 +15,7 @@ from article_crawl.demo import Reply, Request, Server, Story, pages
 from article_crawl.demo.prose import invent_person, invent_report
 from article_crawl.demo.stories import SECTIONS
 from article_crawl.store import open_for_reading
+from article_crawl.store.search import Selection
 from benchmarks import processes
 
 SITES = 4
@@ -109,7 +110,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     with tempfile.TemporaryDirectory() as scratch:
         samples, cost = soak(stories, Path(scratch))
         with open_for_reading(Path(scratch, "crawl-data")) as store:
-            stored = sum(1 for _ in store.documents.records())
+            stored = sum(1 for _ in store.search.records(Selection()))
     print(f"Soak: {samples[-1].pages:,} pages, {stored:,} of {stories:,} articles stored, {cost.cpu_seconds:.0f} CPU-s")
     if stored != stories:
         print("The crawl did not collect every article.")

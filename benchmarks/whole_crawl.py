@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -32,13 +33,19 @@ class Result:
         return len(self.read) / self.cost.cpu_seconds
 
 
-def crawl_with_ours(servers: list[Server], wanted: set[str], folder: Path, settings: Sequence[str]) -> Result:
+def crawl_with_ours(
+    servers: list[Server], wanted: set[str], folder: Path, settings: Sequence[str], python: str
+) -> Result:
     folder.mkdir()
     (folder / "sites.txt").write_text("".join(f"{server.url}/\n" for server in servers))
-    cost = processes.run([*processes.site_crawl("scope=sites.txt", settings=settings), "-O", "articles.jsonl"], folder)
+    cost = processes.run(
+        [*processes.site_crawl("scope=sites.txt", settings=settings, python=python), "-O", "articles.jsonl"], folder
+    )
     with open_for_reading(folder / "crawl-data") as store:
         read = {url for url in wanted if (page := store.pages.at(url)) and page.outcome.has_document}
-    return _result(" ".join(("article_crawl", *settings)), cost, read, servers)
+    return _result(
+        " ".join(("article_crawl" if python == sys.executable else "control", *settings)), cost, read, servers
+    )
 
 
 def crawl_with_rival(servers: list[Server], wanted: set[str], folder: Path) -> Result:
@@ -63,6 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, required=True, help="the folder that holds corpus/")
     parser.add_argument("--quick", action="store_true", help=f"{QUICK_PAGES} pages, so start-up weighs heavily")
+    parser.add_argument("--control", metavar="PYTHON", help="also run the version that is installed for this Python")
     options = parser.parse_args(argv)
     corpus = options.shared / "corpus"
     if not (corpus / "labels.jsonl").is_file():
@@ -76,11 +84,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         for number, server in enumerate(servers):
             site = server.app = CorpusSite(files[number::SITES], server.url)
             wanted.update(server.url + path for path in site.paths)
+        pythons = [sys.executable, *filter(None, [options.control])]
         rounds = [
             [
                 crawl_with_rival(servers, wanted, Path(scratch, f"rival-{number}")),
-                crawl_with_ours(servers, wanted, Path(scratch, f"default-{number}"), ()),
-                crawl_with_ours(servers, wanted, Path(scratch, f"unrendered-{number}"), ("RENDER=never",)),
+                *(
+                    crawl_with_ours(servers, wanted, Path(scratch, f"ours-{number}-{place}"), *variant)
+                    for place, variant in enumerate(product([(), ("RENDER=never",)], pythons))
+                ),
             ]
             for number in range(1 if options.quick else ROUNDS)
         ]

@@ -5,34 +5,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from article_crawl.analysis import wording
-from article_crawl.core.records import Outcome, Problem, Role, count_articles, iso_time
+from article_crawl.core.records import Outcome, Role, count_articles, iso_time
 from article_crawl.core.responses import MOST_REDIRECTS
 from article_crawl.download.chromium import INSTALL_ADVICE
 from article_crawl.frontier.planning import count_due
+from article_crawl.frontier.stats import RunStats
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.queue import Hold
 
 SHOWN = 5
-
-
-@dataclass(slots=True)
-class Work:
-    """What a run has done."""
-
-    outcomes: Counter[Outcome] = field(default_factory=Counter)
-    articles: Counter[str] = field(default_factory=Counter)  # new, edited, removed, restored, moved
-    failures: list[tuple[str, Problem]] = field(default_factory=list)  # a few
-    skipped_shells: int = 0
-
-    def figures(self) -> dict[str, int]:
-        """Named as Scrapy's stats are."""
-        outcomes = {f"frontier/outcomes/{outcome.label}": count for outcome, count in self.outcomes.items()}
-        return outcomes | {f"frontier/articles/{news}": count for news, count in self.articles.items()}
-
-    @property
-    def failed(self) -> Counter[Outcome]:
-        return Counter({outcome: count for outcome, count in self.outcomes.items() if outcome.is_failure})
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +31,7 @@ class Report:
 class Summary:
     reason: str  # Scrapy's close reason
     seconds: float
-    work: Work
+    work: RunStats
     collection: Counter[Outcome]  # of this run's sites
     holds: list[Hold]
     missed_seeds: list[str]  # each with its cause
@@ -129,7 +111,7 @@ def hold_as_json(hold: Hold) -> dict[str, Any]:
     return {"host": hold.host, "reason": hold.reason, "until": iso_time(hold.until) if hold.until else None}
 
 
-def summarize(store: Store, reason: str, work: Work, started: float, now: float, is_recrawl: bool) -> Summary:
+def summarize(store: Store, reason: str, work: RunStats, seconds: float, now: float, is_recrawl: bool) -> Summary:
     holds = store.queue.holds(now, of_run=True)
     missed: list[str] = []
     error = None
@@ -146,7 +128,7 @@ def summarize(store: Store, reason: str, work: Work, started: float, now: float,
             more = f" (and {len(missed) - 1} more)" if len(missed) > 1 else ""
             error = f"No seed could be crawled; {missed[0]}{more}."
     outlook = wording.outlook(count_due(store, now), store.plans.next_due()) if is_recrawl else None
-    return Summary(reason, now - started, work, store.tallies.of_run(), holds, missed, outlook, error)
+    return Summary(reason, seconds, work, store.tallies.of_run(), holds, missed, outlook, error)
 
 
 def _is_redirect_target(store: Store, seed: Page) -> bool:

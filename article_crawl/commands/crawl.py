@@ -30,11 +30,8 @@ class Command(PlainErrors, BaseRunSpiderCommand):
 
     _error: str | None = None
 
-    def syntax(self) -> str:
-        return "site -a url=URL | urls -a file=FILE | search_archive -a url=URL | recrawl  [-O articles.jsonl]"
-
-    def short_desc(self) -> str:
-        return "Collect the articles of news sites, or keep them fresh"
+    usage = "site -a url=URL | urls -a file=FILE | search_archive -a url=URL | recrawl  [-O articles.jsonl]"
+    description = "Collect the articles of news sites, or keep them fresh"
 
     def long_desc(self) -> str:
         return (
@@ -52,7 +49,7 @@ class Command(PlainErrors, BaseRunSpiderCommand):
             self.crawl(spider, opts.spargs)
         except FolderInUse:
             is_forever = parse_switch("forever", opts.spargs.get("forever", False))
-            if spider != "recrawl" or is_forever or self.settings["SUMMARY_FILE"]:
+            if spider != "recrawl" or is_forever or config_of(self).summary_file:
                 raise
             # A scheduled run that meets the one before it is no failure.
             self.announce(
@@ -67,10 +64,10 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         from article_crawl.core.patterns import compile_pattern
         from article_crawl.download.chromium import find_chromium
         from article_crawl.extensions.channels import channels_of
+        from article_crawl.extensions.summary import crawl_ended
         from article_crawl.extraction.overrides_file import Overrides
         from article_crawl.frontier.policy.revisit import Planner
         from article_crawl.frontier.rules_file import read_rules
-        from article_crawl.frontier.scheduler import crawl_ended
 
         settings = self.settings
         assert settings is not None

@@ -14,20 +14,15 @@ from article_crawl.commands import PlainErrors, config_of, show
 from article_crawl.core.errors import CrawlError, InputError
 
 if TYPE_CHECKING:
-    from scrapy.http import Response
-
-    from article_crawl.core.records import Problem
+    from article_crawl.core.responses import Answer
     from article_crawl.extraction.reading import Download
 
 SHOWN_CHARACTERS = 600
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "FILE_OR_URL... [--json]"
-
-    def short_desc(self) -> str:
-        return "Show what is extracted from pages, with the evidence"
+    usage = "FILE_OR_URL... [--json]"
+    description = "Show what is extracted from pages, with the evidence"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -46,7 +41,7 @@ class Command(PlainErrors, ScrapyCommand):
         self._overrides = Overrides(self._config.overrides_file)
         self._saved_from = typed_url(opts.url) if opts.url else None
         self._urls = {source: typed_url(source) for source in args if _is_url(source)}
-        self._responses = download_all(self.settings, list(self._urls.values())) if self._urls else {}
+        self._responses = download_all(self.settings, self._config, list(self._urls.values())) if self._urls else {}
         if len(self._responses) < len(set(self._urls.values())):
             raise KeyboardInterrupt
         asyncio.run(self._show_all(args, opts.json))
@@ -96,15 +91,14 @@ def _is_url(source: str) -> bool:
     return ("." in first or ":" in first) and not looks_like_file and not Path(first).exists()
 
 
-def _answer(response: "Response | Problem") -> tuple[bytes, str, str | None]:
-    from article_crawl.core.records import Problem
-    from article_crawl.frontier.responses import header_of
+def _answer(response: "Answer") -> tuple[bytes, str, str | None]:
+    from article_crawl.core.responses import Failure
 
-    if isinstance(response, Problem):
-        raise CrawlError(response.detail)
-    if not 200 <= response.status < 300:
+    if isinstance(response, Failure):
+        raise CrawlError(response.problem.detail)
+    if not response.is_success:
         raise CrawlError(f"the server answered HTTP {response.status}")
-    return response.body, response.url, header_of(response, b"content-type")
+    return response.body, response.url, response.content_type
 
 
 def _read_file(path: Path, largest: int) -> bytes:

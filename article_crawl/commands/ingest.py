@@ -8,11 +8,8 @@ from article_crawl.core.errors import InputError
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def syntax(self) -> str:
-        return "FILE_OR_FOLDER..."
-
-    def short_desc(self) -> str:
-        return "Add WARC files and tweet exports to the collection, with no network"
+    usage = "FILE_OR_FOLDER..."
+    description = "Add WARC files and tweet exports to the collection, with no network"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.analysis.wording import counted

@@ -7,12 +7,11 @@ from article_crawl.commands import PlainErrors, config_of, no_argument, progress
 
 
 class Command(PlainErrors, ScrapyCommand):
-    def short_desc(self) -> str:
-        return "Extract the stored pages again from the WARC files, with no network"
+    description = "Extract the stored pages again from the WARC files, with no network"
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.analysis.wording import counted
-        from article_crawl.frontier.reextraction import SHOWN_PROBLEMS, Reextraction
+        from article_crawl.sources.reextraction import SHOWN_PROBLEMS, Reextraction
         from article_crawl.store import open_for_writing, require_crawl
 
         no_argument(args, "reextract")

@@ -53,6 +53,11 @@ class Response:
     def body_hash(self) -> int:
         return int.from_bytes(hashlib.sha256(self.body).digest()[:8], signed=True)
 
+    @property
+    def validators(self) -> dict[str, str]:
+        """The request headers that ask whether it has changed."""
+        return conditions(self.header(b"etag"), self.header(b"last-modified"))
+
     def header(self, name: bytes) -> str | None:
         """`name` is in lower case."""
         for key, value in self.headers:
@@ -80,6 +85,14 @@ Answer = Response | Failure
 def onward_trust(trust: Trust, answer: Answer) -> Trust:
     """The trust for what an answer leads to. Only one from a private address may lead to another."""
     return "private" if trust != "public" and answer.is_private else "public"
+
+
+def conditions(etag: str | None, last_modified: str | None) -> dict[str, str]:
+    """The headers of a conditional request. A site wrote the values, so each must be one short line."""
+    values = {"If-None-Match": etag or "", "If-Modified-Since": last_modified or ""}
+    return {
+        name: text for name, text in values.items() if 0 < len(text) <= 500 and text.isascii() and text.isprintable()
+    }
 
 
 def http_error(status: int) -> str:

@@ -1,59 +1,71 @@
-"""Downloads single URLs with the crawler's guards and limits but outside any crawl."""
+"""Gives a client to commands that download outside any crawl."""
 
 import asyncio
 import signal
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any
 
 from scrapy import Request, Spider
-from scrapy.core.engine import ExecutionEngine
-from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.http import Response
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
+from article_crawl.core.config import Config
 from article_crawl.core.records import Outcome, Problem
-from article_crawl.core.responses import MOST_REDIRECTS, REDIRECT_STATUSES, TOO_MANY_REDIRECTS
-from article_crawl.core.urls import normalize
-from article_crawl.download.failures import problem_of
-from article_crawl.frontier.messages import Trust, onward_trust
-from article_crawl.frontier.responses import flat_headers, location_in
+from article_crawl.core.responses import Answer, Failure
+from article_crawl.core.urls import split_url
+from article_crawl.download.client import Client, OnHold, follow_redirects
+from article_crawl.download.gate import HostGate, NotYet, Turn
+from article_crawl.store import scratch_store
+
+INTERACTIVE_PATIENCE = 60
 
 
-async def download(engine: ExecutionEngine, url: str) -> Response | Problem:
-    """For a URL that a user typed. Follows redirects, which from a public address may not lead to a private one."""
-    trust: Trust = "typed"
-    for _ in range(MOST_REDIRECTS + 1):
-        request = Request(url, meta={"trust": trust})
-        try:
-            response = await engine.download_async(request)
-        except Exception as error:
-            return problem_of(error, request)
-        location = location_in(flat_headers(response.headers))
-        if response.status not in REDIRECT_STATUSES or not location:
-            return response
-        if not (target := normalize(location, url)):
-            return Problem(Outcome.HTTP_ERROR, "a redirect to something that is no http(s) URL")
-        url, trust = target, onward_trust(trust, request.meta.get("address_is_private"))
-    return Problem(Outcome.HTTP_ERROR, TOO_MANY_REDIRECTS)
+class DirectTurns:
+    """A TurnSource with a host gate of its own, which counts apart from any running crawl."""
+
+    def __init__(self, config: Config, *, is_interactive: bool) -> None:
+        self.store = scratch_store()
+        self._gate = HostGate(self.store, config, is_interactive=is_interactive)
+        delays = [limits.delay for limits in (config.host_limits, *config.slots.values())]
+        self.patience = max(INTERACTIVE_PATIENCE if is_interactive else config.longest_wait, *delays)
+
+    def now(self) -> float:
+        return time.time()
+
+    def take_turn(self, request: Request) -> Turn | NotYet:
+        with self.store.transaction():
+            host, now = self.store.hosts.ensure(split_url(request.url)[1]), self.now()
+            return self._gate.wait_for(host, now) or self._gate.new_turn(host.id, now)
+
+    def end_turn(self, turn: Turn, answer: Answer) -> None:
+        with self.store.transaction():
+            self._gate.close(turn, answer)
+
+    def note_room(self) -> None:
+        """No queue waits for it."""
 
 
-def download_all(settings: Settings, urls: Sequence[str]) -> dict[str, Response | Problem]:
-    results: dict[str, Response | Problem] = {}
+def download_all(settings: Settings, config: Config, urls: Sequence[str]) -> dict[str, Answer]:
+    """For URLs that the user has typed, which are fetched as a browser would: without asking robots.txt."""
+    answers: dict[str, Answer] = {}
 
-    async def work(engine: ExecutionEngine) -> None:
-        room = asyncio.Semaphore(settings.getint("CONCURRENT_REQUESTS"))  # the engine's own limit does not apply
+    async def work(crawler: Crawler) -> None:
+        client = Client(crawler, config, DirectTurns(config, is_interactive=True))
 
         async def fetch(url: str) -> None:
-            async with room:
-                results[url] = await download(engine, url)
+            try:
+                answers[url] = await follow_redirects(Request(url, meta={"trust": "typed"}), client.request)
+            except OnHold as hold:
+                answers[url] = Failure(url, time.time(), Problem(Outcome.HTTP_ERROR, str(hold)))
 
         await asyncio.gather(*map(fetch, set(urls)))
 
-    run_with_engine(settings, work)
-    return results
+    run_with_crawler(settings, work)
+    return answers
 
 
-def run_with_engine(settings: Settings, work: Callable[[ExecutionEngine], Awaitable[None]]) -> None:
+def run_with_crawler(settings: Settings, work: Callable[[Crawler], Awaitable[None]]) -> None:
     """Runs the reactor, so once in a process. Raises what `work` raises, or KeyboardInterrupt if it was stopped."""
     failure: BaseException | None = KeyboardInterrupt()
 
@@ -70,7 +82,7 @@ def run_with_engine(settings: Settings, work: Callable[[ExecutionEngine], Awaita
         async def start(self) -> AsyncIterator[Any]:
             nonlocal failure
             try:
-                await work(self.crawler.engine)
+                await work(self.crawler)
                 failure = None
             except Exception as error:  # Scrapy would only log it
                 failure = error

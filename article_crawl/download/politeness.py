@@ -5,12 +5,13 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 
 from article_crawl.core.config import Config, HostLimits
+from article_crawl.core.records import Outcome
+from article_crawl.core.responses import Answer, Failure
 
 FAILURES_BEFORE_PAUSE = 8
 LONGEST_BACKOFF = 60.0
 LONGEST_PAUSE = 86400.0
 LONGEST_RETRY_AFTER = 7 * 86400.0
-ROBOTS_LIFETIME = 86400.0
 LATER_ATTEMPTS = 3  # beyond RETRY_TIMES, one in each later run
 
 
@@ -27,6 +28,13 @@ def is_refusal(status: int) -> bool:
 
 def is_temporary(status: int) -> bool:
     return status in (408, 425, 429) or status >= 500
+
+
+def may_pass(answer: Answer) -> bool:
+    """Whether the same request may do better later."""
+    return (
+        answer.problem.outcome is Outcome.NETWORK_ERROR if isinstance(answer, Failure) else is_temporary(answer.status)
+    )
 
 
 def most_attempts(config: Config) -> int:
@@ -48,6 +56,12 @@ def failure_rest(failures: int, cause: str, delay: float, config: Config) -> Res
         seconds = min(config.host_pause * 2.0 ** min(pauses - 1, 20), max(LONGEST_PAUSE, config.host_pause))
         return Rest(seconds, f"{failures} failures in a row, the last being {cause}")
     return Rest(min(max(delay, config.host_backoff) * 2.0 ** (since_pause - 1), LONGEST_BACKOFF))
+
+
+def rest_asked_in(answer: Answer) -> Rest:
+    if isinstance(answer, Failure) or answer.is_success:
+        return Rest(0.0)
+    return requested_rest(answer.header(b"retry-after"), answer.header(b"date"), answer.fetched_at)
 
 
 def requested_rest(retry_after: str | None, server_date: str | None, now: float) -> Rest:

@@ -4,17 +4,18 @@ import asyncio
 import json
 import logging
 from collections import Counter
-from pathlib import Path
 from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from article_crawl.analysis.files import replacing
-from article_crawl.analysis.summary import Summary, Work
+from article_crawl.analysis.summary import Summary
 from article_crawl.core.errors import StorageError
 from article_crawl.core.records import Outcome
-from article_crawl.frontier.scheduler import crawl_ended, scheduler_of
+from article_crawl.extensions.summary import crawl_ended
+from article_crawl.frontier.scheduler import scheduler_of
+from article_crawl.frontier.stats import RunStats
 
 logger = logging.getLogger(__name__)
 
@@ -39,20 +40,20 @@ class Figures:
         while True:
             await asyncio.sleep(REFRESH_SECONDS)
             backend = scheduler_of(self._crawler).backend
-            self._set_stats(backend.ending.work, backend.store.tallies.of_run())
+            self._set_stats(backend.outcomes.stats, backend.store.tallies.of_run())
 
     def _finish(self, summary: Summary) -> None:
         if self._ticker:
             self._ticker.cancel()
         self._set_stats(summary.work, summary.collection)
-        if name := self._crawler.settings["SUMMARY_FILE"]:
+        if path := scheduler_of(self._crawler).backend.config.summary_file:
             try:
-                with replacing(Path(name).expanduser()) as file:
+                with replacing(path.expanduser()) as file:
                     file.write(json.dumps(summary_of(self._crawler, summary), indent=2).encode() + b"\n")
             except StorageError as error:
                 logger.warning("%s", error)
 
-    def _set_stats(self, work: Work, outcomes: Counter[Outcome]) -> None:
+    def _set_stats(self, work: RunStats, outcomes: Counter[Outcome]) -> None:
         for name, value in {"frontier/waiting": outcomes[Outcome.WAITING], **work.figures()}.items():
             self._crawler.stats.set_value(name, value)
 

@@ -13,7 +13,8 @@ from article_crawl.analysis import wording
 from article_crawl.analysis.summary import SHOWN, Summary, hold_as_json
 from article_crawl.extensions.channels import Channel, Notice, channels_of
 from article_crawl.extensions.figures import summary_of
-from article_crawl.frontier.scheduler import crawl_ended, scheduler_of
+from article_crawl.extensions.summary import crawl_ended
+from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.store.queue import Hold
 
 logger = logging.getLogger(__name__)

@@ -20,9 +20,10 @@ from article_crawl.analysis import wording
 from article_crawl.analysis.summary import Summary
 from article_crawl.core.config import Config
 from article_crawl.core.records import Outcome
+from article_crawl.extensions.summary import crawl_ended
 from article_crawl.frontier.messages import Mode
 from article_crawl.frontier.planning import count_due
-from article_crawl.frontier.scheduler import crawl_ended, scheduler_of
+from article_crawl.frontier.scheduler import scheduler_of
 
 LIVE_INTERVAL = 0.25
 
@@ -63,11 +64,11 @@ class Progress:
         while True:
             await asyncio.sleep(LIVE_INTERVAL if self._live else self._config.progress_interval)
             backend = scheduler_of(self._crawler).backend
-            if slept_at == (done := backend.ending.work.outcomes.total()):
+            if slept_at == (done := backend.outcomes.stats.outcomes.total()):
                 continue
             counts = backend.store.tallies.of_run()
             requests, seconds = self._count("downloader/request_count"), time.monotonic() - self._started_at
-            failed = backend.ending.work.failed.total()
+            failed = backend.outcomes.stats.failed.total()
             line = (
                 f"{wording.counted(counts[Outcome.ARTICLE], 'article')}, {counts[Outcome.WAITING]:,} waiting,"
                 f" {failed:,} failed | {wording.counted(requests, 'request')} in {wording.duration(seconds)}"

@@ -31,6 +31,8 @@ RENDERED_TYPE = "text/html; charset=utf-8"
 
 @dataclass(frozen=True, slots=True)
 class Download:
+    """What a worker needs to read one response."""
+
     body: bytes
     url: str
     content_type: str | None
@@ -40,24 +42,40 @@ class Download:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """Empty if the response is neither a page nor a listing."""
-
-    document: Document | None = None
-    links: tuple[Link, ...] = ()
-    feeds: tuple[str, ...] = ()
-    listing: "Listing | None" = None
-    problem: Problem | None = None
-    signature: int | None = None  # a hash of all that would be stored; if it is unchanged, nothing need be
-    shell: int | None = None  # a hash of the page's template, if its scripts have yet to build it
-    refresh: str | None = None
+class PageReading:
+    document: Document
+    links: tuple[Link, ...]
+    feeds: tuple[str, ...]
+    signature: int  # a hash of all that would be stored; if it is unchanged, nothing need be
+    shell: int | None  # a hash of the page's template, if its scripts have yet to build it
+    refresh: str | None  # where it sends its readers at once
 
     @property
     def is_shell(self) -> bool:
         return self.shell is not None
 
 
-def read_html(download: Download) -> Reading:
+@dataclass(frozen=True, slots=True)
+class ListingReading:
+    """Of a sitemap or feed."""
+
+    listing: "Listing"
+    signature: int
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """A response that gave neither a page nor a listing. Any links of it are still worth following."""
+
+    problem: Problem
+    links: tuple[Link, ...] = ()
+    feeds: tuple[str, ...] = ()
+
+
+Reading = PageReading | ListingReading | Unreadable
+
+
+def read_html(download: Download) -> PageReading:
     page = _read_page(download)
     document = _document_of(page.article, download)
     site = site_name(split_url(download.url)[1])
@@ -65,33 +83,33 @@ def read_html(download: Download) -> Reading:
     signature = fingerprint(f"{document.is_article} {document.content}", document.canonical_url, *listed)
     shell = None if page.shell is None else fingerprint(page.shell)
     links = cast("tuple[Link, ...]", page.links)  # becomes a tuple on leaving the worker
-    return Reading(document, links, page.feeds, signature=signature, shell=shell, refresh=page.refresh)
+    return PageReading(document, links, page.feeds, signature, shell, page.refresh)
 
 
 def read_document(download: Download) -> Document:
     return _document_of(_read_page(download).article, download)
 
 
-def read_document_timed(download: Download) -> tuple[Document, float]:
+def read_html_timed(download: Download) -> tuple[PageReading, float]:
     began = time.perf_counter()
-    return read_document(download), time.perf_counter() - began
+    return read_html(download), time.perf_counter() - began
 
 
 def read_links_only(download: Download) -> tuple[Link, ...]:
     return scan_links(download.body, download.url, download.content_type)
 
 
-def read_sitemap_or_feed(download: Download) -> Reading:
+def read_sitemap_or_feed(download: Download) -> ListingReading | Unreadable:
     from article_crawl.extraction.discovery import ListingRefused, read_listing  # most workers read only pages
 
     try:
         listing = read_listing(download.body, download.url, download.content_type)
     except ListingRefused as refusal:
-        return Reading(problem=Problem(Outcome.BAD_LISTING, str(refusal)))
+        return Unreadable(Problem(Outcome.BAD_LISTING, str(refusal)))
     if listing is None:
-        return Reading()
+        return Unreadable(Problem(Outcome.NOT_HTML, download.content_type or ""))
     entries = (f"{entry.url} {entry.published} {entry.modified}" for entry in (*listing.entries, *listing.children))
-    return Reading(listing=listing, signature=fingerprint(*entries))
+    return ListingReading(listing, fingerprint(*entries))
 
 
 def date_details(key: str, found: FoundDate | None) -> Record:

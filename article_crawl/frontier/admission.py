@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
+from article_crawl.collection import CollectionWriter
 from article_crawl.core import url_shapes
 from article_crawl.core.records import ARTICLE_HINTS, LISTED, NO_HINT, PICKED, Hint, Outcome, Role, Route
 from article_crawl.core.urls import path_hash, split_url
-from article_crawl.extraction import reading
 from article_crawl.frontier.known_links import NO_PAGE, KnownLinks
+from article_crawl.frontier.messages import Find
 from article_crawl.frontier.policy import priority
-from article_crawl.frontier.territory import Territory
 from article_crawl.store import Store
 from article_crawl.store.pages import NewPage, Page, Seen, Sighting, identity
 from article_crawl.store.sites import Site
@@ -21,16 +21,8 @@ from article_crawl.store.sites import Site
 BATCH = 2000
 _WAITING = Outcome.WAITING  # reading a member, or combining flags, is slow for code that runs once per link
 _LISTS = tuple(LISTED)
-_OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.FILE, Outcome.DISALLOWED)
+OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.FILE, Outcome.DISALLOWED)
 _OPEN_TO_APPEAL = (Outcome.TRAP, Outcome.TOO_DEEP, Outcome.ABSENT)
-
-
-class Find(NamedTuple):
-    url: str
-    text: str = ""
-    is_next: bool = False
-    published: datetime | None = None
-    modified: datetime | None = None
 
 
 _Place = tuple[bool, str, Find]  # whether it is https, and its path
@@ -45,14 +37,21 @@ class Source:
     depth: int
     is_stand_in: bool = False  # the page redirects to the URL, or names it as canonical
 
+    @classmethod
+    def standing_in(cls, page: Page) -> "Source":
+        return cls(page, page.first_route, page.depth, is_stand_in=True)
+
 
 @dataclass(slots=True)
 class Admitted:
+    """What became of the URLs that one response had."""
+
     pages: list[int] = field(default_factory=list)  # those within the sites' scopes
     modified: list[tuple[int, int]] = field(default_factory=list)  # pages with a later lastmod than they had, and it
     likely_articles: int = 0  # among the newly queued
     newly_queued: int = 0
     newly_routed: int = 0  # known before, but not by this route
+    left_out: str | None = None  # why some were not even looked at
 
     @property
     def news(self) -> int:
@@ -60,9 +59,10 @@ class Admitted:
 
 
 class Admission:
-    def __init__(self, store: Store, territory: Territory) -> None:
+    """Gives every URL a row in `pages`, once, and decides whether it is queued and in what order."""
+
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._territory = territory
         self._known = KnownLinks(store)
 
     def add_pages(self, finds: Iterable[Find], source: Source, now: float) -> Admitted:
@@ -83,10 +83,10 @@ class Admission:
                 by_host[host_name].setdefault(path_hash(path), (is_secure, path, find))
         route = source.route.value
         for host_name, places in by_host.items():
-            host, site = self._territory.place(host_name)
+            host, site = self._store.sites.locate(host_name)
             for key, seen in self._store.pages.seen(host, list(places)).items():
                 _, _, find = places.pop(key)
-                is_in_scope = seen.outcome not in _OUT_OF_SCOPE
+                is_in_scope = seen.outcome not in OUT_OF_SCOPE
                 if is_in_scope:
                     admitted.pages.append(seen.id)
                     admitted.newly_routed += not seen.routes & route
@@ -119,7 +119,7 @@ class Admission:
         page = pages.at(url, role)
         if page is None:
             is_secure, host_name, path = split_url(url)
-            host, _ = self._territory.place(host_name)
+            host, _ = self._store.sites.locate(host_name)
             parent, depth = (source.page.id, source.depth) if source else (None, 0)
             key = identity(is_secure, path, role)
             pages.insert(Sighting(host, site, role, route, parent, depth, int(now)), [NewPage(key, is_secure, path)])
@@ -150,7 +150,7 @@ class Admission:
 
     def reconsider(self, page: Page, now: float) -> None:
         """Judges a page that was skipped again, after its site's scope or robots.txt has changed."""
-        _, site = self._territory.place(page.host_name)
+        _, site = self._store.sites.locate(page.host_name)
         if site is None or not page.role.is_page:
             if page.outcome is Outcome.DISALLOWED:
                 self.enqueue(page, start_rank(page.role), now)
@@ -165,7 +165,7 @@ class Admission:
         """Why the present scope does not want this URL as a page."""
         if page.role is Role.SEED or page.routes & PICKED:
             return None
-        _, site = self._territory.place(page.host_name)
+        _, site = self._store.sites.locate(page.host_name)
         return site.scope.refusal(page.url, page.path, page.depth) if site else Outcome.OFF_SITE
 
     def note_lastmod(
@@ -176,10 +176,6 @@ class Admission:
         if lastmod is not None and (known is None or lastmod > known):
             self._store.pages.update(page, lastmod=lastmod)
             admitted.modified.append((page, lastmod))
-
-    def supply_date(self, page: int, listed_at: str | None) -> None:
-        if listed_at and (found := reading.listed_date(listed_at)):
-            self._store.documents.supply_date(page, found.value.isoformat(), reading.date_details("published", found))
 
     def _insert(
         self, host: int, site: Site | None, places: dict[int, _Place], source: Source, admitted: Admitted, now: float
@@ -202,12 +198,13 @@ class Admission:
         admitted.newly_queued += len(queued)
 
     def _meet_again(self, page: Page, find: Find, site: Site | None, source: Source, now: float) -> None:
+        """A known URL that is found in another way may now be wanted after all, or sooner."""
         is_new_route = source.route not in page.routes
         changes: dict[str, Any] = {"routes": page.routes | source.route, "depth": min(page.depth, source.depth)}
         if page.listed_at is None:
             changes["listed_at"] = _listed_at(find, source)
             if page.outcome.has_document:
-                self.supply_date(page.id, changes["listed_at"])
+                CollectionWriter(self._store).supply_date(page.id, changes["listed_at"])
         hints, rank = _appraise(find, page.path, site, source, now)
         has_case = {
             Outcome.WAITING: page.priority is not None and rank < page.priority,

@@ -1,51 +1,62 @@
-"""The Frontera backend. Each of its calls is one transaction, or shares one with others."""
+"""The Frontera backend: add, lease, settle."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any, Self, TypeVar
 
-from frontera import Backend, FrontierManager, Request, Response
+import frontera
+from scrapy.utils.python import to_bytes
 
 from article_crawl.core.collector import collector_paused
 from article_crawl.core.config import Config
-from article_crawl.core.records import Problem, Record, Route
-from article_crawl.core.urls import normalize
-from article_crawl.download import politeness
-from article_crawl.frontier.admission import Admission, Find, Source
-from article_crawl.frontier.contents import Contents
-from article_crawl.frontier.crew import Crew
-from article_crawl.frontier.duplicates import Duplicates
-from article_crawl.frontier.ending import Ending
+from article_crawl.core.records import Outcome, Problem
+from article_crawl.core.responses import Answer, Failure, Response
+from article_crawl.core.scope import Scope
+from article_crawl.core.urls import normalize, typed_url
+from article_crawl.frontier.admission import Admission, Admitted
 from article_crawl.frontier.leasing import Leasing
-from article_crawl.frontier.messages import MESSAGE, Fetch, Lease, Mode
-from article_crawl.frontier.pacing import Pacing
-from article_crawl.frontier.picking import Picking
+from article_crawl.frontier.links import LinkFollower
+from article_crawl.frontier.membership import membership_for
+from article_crawl.frontier.messages import (
+    ADMITTED,
+    FINDINGS,
+    LEASE,
+    REPORT,
+    SCOPE,
+    Failed,
+    Find,
+    Lease,
+    ListingFindings,
+    Mode,
+    PageFindings,
+    Report,
+    Seed,
+)
+from article_crawl.frontier.outcomes import Outcomes
 from article_crawl.frontier.render_ledger import RenderLedger
 from article_crawl.frontier.revisits import Revisits
-from article_crawl.frontier.robots import NotYet, RobotsGate
 from article_crawl.frontier.seeding import Seeding
 from article_crawl.frontier.settlement import Settlement
-from article_crawl.frontier.territory import Territory
-from article_crawl.frontier.trap_ledger import TrapLedger
-from article_crawl.frontier.turns import Turns
-from article_crawl.frontier.url_list import UrlList
-from article_crawl.store import Store, open_for_writing, require_crawl
-from article_crawl.store.jobs import Job
+from article_crawl.store import open_for_writing, require_crawl
 from article_crawl.store.warc import repair
 
 T = TypeVar("T")
 NO_SITE = 0
 RETRY_ROUND_SECONDS = 3600  # what "a later run" is to a crawl that never ends
-PAGES_PER_WORKER = 4  # downloaded and waiting for extraction
-WAITING_FOR_BROWSER = 50  # pages that may do so without holding up other hosts
 
 
-class CrawlBackend(Backend):
+class CrawlBackend(frontera.Backend):
+    """Frontera's calls are enough to drive a crawl; messages.py has what their `meta` may add.
+
+    Every request from `get_next_requests` is a lease, and must come back to `page_crawled` or `request_error`. One that
+    comes back twice, or after another worker has taken it over, changes nothing. Each call is a transaction, unless it
+    is made within `transact`: that is how a page, its links and its outcome are committed together.
+    """
+
     component_name = "article_crawl backend"
-    # One store does the work of Frontera's three, so that a page and its links share a transaction.
-    queue = metadata = states = None
+    queue = metadata = states = None  # one store does the work of Frontera's three, so that they share transactions
 
-    def __init__(self, config: Config, mode: Mode, run: str = "") -> None:
+    def __init__(self, config: Config, mode: Mode = Mode.COLLECT, run: str = "") -> None:
         """Workers with the same `run` serve the same sites."""
         self.config = config
         self.mode = mode
@@ -55,38 +66,26 @@ class CrawlBackend(Backend):
         self.store = store = self._cleanup.enter_context(open_for_writing(config.database))
         self.now = store.database.now
         self._failures_retried_at = now = self.now()
-        territory = Territory(store)
-        self._admission = admission = Admission(store, territory)
-        traps = TrapLedger(store, config.trap_budget)
-        robots = RobotsGate(store, config, territory, admission, now)
+        self.admission = admission = Admission(store)
         self._revisits = revisits = Revisits(store, config, admission, mode, now)
-        self.ending = ending = Ending(store, admission, Duplicates(store, territory, admission), revisits)
-        self._pacing = Pacing(store, config)
-        self._seeding = Seeding(store, config, territory, admission)
-        self._leasing = Leasing(store, config, admission, robots, self._pacing, traps, ending, revisits)
-        contents = Contents(store, admission, traps, ending, revisits)
-        self._picking = picking = Picking(store, territory, admission)
-        self.rendering = rendering = RenderLedger(store, config, admission)
-        self.url_list = UrlList(store, territory, admission, picking, rendering, ending)
-        self.crew = _crew(store, config, self._leasing, self._pacing, run)
-        self._turns = Turns(store, config, picking, robots, self._pacing, self.crew)
-        self._settlement = Settlement(
-            store, config, admission, self._seeding, picking, rendering, traps, ending, contents, mode
-        )
-        self.side_requests = 0  # open or waiting; see download/side.py
+        self.outcomes = outcomes = Outcomes(store, admission, revisits)
+        self._seeding = Seeding(store, config, admission)
+        self.leasing = Leasing(store, config, admission, outcomes, revisits, now)
+        self._links = LinkFollower(store, admission, revisits, self.leasing.traps)
+        self._settlement = Settlement(store, config, admission, outcomes, mode)
+        self.rendering = RenderLedger(store, config, admission)
+        self.membership = membership_for(store, config, self.leasing, run)
         self.next_due: float | None = 0.0  # nothing can be leased before this, unless a fetch ends
         self._has_work = True
-        self._reported: list[Fetch] | None = None  # within `one_commit`
-        self.outbox: list[Record] = []  # committed articles that the feeds have yet to get
 
     @classmethod
-    def from_manager(cls, manager: FrontierManager) -> Self:
+    def from_manager(cls, manager: frontera.FrontierManager) -> Self:
         return cls(*map(manager.settings.get, ("CRAWL_CONFIG", "CRAWL_MODE", "CRAWL_RUN")))
 
     def frontier_start(self) -> None:
         def start(now: float) -> None:
             self._revisits.begin(now)
-            self.crew.join(now)
+            self.membership.join(now)
             if self.mode is not Mode.COLLECT:
                 self._seeding.add_all_sites(now)
                 self.rendering.queue_missed(now)
@@ -96,7 +95,7 @@ class CrawlBackend(Backend):
 
     def frontier_stop(self) -> None:
         def stop(now: float) -> None:
-            self.crew.leave(now)
+            self.membership.leave(now)
             self._revisits.save_memory(now, at_once=True)
             if is_finished and not self.store.queue.job:
                 self.store.sites.finish_run()
@@ -105,184 +104,108 @@ class CrawlBackend(Backend):
             is_finished = self.finished()
             self.transact(stop)
 
-    def add_seeds(self, seeds: list[Request]) -> None:
+    def add_seeds(self, seeds: list[frontera.Request]) -> None:
         def add(now: float) -> None:
-            self._seeding.add([seed.meta[MESSAGE] for seed in seeds], now)
+            self._seeding.add([Seed(typed_url(seed.url), seed.meta.get(SCOPE, Scope())) for seed in seeds], now)
             self.rendering.queue_missed(now)
 
         self.transact(add)
 
-    def add_jobs(self, searches: Sequence[str]) -> None:
-        def add(now: float) -> None:
-            self._picking.begin(searches, politeness.most_attempts(self.config), now)
-            self.crew.others_on(self.store.queue.job, now)
-            self.rendering.queue_missed(now)
+    def get_next_requests(self, max_n_requests: int, reserved: int = 0, **kwargs: Any) -> list[frontera.Request]:
+        """`reserved` of CONCURRENT_REQUESTS are taken by requests that are not from the queue."""
 
-        self.transact(add)
+        def lease(now: float) -> list[Lease]:
+            self._revisits.queue_due(now)
+            return self.leasing.lease(min(max_n_requests, self.leasing.room(reserved)), now)
 
-    def job(self, name: str) -> Job:
-        return self.store.jobs.named(name)
-
-    def pick(self, job: Job, urls: Sequence[str], state: Any) -> list[bool]:
-        """Whether each URL is new to the job. `state` is saved with them, and may be a function of that answer."""
-
-        def pick(now: float) -> list[bool]:
-            nonlocal state
-            self.crew.require_lead()
-            are_new = self._picking.pick(job, urls, now)
-            state = state(are_new) if callable(state) else state  # once, even if the transaction runs again
-            self.store.jobs.save_state(job.id, state)
-            return are_new
-
-        return self.transact(pick)
-
-    def restart_job(self, job: Job) -> None:
-        def restart(now: float) -> None:
-            self.crew.require_lead()
-            self.store.jobs.clear(job.id)
-
-        self.transact(restart)
-
-    def take_turn(self, url: str, origin: str) -> Lease | NotYet | Problem:
-        return self.transact(lambda now: self._turns.take(url, origin, now), NO_SITE)
-
-    def occupy_host(self, lease: Lease) -> bool:
-        """False if the lease is stale."""
-
-        def occupy(now: float) -> bool:
-            if is_unsettled := self.is_unsettled(lease):
-                self._pacing.occupy(lease, now)
-            return is_unsettled
-
-        return self.transact(occupy, NO_SITE)
-
-    def get_next_requests(self, max_n_requests: int, **kwargs: Any) -> list[Request]:
-        if self.room() <= 0 or self.next_due is None or self.next_due > self.now():
+        if self.leasing.room(reserved) <= 0 or self.next_due is None or self.next_due > self.now():
             return []
         if self.mode is Mode.FOREVER and self.now() > self._failures_retried_at + RETRY_ROUND_SECONDS:
             self._failures_retried_at = self.now()
             self.transact(self._seeding.retry_failed)
-        leases = self.transact(lambda now: self._lease(min(max_n_requests, self.room()), now), NO_SITE)
+        leases = self.transact(lease, NO_SITE)
         if not leases and self.next_due is not None:
-            self.next_due = max(self.next_due, self.now() + self.crew.rest_after_nothing)
-        return [Request(lease.url, meta={MESSAGE: lease}) for lease in leases]
+            self.next_due = max(self.next_due, self.now() + self.membership.rest_after_nothing)
+        return [frontera.Request(lease.url, headers=lease.validators, meta={LEASE: lease}) for lease in leases]
 
-    def room(self) -> int:
-        """How many more leases may be out."""
-        most_unsettled = self.config.concurrency + PAGES_PER_WORKER * self.config.workers
-        most_unsettled += min(len(self._pacing.occupying), WAITING_FOR_BROWSER)
-        open_requests = self._pacing.downloads + self.side_requests
-        return min(self.config.concurrency - open_requests, most_unsettled - len(self._leasing.unsettled))
+    def links_extracted(self, request: frontera.Request, links: list[frontera.Request]) -> None:
+        """Leaves what became of the links in the request's `meta`."""
+        lease, findings = request.meta.get(LEASE), request.meta.get(FINDINGS) or PageFindings()
+        finds = [find for link in links if (find := link if type(link) is Find else _find_of(link))]
+
+        def add(now: float) -> Admitted:
+            page = self.store.pages.get(lease.page) if lease else self.store.pages.at(typed_url(request.url))
+            if page is None:
+                return Admitted()
+            if isinstance(findings, ListingFindings):
+                return self._links.of_listing(page, finds, findings, now)
+            if findings.trial:
+                self.rendering.record(page, findings.trial, now)
+            return self._links.of_page(page, finds, findings, now)
+
+        request.meta[ADMITTED] = self.transact(add, lease.site if lease else None)
+
+    def page_crawled(self, response: frontera.Response) -> None:
+        request = response.request
+        report = request.meta.get(REPORT) or Report(self.now())
+        headers, sent = _pairs(response.headers), _pairs(request.headers)
+        self._settle(
+            request,
+            Response(request.url, report.fetched_at, response.status_code, headers, response.body, sent),
+            report,
+        )
+
+    def request_error(self, page: frontera.Request, error: str) -> None:
+        report = page.meta.get(REPORT) or Report(self.now(), Failed(Problem(Outcome.NETWORK_ERROR, error)))
+        assert isinstance(report.result, Failed)
+        self._settle(page, Failure(page.url, report.fetched_at, report.result.problem), report)
+
+    def finished(self) -> bool:
+        """True also when only paused hosts are left: a run does not sit out a long pause."""
+        return not (self._has_work or self.leasing.unsettled or self.outcomes.outbox or self.mode is Mode.FOREVER)
 
     @property
     def patience(self) -> float:
         """The longest that a run waits with nothing to do."""
         return max(self.config.longest_wait, self.config.host_limits.delay)
 
-    def is_unsettled(self, lease: Lease) -> bool:
-        return lease.id in self._leasing.unsettled
-
-    def may_send(self, lease: Lease) -> bool:
-        """False if this process has been paused for so long that another has the host."""
-        if not self.crew.is_in_time():
-            self.show_life()
-        return self.is_unsettled(lease)
-
-    def show_life(self) -> None:
-        self.transact(lambda _: None, NO_SITE)
-
-    def downloaded(self, fetch: Fetch) -> None:
-        """Frees the host, so that its next download overlaps this page's extraction."""
-
-        def free(now: float) -> None:
-            self._pacing.finished(fetch)
-            if fetch.lease.trust == "typed" and fetch.address_is_private is not None:
-                self.store.sites.decide_privacy(fetch.lease.site, fetch.address_is_private)
-
-        self.transact(free, NO_SITE)
-
-    def page_crawled(self, response: Response) -> None:
-        self._report(response.meta[MESSAGE])
-
-    def request_error(self, page: Request, error: str) -> None:
-        self._report(page.meta[MESSAGE])
-
-    @contextmanager
-    def one_commit(self) -> Iterator[dict[int, Record]]:
-        """Settles the fetches that are reported within at its end, and then holds their articles by lease id.
-
-        On PostgreSQL they must be of one site.
-        """
-        articles: dict[int, Record] = {}
-        fetches: list[Fetch] = []
-        self._reported = fetches
-        try:
-            yield articles
-        finally:
-            self._reported = None
-        for fetch, added in zip(fetches, self._settle(fetches) if fetches else (), strict=True):
-            if added:
-                articles[fetch.lease.id] = added[0]
-                self.outbox += added[1:]
-
-    def links_extracted(self, request: Request, links: list[Request]) -> None:
-        """For links that other code finds. Those of the pipelines come with their page."""
-
-        def add(now: float) -> None:
-            if page := self.store.pages.at(normalize(request.url) or request.url):
-                finds = [Find(url) for link in links if (url := normalize(link.url))]
-                self._admission.add_pages(finds, Source(page, Route.LINK, page.depth + 1), now)
-
-        self.transact(add)
-
-    def finished(self) -> bool:
-        """True also when only paused hosts are left: a run does not sit out a long pause."""
-        return not (self._has_work or self._leasing.unsettled or self.outbox or self.mode is Mode.FOREVER)
-
     def transact(self, work: Callable[[float], T], site: int | None = None) -> T:
-        """`work` is given the time. See Database.attempt for what it may do, and for `site`."""
+        """Runs `work`, which is given the time, in one transaction. See Database.attempt for its limits and `site`."""
 
-        def whole() -> tuple[T, list[Record], tuple[float | None, bool]]:
-            self.crew.check_in(now := self.now())
+        def whole() -> tuple[T, tuple[float | None, bool]]:
+            self.membership.check_in(now := self.now())
             result = work(now)
-            articles = self.ending.conclude(now := self.now())
+            self.outcomes.conclude(now := self.now())
             self._revisits.save_memory(now)
-            times = (self._leasing.next_due(), self._revisits.next_due)
+            times = (self.leasing.next_due(), self._revisits.next_due)
             due = min((each for each in times if each is not None), default=None)
-            return result, articles, self.crew.check_out(now, due, now + self.patience)
+            return result, self.membership.check_out(now, due, now + self.patience)
 
+        if self.store.database.open_unit:
+            return work(self.now())
         with collector_paused():
-            result, articles, (self.next_due, self._has_work) = self.store.database.attempt(whole, site)
-        self.outbox += articles
+            result, (self.next_due, self._has_work) = self.store.database.attempt(whole, site)
         return result
 
-    def _lease(self, wanted: int, now: float) -> list[Lease]:
-        self._revisits.queue_due(now)
-        return self._leasing.lease(wanted, now)
+    def _settle(self, request: frontera.Request, answer: Answer, report: Report) -> None:
+        lease: Lease = request.meta[LEASE]
 
-    def _report(self, fetch: Fetch) -> None:
-        if self._reported is None:
-            self.outbox += self._settle([fetch])[0]
-        else:
-            self._reported.append(fetch)
+        def settle(now: float) -> None:
+            self.leasing.end_turn(lease, answer)
+            if self.leasing.end_lease(lease):
+                if self.store.queue.job:
+                    self.store.jobs.save_matches(self.store.queue.job, lease.page, report.matches)
+                response = answer if isinstance(answer, Response) else None
+                self._settlement.settle(lease, response, report, request.meta.get(ADMITTED) or Admitted())
+                self.leasing.wake_host(lease.host)
+            self.outcomes.conclude(self.now())
 
-    def _settle(self, fetches: Sequence[Fetch]) -> list[list[Record]]:
-        """Returns the articles that each has added or edited."""
-
-        def settle(fetch: Fetch) -> list[Record]:
-            self._pacing.finished(fetch)
-            if self.is_unsettled(fetch.lease):
-                self.url_list.note_fetch(fetch)
-                self._settlement.settle(fetch)
-                self._leasing.settled(fetch.lease)
-            return self.ending.conclude(self.now())
-
-        return self.transact(lambda _: list(map(settle, fetches)), fetches[0].lease.site)
+        self.transact(settle, lease.site)
 
 
-def _crew(store: Store, config: Config, leasing: Leasing, pacing: Pacing, run: str) -> Crew:
-    if not store.database.is_shared:
-        return Crew(store, leasing)
-    from article_crawl.frontier.shared_crew import SharedCrew  # it needs psycopg
+def _find_of(link: frontera.Request) -> Find | None:
+    return Find(url) if (url := normalize(link.url)) else None
 
-    return SharedCrew(store, config, leasing, pacing, run)
+
+def _pairs(headers: dict[bytes | str, bytes | str]) -> list[tuple[bytes, bytes]]:
+    return [(to_bytes(name), to_bytes(value)) for name, value in headers.items()]

@@ -1,16 +1,18 @@
 """Chooses the next URLs to fetch."""
 
+from collections.abc import Callable
+
 from article_crawl.core.config import Config
-from article_crawl.core.records import PICKED, Outcome, Problem, Rendering, Role, Route, count_towards_max_pages
-from article_crawl.core.urls import join_url
+from article_crawl.core.records import PICKED, Outcome, Problem, Role, Route, count_towards_max_pages
+from article_crawl.core.responses import Answer, Response, Trust, conditions
+from article_crawl.core.urls import join_url, split_url
+from article_crawl.download.gate import POLL_SECONDS, HostGate, NotYet, Turn
 from article_crawl.frontier.admission import Admission, start_rank
-from article_crawl.frontier.archived import location_of
-from article_crawl.frontier.ending import Ending
-from article_crawl.frontier.messages import Lease, Previous, Trust
-from article_crawl.frontier.pacing import Pacing
+from article_crawl.frontier.messages import Lease
+from article_crawl.frontier.outcomes import Outcomes
 from article_crawl.frontier.policy import priority
 from article_crawl.frontier.revisits import Revisits
-from article_crawl.frontier.robots import POLL_SECONDS, NotYet, RobotsGate
+from article_crawl.frontier.robots import QueuedRobots
 from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
@@ -18,35 +20,44 @@ from article_crawl.store.hosts import Host
 from article_crawl.store.pages import Page
 from article_crawl.store.queue import Lane, LeaseRow
 from article_crawl.store.sites import Site
+from article_crawl.store.unit_of_work import Staged
 
 STEPS_AT_A_TIME = 500  # skipping a huge trap must not hold up the downloads
+PAGES_PER_WORKER = 4  # downloaded and waiting for extraction
+WAITING_FOR_BROWSER = 50  # pages that may do so without holding up other hosts
 CRASHES_TO_SUSPECT = 2
 CRASHES_TO_RETIRE = 5
 START_CRASHES_TO_RETIRE = 20  # seeds and sitemaps are in flight whenever a run is killed early
 
 
 class Leasing:
+    """Takes the hosts whose turn has come, and checks the first page of each against scope, robots.txt and traps."""
+
     def __init__(
-        self,
-        store: Store,
-        config: Config,
-        admission: Admission,
-        robots: RobotsGate,
-        pacing: Pacing,
-        traps: TrapLedger,
-        ending: Ending,
-        revisits: Revisits,
+        self, store: Store, config: Config, admission: Admission, outcomes: Outcomes, revisits: Revisits, now: float
     ) -> None:
         self._store = store
         self._config = config
         self._admission = admission
-        self._robots = robots
-        self._pacing = pacing
-        self._traps = traps
-        self._ending = ending
+        self._outcomes = outcomes
         self._revisits = revisits
-        self.unsettled: dict[int, Lease] = {}
-        store.database.undo_too(self.unsettled)
+        self._robots = QueuedRobots(store, config, admission, now)
+        self.gate = HostGate(store, config)
+        self.traps = TrapLedger(store, config.trap_budget)
+        self._unsettled: Staged[dict[int, Lease]] = Staged(store.database, {})
+        self._owed: Staged[set[int]] = Staged(store.database, set())  # hosts whose last turn was not the queue's
+
+    @property
+    def unsettled(self) -> dict[int, Lease]:
+        """This process's leases, by id."""
+        return self._unsettled.value
+
+    def room(self, reserved: int) -> int:
+        """How many more leases may be out, with so many of CONCURRENT_REQUESTS taken by others."""
+        downloads = len(self.gate.open_turns.keys() & self.unsettled.keys())
+        most_unsettled = self._config.concurrency + PAGES_PER_WORKER * self._config.workers
+        most_unsettled += min(len(self.gate.open_turns) - downloads, WAITING_FOR_BROWSER)
+        return min(self._config.concurrency - downloads - reserved, most_unsettled - len(self.unsettled))
 
     def lease(self, wanted: int, now: float) -> list[Lease]:
         for due in self._store.fetches.take_due_retries(now):
@@ -59,12 +70,49 @@ class Leasing:
             leases += filter(None, [self._serve(lane, now) for lane in lanes])
         return leases
 
-    def settled(self, lease: Lease) -> None:
-        """Wakes the lanes that were waiting for this result."""
-        del self.unsettled[lease.id]
-        host = self._store.hosts.get(lease.host)
-        if not self._pacing.is_busy(host):
-            self._store.queue.wake_host(host.id, *self._pacing.next_turn(host))
+    def turn_outside_queue(
+        self, url: str, site: Site, claim: Callable[[int], bool], now: float
+    ) -> Turn | NotYet | Problem:
+        """For a spider's own request. It and the queue get a host by turns. `claim` keeps other workers off a host."""
+        host_name = split_url(url)[1]
+        problem, wait = self._robots.check(url, self._store.hosts.ensure(host_name), site.id, now)
+        host = self._store.hosts.ensure(host_name)  # robots.txt may just have set a delay
+        if refusal := problem or wait or self.gate.wait_for(host, now):
+            return refusal
+        if (host.id in self._owed.value and self._store.queue.is_host_wanted(host.id, now)) or not claim(host.id):
+            return NotYet(None)
+        self._owed.edit().add(host.id)
+        return self.gate.new_turn(host.id, now, _trust_of(host, site))
+
+    def end_turn(self, turn: Turn, answer: Answer) -> None:
+        """Frees the host when a download ends, so that its next one overlaps this page's extraction."""
+        if (host := self.gate.close(turn, answer)) is None:
+            return
+        self._store.queue.wake_host(host.id, *self.gate.next_turn(host))
+        if turn.trust == "typed" and host.site and answer.is_private is not None:
+            self._store.sites.decide_privacy(host.site, answer.is_private)
+        if isinstance(turn, Lease) and turn.role is not Role.ROBOTS and isinstance(answer, Response):
+            is_secure = turn.url.startswith("https:")
+            if answer.is_success and is_secure != host.is_secure:
+                self._store.hosts.update(host.id, is_secure=is_secure)
+            if answer.is_success and turn.is_new_scheme:
+                self._store.pages.update(turn.page, is_secure=is_secure)
+
+    def end_lease(self, lease: Lease) -> bool:
+        """False if the lease is stale."""
+        is_own = self._unsettled.edit().pop(lease.id, None) is not None
+        return is_own and self._store.queue.end_lease(lease.id) is not None
+
+    def wake_host(self, host_id: int) -> None:
+        """For the lanes that were waiting for a lease's result."""
+        host = self._store.hosts.get(host_id)
+        if not self.gate.is_busy(host):
+            self._store.queue.wake_host(host.id, *self.gate.next_turn(host))
+
+    def forget_leases(self) -> None:
+        """They have passed to other workers."""
+        self._unsettled.set({})
+        self.gate.forget_turns()
 
     def next_due(self) -> float | None:
         times = (self._store.queue.next_ready(), self._store.fetches.next_retry())
@@ -80,7 +128,9 @@ class Leasing:
             crashes = self._store.fetches.get(page.id).crashes + crashed
             self._store.fetches.save(page.id, crashes=crashes)
             if crashes >= (START_CRASHES_TO_RETIRE if page.role else CRASHES_TO_RETIRE):
-                self._ending.without_document(page, Outcome.CRASHED, now, detail=f"in flight during {crashes} crashes")
+                self._outcomes.without_document(
+                    page, Outcome.CRASHED, now, detail=f"in flight during {crashes} crashes"
+                )
             else:
                 rank = priority.LAST if _is_suspect(page, crashes) else lease.priority
                 self._store.queue.give_back(page.id, rank, now)
@@ -89,7 +139,7 @@ class Leasing:
         """Leases the lane's first page, skips it, or puts the lane off."""
         queue = self._store.queue
         host, head = self._store.hosts.get(lane.host), queue.head(lane.id)
-        if head is None or self._pacing.is_busy(host):
+        if head is None or self.gate.is_busy(host):
             queue.put_off(lane.id, None)
             return None
         page = self._store.pages.get(head)
@@ -120,48 +170,48 @@ class Leasing:
             or self._check_traps(page, last, now)
         )
         if isinstance(verdict, Problem):
-            self._ending.without_document(page, verdict.outcome, now, detail=verdict.detail or None)
+            self._outcomes.without_document(page, verdict.outcome, now, detail=verdict.detail or None)
         elif isinstance(verdict, NotYet):
             queue.put_off(lane.id, verdict.until, verdict.hold)
         else:
-            lease = Lease(
-                id=queue.lease(page.id, now),
-                page=page.id,
-                site=site.id,
-                host=host.id,
-                url=url,
-                role=page.role,
-                slot=self._config.slot_of(host.name),
-                trust=trust_of(host, site),
-                started_at=now,
-                listed_at=page.listed_at,
-                previous=self._previous(page, last),
-                is_retry=last.attempts > 0,
-                is_guess=page.routes is Route.CONVENTION,
-                is_suspect=_is_suspect(page, last.crashes),
-                is_in_list=Route.LIST in page.routes,
-            )
-            self.unsettled[lease.id] = lease
-            self._pacing.started(lease)
-            queue.put_off(lane.id, None if self._pacing.is_busy(host) else now)
+            lease = self._lease(page, last, url, host, site, now)
+            queue.put_off(lane.id, None if self.gate.is_busy(host) else now)
             return lease
         return None
 
-    def _previous(self, page: Page, last: LastFetch) -> Previous | None:
-        if last.signature is None or last.captured_at is None:
-            return None
-        stored = self._store.documents.get(page.id)
-        validators = {"If-None-Match": last.etag, "If-Modified-Since": last.last_modified}
+    def _lease(self, page: Page, last: LastFetch, url: str, host: Host, site: Site, now: float) -> Lease:
+        is_revisit = last.signature is not None and last.captured_at is not None
         is_live = page.outcome in (Outcome.ARTICLE, Outcome.PAGE, Outcome.LISTING)  # so a 304 means "as stored"
-        return Previous(
-            validators={name: value for name, value in validators.items() if value and is_live},
-            signature=last.signature,
-            body_hash=last.body_hash,
-            captured_at=last.captured_at,
-            location=location_of(last),
-            is_rendered=last.rendering == Rendering.RENDERED,
-            article=stored if stored and stored.is_article else None,
+        lease = Lease(
+            id=self._store.queue.lease(page.id, now),
+            page=page.id,
+            site=site.id,
+            host=host.id,
+            url=url,
+            role=page.role,
+            slot=self._config.slot_of(host.name),
+            trust=_trust_of(host, site),
+            started_at=now,
+            listed_at=page.listed_at,
+            validators=conditions(last.etag, last.last_modified) if is_revisit and is_live else {},
+            is_revisit=is_revisit,
+            is_new_scheme=url.startswith("https:") != page.is_secure,
+            accepts_page=page.role.is_page or self._may_be_page(page),
+            is_retry=last.attempts > 0,
+            is_guess=page.routes is Route.CONVENTION,
+            is_suspect=_is_suspect(page, last.crashes),
+            is_in_list=Route.LIST in page.routes,
         )
+        self._unsettled.edit()[lease.id] = lease
+        self.gate.open(lease)
+        if host.id in self._owed.value:
+            self._owed.edit().remove(host.id)
+        return lease
+
+    def _may_be_page(self, listing: Page) -> bool:
+        """What was announced as a sitemap or feed may be a page. If it was read before, that is an error page."""
+        is_new = listing.role is not Role.ROBOTS and self._store.plans.get(listing.id) is None
+        return is_new and listing.routes is not Route.CONVENTION and self._admission.refusal(listing) is None
 
     def _check_scope(self, page: Page, site: Site, now: float) -> Problem | NotYet | None:
         if not page.role.is_page:
@@ -182,17 +232,15 @@ class Leasing:
     ) -> Problem | NotYet | None:
         if page.role is Role.ROBOTS:
             return None
-        rules = self._robots.rules(host, is_secure, site.id, now)
-        if not isinstance(rules, NotYet):
-            return None if rules.allows(url) else Problem(Outcome.DISALLOWED, "")
+        problem, wait = self._robots.check(url, host, site.id, now)
+        if wait is None:
+            return problem and Problem(problem.outcome, "")
         # Neither a stray https link on a host that works over http, nor a dead feed service, is worth waiting for.
         is_stray = (is_secure and host.is_secure == 0) or (not page.role.is_page and host.site is None)
-        if rules.problem and (is_stray or rules.problem.outcome is Outcome.PRIVATE_ADDRESS):
-            return rules.problem
-        return rules
+        return problem if problem and (is_stray or problem.outcome is Outcome.PRIVATE_ADDRESS) else wait
 
     def _check_turn(self, page: Page, last: LastFetch, now: float) -> NotYet | None:
-        turn, hold = self._pacing.next_turn(self._store.hosts.get(page.host))  # robots.txt may just have set a delay
+        turn, hold = self.gate.next_turn(self._store.hosts.get(page.host))  # robots.txt may just have set a delay
         if turn > now:
             return NotYet(turn, hold)
         # Suspects go one at a time, so that only the guilty one is retired.
@@ -201,7 +249,7 @@ class Leasing:
         return None
 
     def _check_traps(self, page: Page, last: LastFetch, now: float) -> Problem | NotYet | None:
-        if (account := self._traps.account_of(page, last, now)) is None:
+        if (account := self.traps.account_of(page, last, now)) is None:
             return None
         # The second half of a budget is spent last, one page at a time and deepest first, so that the family
         # has every chance to earn credit.
@@ -217,7 +265,7 @@ class Leasing:
             return Problem(
                 Outcome.TRAP, f"{self._config.trap_budget} fetches of {account.family.name} brought nothing new"
             )
-        self._traps.charge(page, account)
+        self.traps.charge(page, account)
         return None
 
 
@@ -225,7 +273,7 @@ def _is_suspect(page: Page, crashes: int) -> bool:
     return page.role is Role.PAGE and crashes >= CRASHES_TO_SUSPECT
 
 
-def trust_of(host: Host, site: Site) -> Trust:
+def _trust_of(host: Host, site: Site) -> Trust:
     if host.is_typed and site.is_private is not False and host.site == site.id:
         return "typed"
     return "private" if site.is_private else "public"

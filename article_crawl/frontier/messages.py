@@ -1,19 +1,25 @@
-"""What passes between the frontier, the spiders and the pipelines."""
+"""What the frontier hands out, and what it is told. The values travel in the `meta` of Frontera's requests."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from types import MappingProxyType
+from typing import NamedTuple
 
-from article_crawl.core.records import Change, Problem, Record, Rendering, Role
+import frontera
+
+from article_crawl.core.records import Change, Problem, Rendering, Role
+from article_crawl.core.responses import Answer, Trust
 from article_crawl.core.scope import Scope
-from article_crawl.extraction.reading import Reading
-from article_crawl.frontier.responses import Headers, hash_of_body, header_in
-from article_crawl.store.documents import Stored
+from article_crawl.download.gate import Turn
 from article_crawl.store.warc import Location
 
-Trust = Literal["public", "private", "typed"]  # see download/guard.py
-NO_PAGE = 0  # of a lease for a spider's own request
-MESSAGE = b"article_crawl"  # the key of our message in a Frontera request's meta
+SCOPE = b"scope"  # of a seed
+LEASE = b"lease"  # on every request that the frontier hands out
+FINDINGS = b"findings"  # for `links_extracted`: PageFindings or ListingFindings
+ADMITTED = b"admitted"  # left by `links_extracted`: what became of the links
+REPORT = b"report"  # for `page_crawled` and `request_error`
 
 
 class Mode(Enum):
@@ -23,102 +29,125 @@ class Mode(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Previous:
-    """The stored response of a URL, to compare the next one with."""
-
-    validators: dict[str, str]  # request headers
-    signature: int
-    body_hash: int | None
-    captured_at: float
-    location: Location | None
-    is_rendered: bool
-    article: Stored | None = field(repr=False)
-
-
-@dataclass(frozen=True, slots=True)
 class Seed:
     url: str
     scope: Scope
 
 
-@dataclass(frozen=True, slots=True)
-class Lease:
-    """Permission to fetch one URL once. It must be settled, whatever happens."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lease(Turn):
+    """Permission to fetch one queued URL once. It must be settled, whatever happens."""
 
-    id: int
     page: int
     site: int
-    host: int
     url: str
     role: Role
-    slot: str
+    slot: str  # for Scrapy's downloader
     trust: Trust
-    started_at: float
-    listed_at: str | None = None
-    previous: Previous | None = None
-    is_retry: bool = False
-    is_guess: bool = False  # nothing said that this URL exists
-    is_suspect: bool = False  # of killing the process
-    is_in_list: bool = False
+    listed_at: str | None
+    validators: dict[str, str]  # request headers, if "not modified" would be an answer
+    is_revisit: bool  # a response is stored
+    is_new_scheme: bool  # the page is stored under the other of http and https
+    accepts_page: bool  # False if only a sitemap or feed will do
+    is_suspect: bool  # of killing the process
+    is_in_list: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    """The item that a spider yields for each lease."""
+
+    lease: Lease
+    answer: Answer
+
+
+@dataclass(slots=True)
+class Find(frontera.Request):
+    """A normalized URL that a page, sitemap or feed has. It is made for every link, so it skips Request's set-up."""
+
+    url: str = field()
+    text: str = ""
+    is_next: bool = False
+    published: datetime | None = None
+    modified: datetime | None = None
+    meta = MappingProxyType[bytes, object]({})
+
+
+class Content(NamedTuple):
+    """What the trap accounts may ask about a page. The functions are costly, and few pages need them."""
+
+    is_article: bool
+    is_dated: bool
+    is_repeat: Callable[[], bool]  # another page of the site says the same
+    phrases: Callable[[], tuple[int, ...]]  # hashes of some of its wording
 
 
 class Trial(NamedTuple):
-    """What rendering added to a shell."""
+    """What rendering added to a script shell."""
 
+    shell: int | None  # a hash of its template
     adds_text: bool = False
     added_links: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class Fetch:
-    """The item that a spider yields for each lease. The pipelines fill in the fields from `reading` on."""
-
-    lease: Lease
-    finished_at: float
-    status: int | None = None
-    headers: Headers = field(default=(), repr=False)
-    body: bytes = field(default=b"", repr=False)
-    request_headers: Headers = field(default=(), repr=False)
-    ip_address: str | None = None
-    address_is_private: bool | None = None
-    is_truncated: bool = False
-    problem: Problem | None = None
-    reading: Reading | None = field(default=None, repr=False)
-    rendering: Rendering = Rendering.PLAIN
-    rendered: bytes | None = field(default=None, repr=False)  # HTML in UTF-8, if that is what was read
-    shell: int | None = None  # see Reading; this one is of the page as it was served
+class PageFindings:
+    feeds: Sequence[str] = ()
+    canonical_url: str | None = None  # if it must be fetched to tell whether this page is its alias
+    content: Content | None = None
     trial: Trial | None = None
-    script_target: str | None = None  # where the page itself sends a browser
+
+
+@dataclass(frozen=True, slots=True)
+class ListingFindings:
+    role: Role  # SITEMAP or FEED
+    children: Sequence[Find]  # an index's sitemaps, or a feed's next page
+
+
+@dataclass(frozen=True, slots=True)
+class SavedPage:
+    """The collection has been given the page."""
+
+    change: Change
+    is_article: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ReadListing:
+    change: Change
+
+
+@dataclass(frozen=True, slots=True)
+class Unread:
+    """The response held no page that could be read."""
+
+    problem: Problem
+    rendering: Rendering = Rendering.PLAIN
+
+
+@dataclass(frozen=True, slots=True)
+class ScriptRedirect:
+    """The page itself sends a browser elsewhere."""
+
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Failed:
+    """The download failed, or a request of the page's scripts did. Another try may do better."""
+
+    problem: Problem
     is_gone: bool = False  # its script asked for the story, and got 404 or 410
-    match: Record | str | None = None  # of the spider's term, or why it could not be looked for
-    change: Change = Change.NEW
-    location: Location | None = None
-
-    @property
-    def was_rendered(self) -> bool:
-        return bool(self.lease.previous and self.lease.previous.is_rendered)
-
-    @property
-    def onward_trust(self) -> Trust:
-        """For the requests that this page makes."""
-        return onward_trust(self.lease.trust, self.address_is_private)
-
-    @property
-    def body_hash(self) -> int:
-        return hash_of_body(self.body)
-
-    @property
-    def is_not_modified(self) -> bool:
-        return self.status == 304 and bool(self.lease.previous and self.lease.previous.validators)
-
-    @property
-    def is_success(self) -> bool:
-        return self.status is not None and 200 <= self.status < 300
-
-    def header(self, name: bytes) -> str | None:
-        return header_in(self.headers, name)
 
 
-def onward_trust(trust: Trust, address_is_private: bool | None) -> Trust:
-    """For what an answer leads to. Only one from a private address may lead to another."""
-    return "private" if trust != "public" and address_is_private else "public"
+Result = SavedPage | ReadListing | Unread | ScriptRedirect | Failed
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """What became of a lease, beyond the status and headers."""
+
+    fetched_at: float
+    result: Result | None = None  # None if there was nothing to read, as in a redirect or robots.txt
+    location: Location | None = None  # of the response in the archive
+    matches: int | str | None = None  # how often the spider's term is in it, or why that is unknown

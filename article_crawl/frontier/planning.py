@@ -1,10 +1,104 @@
-"""The revisit planner of a stored crawl."""
+"""Keeps the planner's budget and learning in the database, for the next run and for other workers."""
+
+from collections.abc import Callable
+from typing import Any
 
 from article_crawl.core.config import Config
 from article_crawl.frontier.policy import priority
-from article_crawl.frontier.policy.revisit import Planner, default_budget
+from article_crawl.frontier.policy.revisit import Plan, Planner, default_budget
+from article_crawl.frontier.policy.revisit.plans import Schedule
 from article_crawl.store import Store
 from article_crawl.store.plans import PLANNER_MEMORY
+from article_crawl.store.unit_of_work import Staged
+
+SAVE_SECONDS = 1.0
+
+
+class StoredPlanner(Planner):
+    def __init__(self, store: Store, config: Config, now: float) -> None:
+        self._store = store
+        self._config = config
+        pages = store.plans.count()
+        super().__init__(config.recrawl_policy, self._budget_for(pages), pages, store.notes.get(PLANNER_MEMORY), now)
+        self.is_changed = False
+        self._saved_at = now
+
+    def begin(self, now: float) -> None:
+        """In the run's first transaction."""
+
+    def start(self, page: int, now: float, published: float | None, is_entrance: bool = False) -> Plan:
+        self.budget = self._budget_for(self.pages + 1)
+        return super().start(page, now, published, is_entrance)
+
+    def take(self, schedule: Schedule, now: float, limit: int) -> list[Plan]:
+        if taken := super().take(schedule, now, limit):
+            self._write()
+        return taken
+
+    def save(self, now: float, *, at_once: bool = False) -> None:
+        if at_once or (self.is_changed and now >= self._saved_at + SAVE_SECONDS):
+            self._catch_up(now)
+            self._write()
+            self._saved_at = now
+
+    def _catch_up(self, now: float) -> None:
+        """Takes in what other workers have saved."""
+
+    def _write(self) -> None:
+        self._store.notes.set(PLANNER_MEMORY, self.snapshot() | {"pages": self.pages})
+        self.is_changed = False
+
+    def _budget_for(self, pages: int) -> float:
+        return self._config.recrawl_budget or default_budget(pages)
+
+
+class SharedPlanner(StoredPlanner):
+    """For one of several workers. Before it spends or saves, it loads the stored state and replays its own calls."""
+
+    def __init__(self, store: Store, config: Config, now: float) -> None:
+        super().__init__(store, config, now)
+        self._unsaved: Staged[list[tuple[Callable[..., Any], tuple[Any, ...]]]] = Staged(store.database, [])
+
+    def begin(self, now: float) -> None:
+        self._catch_up(now, self._store.plans.count())
+        self._write()
+
+    def start(self, page: int, now: float, published: float | None, is_entrance: bool = False) -> Plan:
+        return self._noted(super().start, page, now, published, is_entrance)
+
+    def visited(self, plan: Plan, now: float, changed: bool | None, new_articles: int = 0) -> Plan:
+        return self._noted(super().visited, plan, now, changed, new_articles)
+
+    def replan(self, plan: Plan, now: float) -> Plan:
+        return self._noted(super().replan, plan, now)
+
+    def spend(self, fetches: int, now: float) -> None:
+        self._unsaved.edit().append((super().spend, (fetches, now)))
+        super().spend(fetches, now)
+
+    def take(self, schedule: Schedule, now: float, limit: int) -> list[Plan]:
+        self._catch_up(now)
+        has_due = bool(schedule.due(now, 1))
+        taken = super().take(schedule, now, limit)
+        if has_due and not taken:
+            self._write()
+        return taken
+
+    def _noted(self, call: Callable[..., Plan], *arguments: Any) -> Plan:
+        self._unsaved.edit().append((call, arguments))
+        return call(*arguments)
+
+    def _catch_up(self, now: float, pages: int | None = None) -> None:
+        memory = self._store.notes.get(PLANNER_MEMORY)
+        pages = memory["pages"] if pages is None else pages
+        self.budget = self._budget_for(pages)
+        self.restore(pages, memory, now)
+        for call, arguments in self._unsaved.value:
+            call(*arguments)
+
+    def _write(self) -> None:
+        super()._write()
+        self._unsaved.set([])
 
 
 def load_planner(store: Store, config: Config, now: float) -> Planner:

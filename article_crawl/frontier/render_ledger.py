@@ -6,7 +6,7 @@ from article_crawl.core.url_shapes import directory_above
 from article_crawl.core.urls import split_url
 from article_crawl.download.chromium import NOT_FOUND, find_chromium
 from article_crawl.frontier.admission import Admission
-from article_crawl.frontier.messages import Fetch
+from article_crawl.frontier.messages import Trial
 from article_crawl.frontier.policy import priority
 from article_crawl.frontier.policy.rendering import KIND_PATIENCE, SITE_PATIENCE, WHOLE_SITE, Trials, is_worth_rendering
 from article_crawl.store import Store
@@ -28,16 +28,14 @@ class RenderLedger:
         """Whether this run would do better with the pages that needed a browser when there was none."""
         return self._config.render == "never" or find_chromium(self._config.browser_path) is not None
 
-    def is_worth_rendering(self, fetch: Fetch) -> bool:
-        trials, site = self._store.trials, fetch.lease.site
-        return is_worth_rendering(Trials(*trials.get(site, _kind(fetch))), Trials(*trials.get(site, WHOLE_SITE)))
+    def is_worth_rendering(self, site: int, url: str, shell: int | None) -> bool:
+        trials = self._store.trials
+        return is_worth_rendering(*(Trials(*trials.get(site, kind)) for kind in (_kind(url, shell), WHOLE_SITE)))
 
-    def record(self, page: Page, fetch: Fetch) -> None:
+    def record(self, page: Page, trial: Trial, now: float) -> None:
         """Call it before the page's links are admitted, since links that were known anyway are no gain."""
-        if fetch.trial is None:
-            return
-        store, kind = self._store, _kind(fetch)
-        has_gained = fetch.trial.adds_text or any(store.pages.at(url) is None for url in fetch.trial.added_links)
+        store, kind = self._store, _kind(page.url, trial.shell)
+        has_gained = trial.adds_text or any(store.pages.at(url) is None for url in trial.added_links)
         before, of_site = Trials(*store.trials.get(page.site, kind)), Trials(*store.trials.get(page.site, WHOLE_SITE))
         if has_gained or before == Trials():
             store.trials.save(page.site, WHOLE_SITE, of_site.after(has_gained))
@@ -45,7 +43,7 @@ class RenderLedger:
         if has_gained and (before.misses > KIND_PATIENCE or of_site.misses > SITE_PATIENCE):
             for skipped in map(store.pages.get, store.fetches.skipped_shells(page.site)):
                 if directory_above(skipped.path) == directory_above(page.path) and skipped.id != page.id:
-                    self._fetch_again(skipped, fetch.finished_at)
+                    self._fetch_again(skipped, now)
 
     def queue_missed(self, now: float) -> None:
         """Queues this run's pages that needed a browser when there was none."""
@@ -67,5 +65,5 @@ class RenderLedger:
         self._admission.enqueue(page, priority.START, now)
 
 
-def _kind(fetch: Fetch) -> str:
-    return f"{directory_above(split_url(fetch.lease.url)[2])} {fetch.shell}"
+def _kind(url: str, shell: int | None) -> str:
+    return f"{directory_above(split_url(url)[2])} {shell}"

@@ -9,13 +9,14 @@ from article_crawl.core.records import Outcome, Role, timestamp_of
 from article_crawl.core.responses import MOVED_STATUSES
 from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.messages import Mode
+from article_crawl.frontier.planning import SharedPlanner, StoredPlanner
 from article_crawl.frontier.policy import priority, timing
 from article_crawl.frontier.policy.revisit import Plan
 from article_crawl.frontier.rules_file import RulesWatcher
-from article_crawl.frontier.stored_planner import SharedPlanner, StoredPlanner
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.plans import PLANNED_BY, Prompt
+from article_crawl.store.unit_of_work import Staged
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +28,8 @@ _TURN = "revisits queued"
 
 @dataclass(frozen=True, slots=True)
 class Visit:
+    """What one fetch showed about how often its page changes."""
+
     started_at: float
     changed: bool | None = None  # None: it could not tell
     new_articles: int = 0
@@ -45,10 +48,14 @@ class Revisits:
         self._planner = (SharedPlanner if store.database.is_shared else StoredPlanner)(store, config, now)
         self._rules_checked_at = now
         self._turn = 0
-        self._basis: str | None = None
+        self._basis: Staged[str | None] = Staged(store.database, None)
         self._has_warned_of_lag = False
-        self.next_due: float | None = None if mode is Mode.COLLECT else now
-        store.database.after_rollback.append(self._look_again)
+        self._next_due = Staged(store.database, None if mode is Mode.COLLECT else now)
+
+    @property
+    def next_due(self) -> float | None:
+        """When `queue_due` will have something to do."""
+        return self._next_due.value
 
     def begin(self, now: float) -> None:
         self._planner.begin(now)
@@ -65,7 +72,7 @@ class Revisits:
         elif self.next_due is None or self.next_due > now:
             return
         if self._replan_some(now):
-            self.next_due = now
+            self._next_due.set(now)
             return
         moment = self._moment(now)
         ruled = self._plans.due(moment, BATCH, is_budgeted=False)
@@ -80,10 +87,10 @@ class Revisits:
             self._store.notes.set(_TURN, self._turn)
         turn = moment if len(ruled) == BATCH else self._planner.next_turn(self._plans, moment)
         if self._mode is Mode.ONCE:
-            self.next_due = now if turn is not None and turn <= moment else None
+            self._next_due.set(now if turn is not None and turn <= moment else None)
         else:
             times = (turn, self._plans.next_due(), self._rules_checked_at + RULES_CHECK_SECONDS)
-            self.next_due = min(time for time in times if time is not None)
+            self._next_due.set(min(time for time in times if time is not None))
 
     def after(self, page: Page, visit: Visit | None, now: float) -> None:
         """Plans for a page that has left the queue, with a visit or without."""
@@ -143,11 +150,6 @@ class Revisits:
     def save_memory(self, now: float, *, at_once: bool = False) -> None:
         self._planner.save(now, at_once=at_once)
 
-    def _look_again(self) -> None:
-        self._basis = None
-        if self._mode is not Mode.COLLECT:
-            self.next_due = 0
-
     def _moment(self, now: float) -> float:
         """A single pass takes only what was due when it began, or a short rule would keep it going for ever."""
         return self._run_started if self._mode is Mode.ONCE else now
@@ -197,7 +199,7 @@ class Revisits:
             plan = replace(plan, due=plan.visited_at + wait, value=None)
         self._plans.save(plan, is_budgeted=not (is_ruled or is_hastened))
         if plan.due is not None and self._mode is not Mode.COLLECT and plan.due <= self._moment(math.inf):
-            self.next_due = min(self.next_due or math.inf, plan.due)
+            self._next_due.set(min(self.next_due or math.inf, plan.due))
 
     def _judge_lastmod(self, page: Page, visit: Visit, now: float) -> Prompt:
         """Returns the prompt that is left."""
@@ -238,9 +240,12 @@ class Revisits:
         budget = self._config.recrawl_budget or f"about 2^{round(math.log2(self._planner.budget))}"
         basis = f"{self._config.recrawl_policy} {budget} {self._rules.table.signature}"
         noted = (self._store.notes.get(PLANNED_BY) or [None])[0]
-        if noted is None or basis not in (noted, self._basis):  # workers with other rules must not take turns at it
+        if noted is None or basis not in (
+            noted,
+            self._basis.value,
+        ):  # workers with other rules must not take turns at it
             self._store.notes.set(PLANNED_BY, [basis, 0])
-        self._basis = basis
+        self._basis.set(basis)
 
     def _replan_some(self, now: float) -> bool:
         """False once the pass is complete. It resumes after a kill."""

@@ -8,7 +8,6 @@ from article_crawl.download import politeness
 from article_crawl.frontier.admission import Admission, Source, start_rank
 from article_crawl.frontier.messages import Seed
 from article_crawl.frontier.policy import priority
-from article_crawl.frontier.territory import Territory
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.sites import Site
@@ -17,17 +16,16 @@ _OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.TOO_DEEP)
 
 
 class Seeding:
-    def __init__(self, store: Store, config: Config, territory: Territory, admission: Admission) -> None:
+    def __init__(self, store: Store, config: Config, admission: Admission) -> None:
         self._store = store
         self._config = config
-        self._territory = territory
         self._admission = admission
 
     def add(self, seeds: list[Seed], now: float) -> None:
         for seed in seeds:
             is_secure, host_name, _ = split_url(seed.url)
             site = self._join(site_name(host_name), seed.scope, now)
-            self._territory.claim(host_name, site, is_typed=True)
+            self._store.sites.claim_host(host_name, site, is_typed=True)
             page = self._plant(seed.url, site, None, now)
             if not page.outcome.has_document and page.outcome is not Outcome.REDIRECT:
                 self._store.pages.update(page.id, is_secure=is_secure)  # the user may be correcting the scheme
@@ -48,10 +46,10 @@ class Seeding:
         """The new seed, unless the redirect leaves the publisher: that is more often a consent wall than a move."""
         site = self._store.sites.get(seed.site)
         host_name = split_url(url)[1]
-        _, owner = self._territory.place(host_name)
+        _, owner = self._store.sites.locate(host_name)
         if owner is None and is_same_publisher(site.name, host_name):
-            self._territory.claim(host_name, site, is_typed=False)
-            self._reconsider(self._territory.place(host_name)[0], now)
+            self._store.sites.claim_host(host_name, site, is_typed=False)
+            self._reconsider(self._store.sites.locate(host_name)[0], now)
             owner = site
         if owner is None or (owner.id != site.id and not is_same_publisher(site.name, host_name)):
             return None
@@ -73,7 +71,7 @@ class Seeding:
         is_rereading = before is not None and (before.is_finished or before.scope.is_picked_only)
         self._store.sites.join_run(site.id, is_rereading)
         if before is None or before.scope != scope:
-            for host in self._territory.hosts_of(site):
+            for host in self._store.sites.hosts_of(site):
                 self._reconsider(host.id, now)
         if is_rereading:
             for page in self._store.pages.starting_points(site.id):

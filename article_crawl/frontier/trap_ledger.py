@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from article_crawl.core.records import LISTED, PICKED, Document, Hint, Role, Route
-from article_crawl.core.similarity import sketch
+from article_crawl.core.records import LISTED, PICKED, Hint, Role, Route
 from article_crawl.frontier.admission import Admitted
+from article_crawl.frontier.messages import Content
 from article_crawl.frontier.policy import traps
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
@@ -52,21 +52,19 @@ class TrapLedger:
             self._store.families.ensure(page.host, account.founds)
         self._store.fetches.save(page.id, family=account.id, reward=account.family.reward, drift=account.drift)
 
-    def review(
-        self, page: Page, last: LastFetch, document: Document | None, links: Admitted, is_repeat: bool = False
-    ) -> None:
-        """Credits a fetched page if it proved fruitful. `document` is None for a redirect."""
+    def review(self, page: Page, last: LastFetch, content: Content | None, links: Admitted) -> None:
+        """Credits a fetched page if it proved fruitful. `content` is None for a redirect."""
         if last.family is None or page.parent is None:
             return
-        is_list = document is None or Hint.NEXT_PAGE in page.hints
+        is_list = content is None or Hint.NEXT_PAGE in page.hints
         if is_list and self._store.pages.note_listing(links.pages, traps.list_bit(page.path)):
             self.credit(page)
-        elif document and not is_repeat:
+        elif content and not content.is_repeat():
             parent_path = self._store.pages.get(page.parent).path
             if (
-                traps.is_story(document, page.path)
+                traps.is_story(content.is_article, content.is_dated, page.path)
                 or traps.is_item(page.path, page.hints, parent_path, links.newly_queued)
-                or self._has_new_wording(page, parent_path, last.family, document)
+                or self._has_new_wording(page, parent_path, last.family, content)
             ):
                 self.credit(page)
 
@@ -84,10 +82,10 @@ class TrapLedger:
         family_id, spent = self._store.families.ensure(page.host, family.name)
         return Account(family_id, family, drift, used=spent / self._budget if family.reward and not is_exempt else 0)
 
-    def _has_new_wording(self, page: Page, parent_path: str, family: int, document: Document) -> bool:
-        phrases, seen = sketch(document.text), self._store.families.phrases(family)
+    def _has_new_wording(self, page: Page, parent_path: str, family: int, content: Content) -> bool:
+        phrases, seen = content.phrases(), self._store.families.phrases(family)
         latest = tuple(dict.fromkeys(phrases + seen))[: traps.REMEMBERED_PHRASES]
         self._store.families.save_phrases(family, latest)
         return traps.has_new_wording(phrases, seen) and not traps.is_reshuffled(
-            document, page.path, page.hints, parent_path
+            content.is_article, page.path, page.hints, parent_path
         )

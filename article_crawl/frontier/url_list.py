@@ -7,15 +7,10 @@ from article_crawl.core.errors import CrawlError
 from article_crawl.core.records import Outcome, Route
 from article_crawl.core.responses import MOST_REDIRECTS, TOO_MANY_REDIRECTS
 from article_crawl.core.urls import split_url
-from article_crawl.frontier.admission import Admission
-from article_crawl.frontier.crew import Crew
-from article_crawl.frontier.ending import End, Ending
-from article_crawl.frontier.messages import Fetch
-from article_crawl.frontier.picking import Picking
+from article_crawl.frontier.backend import CrawlBackend
+from article_crawl.frontier.jobs import JobQueue
+from article_crawl.frontier.outcomes import Attempt
 from article_crawl.frontier.policy import priority
-from article_crawl.frontier.render_ledger import RenderLedger
-from article_crawl.frontier.territory import Territory
-from article_crawl.store import Store
 from article_crawl.store.jobs import Answer
 from article_crawl.store.pages import Page
 
@@ -25,42 +20,34 @@ _UNBUILT = (Outcome.UNRENDERED, Outcome.RENDER_FAILED)  # the term may be in wha
 
 
 class UrlList:
-    def __init__(
-        self,
-        store: Store,
-        territory: Territory,
-        admission: Admission,
-        picking: Picking,
-        rendering: RenderLedger,
-        ending: Ending,
-    ) -> None:
-        self._store = store
-        self._territory = territory
-        self._admission = admission
-        self._picking = picking
-        self._rendering = rendering
-        self._ending = ending
+    """All but `answer` need a transaction."""
+
+    def __init__(self, backend: CrawlBackend) -> None:
+        self._backend = backend
+        self._store = backend.store
+        self._outcomes = backend.outcomes
+        self._jobs = JobQueue(backend.store, backend.admission)
         self._job = 0  # none
 
-    def begin(self, name: str, question: str, crew: Crew, now: float) -> None:
+    def begin(self, name: str, question: str, now: float) -> None:
         """Resumes if the last run of this list asked the same question and did not finish."""
         store = self._store
         job = store.jobs.ensure(name)
         self._job = store.queue.job = job.id
-        self._ending.on_end = self._note_end
+        self._outcomes.on_attempt = self._note_attempt
         asked = (job.state or {}).get("question")
-        if crew.others_on(job.id, now):
+        if self._backend.membership.others_on(job.id, now):
             if asked not in (None, question):
                 raise CrawlError(f"Another worker is at {name}, and read other rows in it; wait for it to end.")
         elif asked != question:
             store.jobs.clear(job.id)
             store.queue.hand_over_job(now)
-        if self._rendering.can_serve_missed():
+        if self._backend.rendering.can_serve_missed():
             store.jobs.reopen_unrendered(job.id)
         store.jobs.save_state(job.id, {"question": question, "summary": [f"List {name}: unfinished"]})
         for page in self._unanswered():  # another run may have fetched it, with no eye for the term
             self._want(page, now)
-        self._picking.resume_lanes(now)
+        self._jobs.resume_lanes(now)
 
     def reclaim(self, now: float) -> bool:
         """Asks again for the pages that other commands have taken meanwhile. False if there are none."""
@@ -75,20 +62,13 @@ class UrlList:
     def add(self, urls: Iterable[str], now: float) -> None:
         for url in urls:
             is_secure, host_name, _ = split_url(url)
-            site = self._picking.site_of(host_name, None)
+            site = self._jobs.site_of(host_name, None)
             if not self._store.hosts.ensure(host_name).is_typed:
-                self._territory.claim(host_name, site, is_typed=True)
-            page = self._picking.admit(url, Route.LIST, site, None, now)
+                self._store.sites.claim_host(host_name, site, is_typed=True)
+            page = self._jobs.admit(url, Route.LIST, site, None, now)
             if not page.outcome.has_document and page.outcome is not Outcome.REDIRECT:
                 self._store.pages.update(page.id, is_secure=is_secure)
             self._want(page, now)
-
-    def note_fetch(self, fetch: Fetch) -> None:
-        """Before its page ends."""
-        if self._job:
-            match = fetch.match
-            values = {"matches": match["count"]} if isinstance(match, dict) else {"problem": match}
-            self._store.jobs.save_answer(self._job, fetch.lease.page, **({"matches": None, "problem": None} | values))
 
     def give_up_rest(self, now: float) -> None:
         """For when nothing more can be fetched in this run."""
@@ -97,7 +77,7 @@ class UrlList:
             if page.is_pending:
                 cause = holds.get(page.lane or 0, "its host cannot be asked in this run")
                 self._store.fetches.save(page.id, retry_at=None)
-                self._ending.without_document(page, Outcome.NETWORK_ERROR, now, detail=cause)
+                self._outcomes.without_document(page, Outcome.NETWORK_ERROR, now, detail=cause)
             else:
                 self._store.jobs.save_answer(self._job, page.id, is_done=True, problem=page.outcome.meaning)
 
@@ -126,18 +106,18 @@ class UrlList:
         if page.outcome is not Outcome.CRASHED and (is_new or not self._store.jobs.answer(self._job, page.id).is_done):
             self._store.pages.update(page.id, routes=page.routes | Route.LIST)
             self._store.sites.join_run(page.site, is_rereading=False)
-            self._admission.enqueue(self._store.pages.get(page.id), priority.START, now)
+            self._backend.admission.enqueue(self._store.pages.get(page.id), priority.START, now)
 
-    def _note_end(self, end: End, now: float) -> None:
-        jobs, outcome = self._store.jobs, end.outcome
-        values: dict[str, Any] = {"is_done": True, "target": end.target}
+    def _note_attempt(self, attempt: Attempt, now: float) -> None:
+        jobs, outcome = self._store.jobs, attempt.outcome
+        values: dict[str, Any] = {"is_done": True, "target": attempt.target}
         is_unread = outcome.is_failure or outcome.is_skip or outcome in _UNREAD
-        matches = jobs.answer(self._job, end.page).matches
-        if is_unread and end.target is None and (matches is None or (not matches and outcome in _UNBUILT)):
-            values["problem"] = end.detail or outcome.meaning
-        if not jobs.save_answer(self._job, end.page, **values):
+        matches = jobs.answer(self._job, attempt.page).matches
+        if is_unread and attempt.target is None and (matches is None or (not matches and outcome in _UNBUILT)):
+            values["problem"] = attempt.detail or outcome.meaning
+        if not jobs.save_answer(self._job, attempt.page, **values):
             return
-        if end.target is not None:
-            self._want(self._store.pages.get(end.target), now)
+        if attempt.target is not None:
+            self._want(self._store.pages.get(attempt.target), now)
         elif outcome in (Outcome.ARTICLE, Outcome.PAGE):
-            self._ending.hand_on(end.page)
+            self._outcomes.send_to_feeds(attempt.page)

@@ -1,1 +1,3 @@
-"""A Fetch is extracted, archived and committed. What leaves the last pipeline is an article record."""
+"""The steps of a fetched page: extract (read and judge), archive, commit. Each takes one item of items.py, and
+returns the next. What leaves the last is an article's record, for the user's pipelines and the feeds.
+"""

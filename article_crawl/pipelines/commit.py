@@ -1,52 +1,97 @@
 """Stores a page, its links and its outcome in one transaction, which pages that finish together share."""
 
 import asyncio
+from collections.abc import Sequence
+from typing import Any
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from twisted.python import failure
 
 from article_crawl.core.errors import CrawlError
-from article_crawl.core.records import Record
-from article_crawl.frontier.messages import Fetch
-from article_crawl.frontier.scheduler import scheduler_of
-from article_crawl.pipelines.base import FetchPipeline
+from article_crawl.core.records import Outcome, Problem, Record
+from article_crawl.core.responses import Failure
+from article_crawl.frontier.messages import Lease
+from article_crawl.pipelines.base import Postponed, Stage
+from article_crawl.pipelines.items import Archived, Extracted, LeasedItem
+from article_crawl.pipelines.settling import settle
 
-Waiting = tuple[Fetch, "asyncio.Future[Record | None]"]
+Waiting = tuple[Archived, "asyncio.Future[Record | None]"]
 
 
-class CommitPipeline(FetchPipeline):
+class CommitPipeline(Stage):
+    """It also settles the leases of items that never reach it."""
+
+    takes = Archived
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._group: list[Waiting] = []
+        crawler.signals.connect(self._on_spider_error, signals.spider_error)
+        crawler.signals.connect(self._on_item_error, signals.item_error)
+        crawler.signals.connect(self._on_item_dropped, signals.item_dropped)
 
-    async def process_fetch(self, fetch: Fetch) -> Record:
+    async def process(self, item: Archived) -> Record:
         loop = asyncio.get_running_loop()
         stored: asyncio.Future[Record | None] = loop.create_future()
         if not self._group:
             loop.call_soon(self._commit_group)  # after all pages of this round of the loop
-        self._group.append((fetch, stored))
+        self._group.append((item, stored))
         if (article := await stored) is None:
             raise DropItem("Stored, but no new article", log_level="DEBUG")
         return article
 
     def _commit_group(self) -> None:
-        group = [(fetch, stored) for fetch, stored in self._group if not stored.cancelled()]
+        group = [(item, stored) for item, stored in self._group if not stored.cancelled()]
         self._group.clear()
-        if scheduler_of(self.crawler).backend.store.database.is_shared:  # a transaction locks one site
-            for waiting in group:
-                self._commit([waiting])
-        else:
-            self._commit(group)
+        is_shared = self.scheduler.backend.store.database.is_shared  # there, a transaction locks one site
+        for part in [[waiting] for waiting in group] if is_shared else filter(None, [group]):
+            self._commit_or_split(part)
 
-    def _commit(self, group: list[Waiting]) -> None:
+    def _commit_or_split(self, group: list[Waiting]) -> None:
         try:
-            articles = scheduler_of(self.crawler).settle([fetch for fetch, _ in group])
+            articles = self._commit([item for item, _ in group])
         except Exception as error:
             for waiting in group:
                 if len(group) > 1 and not isinstance(error, CrawlError):  # only the page at fault must fail
-                    self._commit([waiting])
+                    self._commit_or_split([waiting])
                 else:
                     waiting[1].set_exception(error)
         else:
-            for fetch, stored in group:
-                stored.set_result(articles.get(fetch.lease.id))
+            for item, stored in group:
+                stored.set_result(articles.get(item.lease.page))
+
+    def _commit(self, items: Sequence[Archived]) -> dict[int, Record]:
+        """Returns the records of those that are for the feeds, by page."""
+        frontier, backend = self.scheduler.frontier, self.scheduler.backend
+
+        def settle_all(now: float) -> None:
+            for item in items:
+                settle(frontier, item)
+
+        backend.transact(settle_all, items[0].lease.site)
+        outbox = backend.outcomes.outbox
+        own = {item.lease.page for item in items}.intersection(outbox)
+        outbox[:] = [page for page in outbox if page not in own]
+        self.scheduler.empty_outbox()
+        return {page: backend.store.documents.record(page) for page in own}
+
+    def _on_spider_error(self, failure: failure.Failure, response: Any) -> None:
+        if (request := getattr(response, "request", None)) and "lease" in request.meta:
+            self._give_up(request.meta["lease"], Outcome.EXTRACTION_FAILED, repr(failure.value))
+
+    def _on_item_error(self, item: Any, failure: failure.Failure) -> None:
+        if isinstance(item, LeasedItem):
+            self._give_up(item.lease, Outcome.EXTRACTION_FAILED, repr(failure.value))
+
+    def _on_item_dropped(self, item: Any, exception: BaseException) -> None:
+        if isinstance(item, LeasedItem) and not (self.scheduler.error or isinstance(exception, Postponed)):
+            self._give_up(item.lease, Outcome.EXCLUDED, f"an item pipeline dropped it: {exception}")
+
+    def _give_up(self, lease: Lease, outcome: Outcome, cause: str) -> None:
+        backend = self.scheduler.backend
+        if lease.id in backend.leasing.unsettled:
+            answer = Failure(lease.url, backend.now(), Problem(outcome, cause[:200]))
+            with self.scheduler.stopping_on_error():
+                self._commit([Archived(Extracted(lease, answer, None), None)])

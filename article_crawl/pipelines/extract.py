@@ -1,84 +1,105 @@
-"""Reads each response in a worker process."""
-
-from dataclasses import replace
+"""Has a worker process read each response, and compares the result with what is stored."""
 
 from scrapy.crawler import Crawler
 
-from article_crawl.core.records import Outcome, Problem, Role
+from article_crawl.collection import Previous, Reader, judge, previous_of
+from article_crawl.core.records import Change, Outcome, Problem, Record, Role
+from article_crawl.core.responses import Response
+from article_crawl.core.text import decode
 from article_crawl.core.workers.worker import WorkerFailure
 from article_crawl.extraction import reading
 from article_crawl.extraction.discovery import sniff
-from article_crawl.extraction.overrides_file import Overrides
-from article_crawl.extraction.reading import Download, Reading
-from article_crawl.frontier.archived import Rereader
-from article_crawl.frontier.messages import Fetch, Lease
-from article_crawl.pipelines.base import FetchPipeline
-from article_crawl.pipelines.compare import compare
+from article_crawl.extraction.reading import ListingReading, PageReading, Unreadable
+from article_crawl.extraction.terms import Term
+from article_crawl.frontier.messages import Fetched, Lease, ScriptRedirect
+from article_crawl.pipelines.base import Stage
+from article_crawl.pipelines.items import Extracted, View
 from article_crawl.pipelines.render import Renderer
+from article_crawl.pipelines.views import Served
+from article_crawl.store.warc import Capture
 
 LISTING_DEADLINES = 12  # a sitemap may be fifty megabytes
 
 
-class ExtractPipeline(FetchPipeline):
+class ExtractPipeline(Stage):
+    takes = Fetched
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        config = self.config
-        self._overrides = Overrides(config.overrides_file)
-        self._rereader = Rereader(config, self._overrides, self.pool)
-        self._renderer = Renderer(crawler, config)
+        self.reader = Reader(self.config)
+        self._renderer = Renderer(crawler, self.config)
 
     async def close_spider(self) -> None:
-        await self.pool.close()
+        await self.reader.close()
 
-    async def process_fetch(self, fetch: Fetch) -> Fetch:
-        if not fetch.is_success or fetch.is_truncated or fetch.lease.role is Role.ROBOTS:
-            return fetch
-        content_type = fetch.header(b"content-type")
-        url = fetch.lease.url
-        download = Download(
-            fetch.body, url, content_type, fetch.finished_at, fetch.lease.listed_at, self._overrides.of(url)
+    async def process(self, item: Fetched) -> Extracted:
+        lease, answer = item.lease, item.answer
+        previous = previous_of(self.scheduler.backend.store, lease.page, lease.listed_at) if lease.is_revisit else None
+        if not isinstance(answer, Response) or not answer.is_success or lease.role is Role.ROBOTS:
+            return Extracted(lease, answer, previous)
+        view, change = await self._read(lease, answer, previous), Change.NEW
+        if isinstance(view.content, PageReading | ListingReading):
+            change = await judge(view.content, previous, self.reader, is_rendered=view.html is not None)
+        if isinstance(view.content, PageReading):
+            self._count(view.content)
+        term = getattr(self.crawler.spider, "wanted_term", None)
+        match = await self._match(term, answer, view) if term and (lease.role.is_page or lease.is_in_list) else None
+        return Extracted(lease, answer, previous, view, change, match)
+
+    async def _read(self, lease: Lease, response: Response, previous: Previous | None) -> View:
+        kind = "other" if response.is_truncated else sniff(response.body, response.content_type)
+        if kind == "listing" or (kind == "other" and not lease.role.is_page):
+            return View(await self._read_listing(response))
+        if kind == "other" or not lease.accepts_page:
+            return View(Unreadable(Problem(Outcome.NOT_HTML, response.content_type or "")))
+        served = await self._read_html(Capture(response), lease)
+        if isinstance(served, Unreadable):
+            return View(served)
+        if served.refresh and lease.is_in_list:  # a site crawl follows it as a link
+            return View(ScriptRedirect(served.refresh))
+        return await self._renderer.view_of(
+            Served(lease, response, served, previous), lambda html: self._read_html(Capture(response, html), lease)
         )
-        kind = sniff(fetch.body, content_type)
-        if kind == "html":
-            served = await self._read_html(download)
-            if served.refresh and fetch.lease.is_in_list:  # a site crawl follows it as a link
-                return replace(fetch, reading=served, script_target=served.refresh)
-            fetch = await self._renderer.process(
-                replace(fetch, reading=served),
-                lambda html: self._read_html(replace(download, body=html, content_type=reading.RENDERED_TYPE)),
-            )
-        elif kind == "listing" or not fetch.lease.role.is_page:
-            fetch = replace(fetch, reading=await self._read_listing(download))
-        else:
-            return fetch
-        self._count(fetch)
-        return replace(fetch, change=await compare(fetch, lambda: self._reread(fetch.lease)))
 
-    def _count(self, fetch: Fetch) -> None:
-        if document := fetch.reading and fetch.reading.document:
-            stats = self.crawler.stats
-            stats.inc_value("extraction/pages")
-            if document.is_article:
-                stats.inc_value("extraction/articles")
-                stats.inc_value(f"extraction/published_methods/{document.date_method or 'none'}")
-                stats.inc_value("extraction/with_authors", int(document.has_authors))
-
-    async def _reread(self, lease: Lease) -> int | None:
-        return await self._rereader.content(lease.previous.location if lease.previous else None, lease.listed_at)
-
-    async def _read_html(self, download: Download) -> Reading:
+    async def _read_html(self, capture: Capture, lease: Lease) -> PageReading | Unreadable:
         try:
-            return await self.pool.run(reading.read_html, download)
+            return await self.reader.read(capture, lease.listed_at)
         except WorkerFailure as failure:
             problem = Problem(Outcome.EXTRACTION_FAILED, str(failure))
         try:
-            return Reading(links=await self.pool.run(reading.read_links_only, download), problem=problem)
+            return Unreadable(
+                problem, await self.reader.pool.run(reading.read_links_only, self.reader.download_of(capture))
+            )
         except WorkerFailure:
-            return Reading(problem=problem)
+            return Unreadable(problem)
 
-    async def _read_listing(self, download: Download) -> Reading:
-        deadline = LISTING_DEADLINES * self.config.extraction_timeout
+    async def _read_listing(self, response: Response) -> ListingReading | Unreadable:
+        download, deadline = (
+            self.reader.download_of(Capture(response)),
+            LISTING_DEADLINES * self.config.extraction_timeout,
+        )
         try:
-            return await self.pool.run(reading.read_sitemap_or_feed, download, deadline=deadline)
+            return await self.reader.pool.run(reading.read_sitemap_or_feed, download, deadline=deadline)
         except WorkerFailure as failure:
-            return Reading(problem=Problem(Outcome.BAD_LISTING, str(failure)))
+            return Unreadable(Problem(Outcome.BAD_LISTING, str(failure)))
+
+    async def _match(self, term: Term, response: Response, view: View) -> Record | str:
+        content, content_type = view.content, response.content_type
+        is_file = isinstance(content, Unreadable) and content.problem.outcome is Outcome.NOT_HTML
+        if response.is_truncated or (is_file and "\0" in decode(response.body[:1024], content_type)):
+            return f"it is no text, but {content_type or 'a binary file'}"
+        if term.within == "text" and not (is_file or isinstance(content, ListingReading | PageReading)):
+            return "its text could not be extracted"
+        page = content if isinstance(content, PageReading) else None
+        match = await self.reader.find(term, Capture(response, view.html), page)
+        if match is None or match["count"]:
+            self.crawler.stats.inc_value("terms/pages" if match else "terms/too_slow")
+        return match or "the term took too long on this page"
+
+    def _count(self, page: PageReading) -> None:
+        stats, document = self.crawler.stats, page.document
+        stats.inc_value("extraction/pages")
+        if document.is_article:
+            stats.inc_value("extraction/articles")
+            stats.inc_value(f"extraction/published_methods/{document.date_method or 'none'}")
+            stats.inc_value("extraction/with_authors", int(document.has_authors))

@@ -6,7 +6,7 @@ LONGEST_WAIT_SECONDS = 0.1
 LARGEST_GROUP = 12  # the workers run dry while a larger one is committed
 
 
-class Gate:
+class Batcher:
     """Pages that pass together share a sync of the archive, and find each step's code in the processor's caches."""
 
     def __init__(self) -> None:

@@ -1,6 +1,7 @@
-"""What all spiders share: one request for each lease, and one Fetch for each request."""
+"""What all spiders share: one request for each lease, and one item for each request."""
 
 from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 from frontera import FrontierManager
@@ -12,13 +13,13 @@ from twisted.python.failure import Failure
 from article_crawl.analysis.summary import Report
 from article_crawl.analysis.wording import counted
 from article_crawl.core.errors import InputError
-from article_crawl.core.records import Role
+from article_crawl.core.records import Record, Role
+from article_crawl.core.responses import Answer
 from article_crawl.core.similarity import fingerprint
-from article_crawl.download.failures import problem_of
+from article_crawl.download.client import failure_of, response_of
 from article_crawl.extraction.terms import Term
 from article_crawl.frontier.backend import CrawlBackend
-from article_crawl.frontier.messages import Fetch, Lease, Mode, Seed
-from article_crawl.frontier.responses import flat_headers
+from article_crawl.frontier.messages import Fetched, Lease, Mode, Seed
 from article_crawl.frontier.scheduler import open_frontier, scheduler_of
 
 TERM_ARGUMENTS = ("term", "within", "literal")
@@ -83,32 +84,26 @@ class LeasingSpider(Spider):
         meta = {"lease": lease, "download_slot": lease.slot, "trust": lease.trust}
         is_typed_sitemap = lease.role is Role.SEED and "sitemap" in lease.url.lower()
         meta["is_listing"] = not lease.role.is_page or is_typed_sitemap or ".xml" in lease.url
-        headers = lease.previous.validators if lease.previous else {}
+        headers = lease.validators
         return Request(lease.url, self._answered, headers=headers, errback=self._failed, meta=meta, dont_filter=True)
 
-    def _answered(self, response: Response) -> Iterator[Fetch]:
-        assert response.request is not None
-        yield self._fetch(
-            response.request,
-            status=response.status,
-            headers=flat_headers(response.headers),
-            body=response.body,
-            request_headers=flat_headers(response.request.headers),
-            ip_address=str(response.ip_address) if response.ip_address else None,
-            is_truncated="download_stopped" in response.flags,
-        )
+    def item_for(self, page: int) -> Record:
+        return scheduler_of(self.crawler).backend.store.documents.record(page)
 
-    def _failed(self, failure: Failure) -> Iterator[Fetch]:
+    def _answered(self, response: Response) -> Iterator[Fetched]:
+        assert response.request is not None
+        yield self._fetched(response.request, response_of(response.request, response, self.frontier.backend.now()))
+
+    def _failed(self, failure: Failure) -> Iterator[Fetched]:
         request: Request = failure.request  # type: ignore[attr-defined]
         assert failure.value is not None
-        yield self._fetch(request, problem=problem_of(failure.value, request))
+        yield self._fetched(request, failure_of(request, failure.value, self.frontier.backend.now()))
 
-    def _fetch(self, request: Request, **result: Any) -> Fetch:
-        is_private = request.meta.get("address_is_private")
-        scheduler = scheduler_of(self.crawler)
-        fetch = Fetch(request.meta["lease"], scheduler.backend.now(), address_is_private=is_private, **result)
-        scheduler.downloaded(fetch)
-        return fetch
+    def _fetched(self, request: Request, answer: Answer) -> Fetched:
+        lease: Lease = request.meta["lease"]
+        scheduler_of(self.crawler).client.end_turn(lease, answer)
+        # Scrapy, or a subclass, may have spelt the URL differently.
+        return Fetched(lease, answer if answer.url == lease.url else replace(answer, url=lease.url))
 
 
 def _run_name(spider: str, arguments: dict[str, Any]) -> str:

@@ -8,10 +8,14 @@ from article_crawl.analysis.summary import Report
 from article_crawl.core.errors import InputError
 from article_crawl.core.tables import read_url_table
 from article_crawl.core.urls import typed_url
+from article_crawl.download import politeness
 from article_crawl.frontier.backend import CrawlBackend
+from article_crawl.frontier.jobs import JobQueue
+from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.sources.search_archive.profiles import Profile, load_profile
 from article_crawl.sources.search_archive.report import report_of
-from article_crawl.sources.search_archive.walker import SharedTools, Walker
+from article_crawl.sources.search_archive.session import SearchSession
+from article_crawl.sources.search_archive.walker import Walker
 from article_crawl.spiders.base import LeasingSpider
 
 
@@ -37,15 +41,22 @@ class SearchArchiveSpider(LeasingSpider):
         self._urls = list(dict.fromkeys(urls))
 
     def begin(self, backend: CrawlBackend) -> None:
-        backend.add_jobs(self._urls)
+        def add_searches(now: float) -> None:
+            JobQueue(backend.store, backend.admission).begin_searches(
+                self._urls, politeness.most_attempts(backend.config), now
+            )
+            backend.membership.others_on(backend.store.queue.job, now)
+            backend.rendering.queue_missed(now)
+
+        backend.transact(add_searches)
 
     async def work(self) -> None:
-        tools = SharedTools(self.crawler)
-        async with tools.scheduler.leading() as is_leading:
-            self._walkers = [Walker(url, self._profile, tools) for url in self._urls]
+        session = SearchSession(scheduler := scheduler_of(self.crawler))
+        async with scheduler.leading() as is_leading:
+            self._walkers = [Walker(url, self._profile, session) for url in self._urls]
             if is_leading:
                 await self._walk()
-        tools.browser.restart()  # the articles may take hours more
+        session.browser.restart()  # the articles may take hours more
 
     async def _walk(self) -> None:
         # A run that resumes does not repeat the searches that it had ended.

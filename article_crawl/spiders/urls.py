@@ -44,12 +44,13 @@ class UrlsSpider(LeasingSpider):
 
     def begin(self, backend: CrawlBackend) -> None:
         question = f"{self._entries.digest} {self.wanted_term}"
-        backend.transact(partial(backend.url_list.begin, str(self._path), question, backend.crew))
+        self._list = UrlList(backend)
+        backend.transact(partial(self._list.begin, str(self._path), question))
 
     def request_for(self, lease: Lease) -> Request:
         request = super().request_for(lease)
-        if self.wanted_term and lease.previous:  # "not modified" has no text to look in
-            for name in lease.previous.validators:
+        if self.wanted_term:  # "not modified" has no text to look in
+            for name in lease.validators:
                 del request.headers[name]
         return request
 
@@ -59,15 +60,14 @@ class UrlsSpider(LeasingSpider):
         async with scheduler.leading() as is_leading:
             while is_leading and (batch := list(islice(urls, ROWS_AT_A_TIME))):
                 began = time.monotonic()
-                backend.transact(partial(backend.url_list.add, batch))
-                scheduler.wake_engine()
+                scheduler.transact(partial(self._list.add, batch))
                 await asyncio.sleep(time.monotonic() - began)  # half of the time is for the downloads
-        while not backend.finished() or not backend.transact(partial(_end_list, backend.url_list)):
+        while not backend.finished() or not backend.transact(partial(_end_list, self._list)):
             scheduler.wake_engine()
             await asyncio.sleep(POLL_SECONDS)
-        self._totals = write_results(self._entries, backend.url_list.answer, self._output)
+        self._totals = write_results(self._entries, self._list.answer, self._output)
         summary = [f"List {self._path}: {self._outcome(self._totals)}"]
-        backend.transact(lambda _: backend.url_list.finish(summary))
+        backend.transact(lambda _: self._list.finish(summary))
 
     def report(self) -> Report:
         totals = self._totals

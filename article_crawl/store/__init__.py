@@ -1,4 +1,8 @@
-"""The crawl's database. All SQL lives in this package."""
+"""What a crawl keeps on disk: its database, and in `warc` its responses. All SQL and migrations are here.
+
+`Store` has one attribute for each group of tables. They read and write rows, and leave decisions to the layers above.
+Every write belongs in a transaction. The same statements serve SQLite and PostgreSQL.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
@@ -52,8 +56,8 @@ class Store:
         self.database = database
         self.transaction = database.transaction
         self.tallies = Tallies(database)
-        self.sites = Sites(database)
         self.hosts = Hosts(database)
+        self.sites = Sites(database, self.hosts)
         self.pages = Pages(database, self.tallies)
         self.queue = SharedQueue(database) if database.is_shared else Queue(database)
         self.fetches = Fetches(database)
@@ -106,6 +110,13 @@ def open_for_reading(place: Place) -> Iterator[Store]:
             migrations.migrate(database)
         with database.explained_errors():
             yield Store(database)
+
+
+def scratch_store() -> Store:
+    """An empty store that goes with its process, for work that must leave no trace in a crawl."""
+    database = Sqlite()
+    migrations.migrate(database)
+    return Store(database)
 
 
 def copy_to_postgres(folder: Path, url: DatabaseUrl, tell: Callable[[str, int], None]) -> None:

@@ -9,9 +9,9 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar, TypeVar
 
 from article_crawl.core.database_url import Place
+from article_crawl.store.unit_of_work import Cache, UnitOfWork
 
 Row = tuple[Any, ...]
-Container = dict[Any, Any] | set[Any] | list[Any]
 T = TypeVar("T")
 LONGEST_KEY = 500  # characters; PostgreSQL cannot index more than 2,700 bytes
 
@@ -21,10 +21,14 @@ class Database(ABC):
 
     def __init__(self, place: Place) -> None:
         self.place = place
-        self.before_commit: list[Callable[[], None]] = []
-        self.after_rollback: list[Callable[[], None]] = []
-        self.caches: list[Callable[[], None]] = []  # each clears one that depends on sites and their hosts
-        self._undone_too: list[Container] = []
+        self.open_unit: UnitOfWork | None = None
+        self.caches: list[Cache[Any, Any]] = []
+
+    @property
+    def unit(self) -> UnitOfWork:
+        """The open transaction's."""
+        assert self.open_unit is not None, "only a transaction may change the store"
+        return self.open_unit
 
     @abstractmethod
     def prepare_for_writing(self) -> None: ...
@@ -72,7 +76,7 @@ class Database(ABC):
         """No one else writes meanwhile."""
 
     def attempt(self, work: Callable[[], T], site: int | None = None) -> T:
-        """A transaction that may have to run again, so `work` must change nothing that a rollback leaves as it is.
+        """A transaction that may have to run again, so `work` changes memory only through `unit`.
 
         With a `site`, others may write meanwhile, but not under the same site. 0 is no site.
         """
@@ -90,33 +94,27 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def undo_too(self, *containers: Container) -> None:
-        """A rollback gives these small containers back what they held when the transaction began."""
-        self._undone_too += containers
-
     def watch_caches(self) -> None:  # noqa: B027
         """From now on, each transaction first learns whether another writer has outdated them."""
 
     def outdate_caches(self) -> None:
-        """Of every writer. Call it within the transaction that makes them wrong."""
+        """Empties the caches of every writer. Call it within a transaction that changes sites or their hosts."""
         self._clear_caches()
 
     def _clear_caches(self) -> None:
-        for clear in self.caches:
-            clear()
+        for cache in self.caches:
+            cache.clear()
 
     @contextmanager
-    def _memory_in_step(self) -> Iterator[None]:
-        copies = [(container, container.copy()) for container in self._undone_too]
+    def _unit_of_work(self) -> Iterator[UnitOfWork]:
+        """Encloses a transaction from its BEGIN to its COMMIT."""
+        self.open_unit = unit = UnitOfWork()
         try:
-            yield
-        except BaseException:
-            for container, copy in copies:
-                container.clear()
-                (container.extend if isinstance(container, list) else container.update)(copy)
-            for hook in (*self.after_rollback, *self.caches):
-                hook()
-            raise
+            yield unit
+        finally:
+            self.open_unit = None
+        for effect in unit.after_commit:
+            effect()
 
 
 def placeholders(count: int) -> str:

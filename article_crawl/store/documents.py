@@ -1,6 +1,5 @@
 """Extracted pages, and the flat records that users get of them."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import orjson
@@ -105,6 +104,9 @@ class Documents:
         stored = orjson.dumps(matches).decode() if matches else None
         self._database.run("UPDATE documents SET matches = ? WHERE page = ?", stored, page)
 
+    def matches(self, page: int) -> list[Record]:
+        return list(orjson.loads(self._database.value("SELECT matches FROM documents WHERE page = ?", page) or "[]"))
+
     def forget_canonical(self, page: int) -> None:
         self._database.run("UPDATE documents SET canonical_url = NULL WHERE page = ?", page)
 
@@ -121,22 +123,16 @@ class Documents:
         )
         return twin
 
-    def namesakes(self, page: int, outcome: Outcome = Outcome.ARTICLE) -> list[tuple[int, str]]:
-        """The latest few of the site's other articles with the same title and date, and their texts."""
+    def namesakes(self, page: Page, like: Stored | Document, outcome: Outcome) -> list[tuple[int, str]]:
+        """The latest few of the site's other pages with the same title and date, and their texts."""
         return self._database.rows(
-            "SELECT page, text FROM documents WHERE heading = (SELECT heading FROM documents WHERE page = ?1)"
-            f" AND site = (SELECT site FROM documents WHERE page = ?1) AND page != ?1 AND {of_page('outcome')} = ?2"
-            " ORDER BY page DESC LIMIT 5",
-            *(page, outcome),
+            f"SELECT page, text FROM documents WHERE heading = ? AND site = ? AND page != ?"
+            f" AND {of_page('outcome')} = ? ORDER BY page DESC LIMIT 5",
+            *(fingerprint(like.title, like.published), page.site, page.id, outcome),
         )
 
     def record(self, page: int) -> Record:
         return record_of(self._database.rows(f"{RECORDS} WHERE d.page = ?", page)[0])
-
-    def records(self, all_pages: bool = False) -> Iterator[Record]:
-        wanted = (Outcome.ARTICLE, Outcome.REMOVED, Outcome.PAGE if all_pages else Outcome.ARTICLE)
-        query = f"{RECORDS} WHERE outcome IN (?, ?, ?) ORDER BY d.page"
-        return map(record_of, self._database.stream(query, *wanted))
 
 
 def record_of(row: Row) -> Record:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from article_crawl.core.records import Outcome, Rendering
 from article_crawl.store.database import Database, of_page, placeholders
+from article_crawl.store.warc.files import Location
 
 
 class LastFetch(NamedTuple):
@@ -30,6 +31,10 @@ class LastFetch(NamedTuple):
     warc_offset: int | None = None
     rendering: int = Rendering.PLAIN
 
+    @property
+    def location(self) -> Location | None:
+        return Location(self.warc_file, self.warc_offset or 0) if self.warc_file else None
+
 
 _COLUMNS = ", ".join(LastFetch._fields)
 _OF_RUN = f"{of_page('site')} IN (SELECT site FROM run_sites)"
@@ -51,6 +56,7 @@ class Fetches:
         return LastFetch(*self._database.row(f"SELECT {_COLUMNS} FROM fetches WHERE page = ?", page) or ())
 
     def save(self, page: int, **values: Any) -> None:
+        """`values` are fields of LastFetch. The others stay as they are."""
         self._database.run(_upsert(*values), page, *values.values())
 
     def take_due_retries(self, now: float) -> list[int]:
@@ -78,11 +84,12 @@ class Fetches:
         return [page for (page,) in rows]
 
     def pointing_at(self, target: int, outcome: Outcome) -> list[int]:
-        rows = self._database.rows(
-            f"SELECT page FROM fetches WHERE target = ? AND {of_page('outcome')} = ? ORDER BY page + 0",
-            *(target, outcome),
-        )
-        return [page for (page,) in rows]
+        return [page for page, own in self.dependents(target) if own is outcome]
+
+    def dependents(self, target: int) -> list[tuple[int, Outcome]]:
+        """The pages that redirect to this one, or are taken for duplicates of it, each with its outcome."""
+        query = f"SELECT page, {of_page('outcome')} FROM fetches WHERE target = ? ORDER BY page + 0"
+        return [(page, Outcome(outcome)) for page, outcome in self._database.rows(query, target)]
 
     def skipped_shells(self, site: int) -> list[int]:
         rows = self._database.rows(

@@ -71,6 +71,11 @@ class Jobs:
         query = f"UPDATE picks SET {assignments(values)} WHERE job = ? AND page = ?"
         return self._database.run(query, *values.values(), job, page) > 0
 
+    def save_matches(self, job: int, page: int, matches: int | str | None) -> None:
+        """How often a term is in a page, or why that is unknown."""
+        count, problem = (None, matches) if isinstance(matches, str) else (matches, None)
+        self.save_answer(job, page, matches=count, problem=problem)
+
     def unanswered(self, job: int, after: int, limit: int) -> list[int]:
         query = "SELECT page FROM picks WHERE job = ? AND page > ? AND is_done = 0 ORDER BY page LIMIT ?"
         return [page for (page,) in self._database.rows(query, job, after, limit)]

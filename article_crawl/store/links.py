@@ -18,6 +18,9 @@ class Links:
             *(page, struct.pack(f"<{len(ids)}I", *ids)),
         )
 
+    def has(self, page: int) -> bool:
+        return self._database.row("SELECT 1 FROM links WHERE page = ?", page) is not None
+
     def edges(self) -> Iterator[tuple[int, bytes]]:
         return self._database.stream("SELECT page, targets FROM links ORDER BY page")
 

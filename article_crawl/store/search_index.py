@@ -1,5 +1,6 @@
 """The full-text index: what goes into it, and queries in its syntax. It holds no text, only where each word is."""
 
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import orjson
@@ -37,6 +38,12 @@ class Condition(NamedTuple):
     values: list[Any]
 
 
+@dataclass(slots=True)
+class _Pending:
+    rows: list[Row] = field(default_factory=list)
+    characters: int = 0
+
+
 class SearchIndex:
     """Holds every document, whatever becomes of its page. Queries look the outcome up.
 
@@ -47,25 +54,17 @@ class SearchIndex:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        # Nearly any other statement makes FTS5 write a segment, so a transaction's changes go in together at its end.
-        self._pending: list[Row] = []
-        self._characters = 0
-        database.before_commit.append(self.flush)
-        database.after_rollback.append(self._clear)
 
     def replace(self, page: int, old: Searchable | None, new: Searchable) -> None:
+        """Nearly any other statement makes FTS5 write a segment, so a transaction's changes go in at its end."""
         if old == new:
             return
+        pending = self._database.unit.value_of(self, self._start)
         for row in self._changes(page, old, new):
-            self._pending.append(row)
-            self._characters += sum(len(value) for value in row if isinstance(value, str))
-        if self._characters > PENDING_CHARACTERS:
+            pending.rows.append(row)
+            pending.characters += sum(len(value) for value in row if isinstance(value, str))
+        if pending.characters > PENDING_CHARACTERS:
             self.flush()
-
-    def flush(self) -> None:
-        if self._pending:
-            self._write(self._pending)
-            self._clear()
 
     def lookup(self, query: Query) -> Condition:
         """About the table `search`. For a query that `is_negated`, it finds all that does not match."""
@@ -88,9 +87,14 @@ class SearchIndex:
     def _write(self, rows: list[Row]) -> None:
         self._database.insert("search (search, rowid, title, authors, text, comment)", rows)
 
-    def _clear(self) -> None:
-        self._pending.clear()
-        self._characters = 0
+    def _start(self) -> _Pending:
+        self._database.unit.before_commit.append(self.flush)
+        return _Pending()
+
+    def flush(self) -> None:
+        if pending := self._database.open_unit and self._database.unit.values.get(self):
+            self._write(pending.rows)
+            pending.rows, pending.characters = [], 0
 
 
 def _columns(content: Searchable) -> tuple[str, str, str, str]:

@@ -1,12 +1,15 @@
-"""Sites and their scopes."""
+"""Sites, their scopes, and which hosts belong to each."""
 
 import json
 from dataclasses import asdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from article_crawl.core.scope import Scope
+from article_crawl.core.scope import Scope, enclosing_names
+from article_crawl.core.urls import site_name
 from article_crawl.store.database import Database, Row
+from article_crawl.store.hosts import Host, Hosts
+from article_crawl.store.unit_of_work import Cache
 
 
 class Site(NamedTuple):
@@ -17,12 +20,15 @@ class Site(NamedTuple):
     is_finished: bool
 
 
+CACHED_HOSTS = 10_000
 _SELECT = "SELECT id, name, scope, is_private, is_finished FROM sites"
 
 
 class Sites:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, hosts: Hosts) -> None:
         self._database = database
+        self._hosts = hosts
+        self._by_host: Cache[str, tuple[int, Site | None]] = Cache(database, CACHED_HOSTS)
 
     def get(self, site: int) -> Site:
         return _site(self._database.rows(f"{_SELECT} WHERE id = ?", site)[0])
@@ -40,6 +46,36 @@ class Sites:
         )
         self._database.outdate_caches()
         return self.get(site)
+
+    def locate(self, host_name: str) -> tuple[int, Site | None]:
+        """The id of a host, which is added if it is new, and the site that it belongs to."""
+        if (found := self._by_host.get(host_name)) is None:
+            host = self._hosts.ensure(host_name)
+            found = host.id, self._by_name(host_name) if host.site is None else self.get(host.site)
+            self._by_host.put(host_name, found)
+        return found
+
+    def _by_name(self, host_name: str) -> Site | None:
+        enclosing = filter(None, map(self.named, enclosing_names(host_name)))
+        return self.named(site_name(host_name)) or next((site for site in enclosing if site.scope.subdomains), None)
+
+    def claim_host(self, host_name: str, site: Site, *, is_typed: bool) -> None:
+        """Makes a host part of a site whatever its name. A host that the user typed stays with its own site."""
+        host = self._hosts.ensure(host_name)
+        if is_typed or not host.is_typed:
+            self._hosts.update(host.id, site=site.id, is_typed=is_typed)
+            self._database.outdate_caches()
+
+    def add_uncrawled(self, host_name: str) -> Site:
+        """A site for single pages of a host that belongs to none."""
+        return self.save(site_name(host_name), Scope(is_picked_only=True))
+
+    def hosts_of(self, site: Site) -> list[Host]:
+        hosts = self._hosts
+        related = [hosts.named(site.name), hosts.named(f"www.{site.name}"), *hosts.with_lanes_of(site.id)]
+        if site.scope.subdomains:
+            related += hosts.below(site.name)
+        return list({host.id: host for host in related if host}.values())
 
     def decide_privacy(self, site: int, is_private: bool) -> None:
         """The first answer stands, so that a name cannot be pointed at a private address later."""

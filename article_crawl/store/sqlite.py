@@ -96,12 +96,12 @@ class Sqlite(Database):
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self.explained_errors(), self._memory_in_step():
+        with self.explained_errors(), self._unit_of_work() as unit:
             self.run("BEGIN IMMEDIATE")
             try:
                 yield
-                for hook in self.before_commit:
-                    hook()
+                for write in unit.before_commit:
+                    write()
                 self.run("COMMIT")
             except BaseException:
                 self._connection.rollback()

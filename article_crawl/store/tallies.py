@@ -9,12 +9,9 @@ from article_crawl.store.database import Database
 class Tallies:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._changes: Counter[tuple[int, int]] = Counter()
-        database.before_commit.append(self._flush)
-        database.after_rollback.append(self._changes.clear)
 
     def add(self, site: int, outcome: Outcome, count: int) -> None:
-        self._changes[site, outcome] += count
+        self._database.unit.value_of(self, self._start)[site, outcome] += count
 
     def of_site(self, site: int) -> Counter[Outcome]:
         self._flush()
@@ -47,11 +44,16 @@ class Tallies:
         query += " ORDER BY count DESC, id LIMIT ?"
         return [name for (name,) in self._database.rows(query, Outcome.ARTICLE, limit)]
 
+    def _start(self) -> Counter[tuple[int, int]]:
+        self._database.unit.before_commit.append(self._flush)
+        return Counter()
+
     def _flush(self) -> None:
-        if self._changes:
+        """A transaction's changes are summed in memory, and written once."""
+        if changes := self._database.open_unit and self._database.unit.values.get(self):
             self._database.insert(
                 "tallies",
-                sorted((*key, change) for key, change in self._changes.items() if change),
+                sorted((*key, change) for key, change in changes.items() if change),
                 "ON CONFLICT (site, outcome) DO UPDATE SET count = tallies.count + excluded.count",
             )
-            self._changes.clear()
+            changes.clear()

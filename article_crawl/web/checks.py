@@ -22,7 +22,7 @@ from article_crawl.core.errors import CrawlError, InputError
 from article_crawl.core.text import decode
 from article_crawl.extraction.terms import Term
 from article_crawl.sources.checker import Checker, Row, Totals
-from article_crawl.sources.checker.keeping import require_free_collection
+from article_crawl.sources.checker.saving import require_free_collection
 from article_crawl.web.streams import JobLimit, Stream
 from article_crawl.web.templating import TEMPLATES, page, render
 

@@ -10,12 +10,12 @@ from contextlib import contextmanager
 
 import uvicorn
 from scrapy import signals
-from scrapy.core.engine import ExecutionEngine
+from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 
 from article_crawl.core.config import Config
 from article_crawl.core.errors import CrawlError, InputError
-from article_crawl.download.direct import run_with_engine
+from article_crawl.download.direct import run_with_crawler
 from article_crawl.sources.checker import Checker
 from article_crawl.web.app import make_app
 from article_crawl.web.safety import Access, access_for
@@ -31,7 +31,7 @@ class _Server(uvicorn.Server):
 
 
 def serve(settings: Settings, config: Config, host: str, port: int, *, is_verbose: bool) -> None:
-    token = str(settings["SERVE_TOKEN"] or "")
+    token = config.serve_token
     if token and not _IS_TOKEN(token):
         raise InputError("SERVE_TOKEN must be at least 12 letters, digits, dashes or underscores.")
     with _listen(host, port) as listener:
@@ -39,10 +39,10 @@ def serve(settings: Settings, config: Config, host: str, port: int, *, is_verbos
         access = access_for(host, address, token)
         shown = socket.gethostname() if ipaddress.ip_address(address).is_unspecified else host
         url = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/"
-        greeting = _greeting(settings, config, url, access, is_made_up=access.token != token)
+        greeting = _greeting(config, url, access, is_made_up=access.token != token)
 
-        async def work(engine: ExecutionEngine) -> None:
-            checker = Checker(engine, config, _tick if is_verbose else lambda _: None)
+        async def work(crawler: Crawler) -> None:
+            checker = Checker(crawler, config, _tick if is_verbose else lambda _: None)
             options = uvicorn.Config(
                 make_app(config, checker, access),
                 log_config=None,
@@ -62,11 +62,11 @@ def serve(settings: Settings, config: Config, host: str, port: int, *, is_verbos
                 await asyncio.wait([running], timeout=CLOSING_SECONDS)
                 await checker.close()
 
-            engine.crawler.signals.connect(stop, signals.spider_closed, weak=False)
+            crawler.signals.connect(stop, signals.spider_closed, weak=False)
             await asyncio.shield(running)
 
         try:
-            run_with_engine(settings, work)
+            run_with_crawler(settings, work)
         except KeyboardInterrupt:
             print("Stopped.", flush=True)
 
@@ -88,7 +88,7 @@ def _listen(host: str, port: int) -> socket.socket:
         raise CrawlError(f"Cannot listen on {host}, port {port}: {cause}; try another --port or --host.") from None
 
 
-def _greeting(settings: Settings, config: Config, url: str, access: Access, *, is_made_up: bool) -> str:
+def _greeting(config: Config, url: str, access: Access, *, is_made_up: bool) -> str:
     limits = config.host_limits
     rows = {
         "Collection": config.database,
@@ -96,7 +96,7 @@ def _greeting(settings: Settings, config: Config, url: str, access: Access, *, i
         "Downloaders": config.concurrency,
         "Parsers": config.workers,
         "Timeout": f"{config.download_timeout:g} s",
-        "DNS timeout": f"{settings.getfloat('DNS_TIMEOUT'):g} s",
+        "DNS timeout": f"{config.dns_timeout:g} s",
         "Access": "with the token" if access.token else "from this machine only",
     }
     link = f"{url}?token={access.token}" if is_made_up else url

@@ -9,6 +9,7 @@ from article_crawl.core.errors import InputError
 from article_crawl.demo import NewsSite, Reply
 from article_crawl.extraction import Selectors, extract_article
 from article_crawl.extraction.overrides_file import Overrides
+from article_crawl.store.search import Selection
 from tests.support.sites import HTML, article, page, redirect, routes, stories, text
 from tests.support.user import wait_until
 
@@ -71,7 +72,7 @@ def test_reextract_applies_new_overrides_and_is_no_visit(user, serve):
     server = serve(routes({"/": page("/odd", "/a"), "/odd": Reply(200, HTML, ODD_PAGE), "/a": article(1)}))
     user.crawl(server.url)
     with user.store() as store:
-        before = {record["url"]: record for record in store.documents.records(all_pages=True)}
+        before = {record["url"]: record for record in store.search.records(Selection(all_pages=True))}
     assert "Extracted 3 pages again; 0 came out differently." in user.run("reextract")
     (user.folder / "overrides.ini").write_text(f"[{server.url}]\n{ODD_SELECTORS}")
     server.log.clear()
@@ -98,7 +99,7 @@ def test_reextract_resumes_after_a_kill(user, serve):
     process.wait()
     assert "remaining pages" in user.run("reextract")
     with user.store() as store:
-        assert [record["title"] for record in store.documents.records(all_pages=True)][1:] == ["x"] * 64
+        assert [record["title"] for record in store.search.records(Selection(all_pages=True))][1:] == ["x"] * 64
 
 
 def test_status_shows_the_date_methods_and_warns_when_bylines_vanish(user, serve):

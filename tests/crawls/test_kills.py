@@ -8,6 +8,7 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from article_crawl.demo import NewsSite
+from article_crawl.store.search import Selection
 from article_crawl.store.warc import Location, read_capture
 from tests.support.sites import article, gaps, page, paths, routes
 from tests.support.user import User, site_command, wait_until
@@ -17,7 +18,7 @@ DEPEND_ON_THE_MOMENT = ("first_seen", "fetched_at", "changed_at", "found_via")
 
 def collection(user):
     with user.store() as store:
-        records = list(store.documents.records(all_pages=True))
+        records = list(store.search.records(Selection(all_pages=True)))
     return {r["url"]: {key: value for key, value in r.items() if key not in DEPEND_ON_THE_MOMENT} for r in records}
 
 

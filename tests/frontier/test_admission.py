@@ -4,8 +4,8 @@ import pytest
 
 from article_crawl.core.records import Outcome, Role, Route
 from article_crawl.core.scope import Scope
-from article_crawl.frontier.admission import Admission, Find, Source
-from article_crawl.frontier.territory import Territory
+from article_crawl.frontier.admission import Admission, Source
+from article_crawl.frontier.messages import Find
 from article_crawl.store import open_for_writing
 
 pytestmark = pytest.mark.databases
@@ -20,7 +20,7 @@ def store(user):
 
 @pytest.fixture
 def link_to(store):
-    admission, site = Admission(store, Territory(store)), store.sites.save("a.example", Scope())
+    admission, site = Admission(store), store.sites.save("a.example", Scope())
 
     def link_to(*paths, depth=1, on=""):
         page = admission.add_special(HOME + on, Role.SEED, site.id, Route.SEED, 0, source=None)

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from article_crawl.pipelines import grouping
-from article_crawl.pipelines.grouping import LARGEST_GROUP, Gate
+from article_crawl.pipelines.grouping import LARGEST_GROUP, Batcher
 
 
 @pytest.mark.parametrize(
@@ -14,7 +14,7 @@ def test_pages_wait_for_one_that_follows_but_not_for_long(monkeypatch, followed,
     monkeypatch.setattr(grouping, "LONGEST_WAIT_SECONDS", 0.02)
 
     async def arrive():
-        gate, order = Gate(), []
+        gate, order = Batcher(), []
 
         async def page(number):
             await gate.pass_through(is_followed=followed[number])

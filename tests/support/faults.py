@@ -25,9 +25,13 @@ class FaultyWorkers:
         reading.read_html = read_html_badly
 
 
+def body_of(item):
+    return getattr(getattr(getattr(item, "extracted", item), "answer", None), "body", b"")
+
+
 class FaultyPipeline:
     def process_item(self, item):
-        body = getattr(item, "body", b"")
+        body = body_of(item)
         if b"FAULT:drop" in body:
             from scrapy.exceptions import DropItem  # workers import this module too, and should start quickly
 
@@ -39,7 +43,8 @@ class FaultyPipeline:
 
 class FaultyStore:
     def process_item(self, item):
-        if b"FAULT:store" not in getattr(item, "body", b""):
+        if b"FAULT:store" not in body_of(item):
             return item
-        document = replace(item.reading.document, details=b"no JSON")
-        return replace(item, reading=replace(item.reading, document=document))
+        view = item.extracted.view
+        content = replace(view.content, document=replace(view.content.document, details=b"no JSON"))
+        return replace(item, extracted=replace(item.extracted, view=replace(view, content=content)))

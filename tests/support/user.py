@@ -9,6 +9,7 @@ from contextlib import closing
 
 from article_crawl.core.database_url import DatabaseUrl
 from article_crawl.store import connect, open_for_reading
+from article_crawl.store.search import Selection
 from tests.support import warm_start
 
 QUICK = {"DOWNLOAD_DELAY": "0", "HOST_BACKOFF": "0.01", "EXTRACTION_WORKERS": "1"}
@@ -66,9 +67,9 @@ class User:
     def store(self):
         return open_for_reading(self.place)
 
-    def articles(self):
+    def articles(self, all_pages=False):
         with self.store() as store:
-            return list(store.documents.records())
+            return list(store.search.records(Selection(all_pages=all_pages)))
 
     def article_urls(self):
         return sorted(article["url"] for article in self.articles())

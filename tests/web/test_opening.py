@@ -5,8 +5,7 @@ from scrapy.settings import Settings
 
 from article_crawl import store as stores
 from article_crawl.core.config import Config
-from article_crawl.frontier.planning import load_planner
-from article_crawl.frontier.stored_planner import StoredPlanner
+from article_crawl.frontier.planning import StoredPlanner, load_planner
 from article_crawl.store import NoCrawl, open_for_reading, open_for_writing
 from article_crawl.store.plans import Plans
 

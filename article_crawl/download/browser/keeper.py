@@ -4,18 +4,19 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, ClassVar
-from weakref import WeakValueDictionary
+from typing import TYPE_CHECKING
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from article_crawl.core.config import MEGABYTE, Config
+from article_crawl.core.responses import Response, Trust
 from article_crawl.download.browser.failures import BrowserLost, NoBrowser, RenderFailure
-from article_crawl.download.browser.relay import Network, Relay, Served
+from article_crawl.download.browser.relay import Relay
+from article_crawl.download.browser.scripts import ScriptCache
 from article_crawl.download.browser.tab import Tab
 from article_crawl.download.chromium import NOT_FOUND, find_chromium
-from article_crawl.frontier.messages import Trust
+from article_crawl.download.client import Client
 
 if TYPE_CHECKING:
     from article_crawl.download.browser.session import Session
@@ -27,13 +28,12 @@ STARTS_TO_GIVE_UP = 2
 
 
 class Browser:
-    _of_crawler: ClassVar["WeakValueDictionary[int, Browser]"] = WeakValueDictionary()
-
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, config: Config, client: Client) -> None:
         self._crawler = crawler
-        self._config = config = Config.from_settings(crawler.settings)
+        self._config = config
+        self._client = client
         self._program = find_chromium(config.browser_path)
-        self.network = Network(crawler, config)
+        self._scripts = ScriptCache()
         self._current: Session | None = None
         self._sessions: set[Session] = set()
         self._starting = asyncio.Lock()
@@ -42,23 +42,17 @@ class Browser:
         self.absence = None if self._program else NOT_FOUND
         crawler.signals.connect(self._close, signals.spider_closed)
 
-    @classmethod
-    def of(cls, crawler: Crawler) -> "Browser":
-        """The one browser of a crawl. Keep it, as it lives only as long as somebody does."""
-        if (browser := cls._of_crawler.get(id(crawler))) is None:
-            browser = cls._of_crawler[id(crawler)] = cls(crawler)
-        return browser
-
     @property
     def is_available(self) -> bool:
         return self.absence is None
 
     @asynccontextmanager
-    async def open(self, served: Served, trust: Trust) -> AsyncIterator[Tab]:
+    async def open(self, served: Response, trust: Trust) -> AsyncIterator[Tab]:
         """Shows a page that has been downloaded. Its own requests get this trust."""
         session = await self._session()
         session.tabs += 1
-        context, relay, seconds = session.new_context(), Relay(self.network, served, trust), self._config.render_timeout
+        context, relay = session.new_context(), Relay(self._client, self._scripts, served, trust)
+        seconds = self._config.render_timeout
         opened_at = time.monotonic()
         try:
             try:
@@ -118,7 +112,7 @@ class Browser:
             # A browser without tabs does not grow.
             may_have_grown, measured_at = self._used_at >= measured_at, time.monotonic()
             for session in self._sessions:
-                used = session.family.memory() if session.tabs or may_have_grown else 0
+                used = session.processes.memory() if session.tabs or may_have_grown else 0
                 is_idle = not session.tabs and time.monotonic() > self._used_at + IDLE_SECONDS
                 if used > limit:
                     session.give_up(f"the browser took more than BROWSER_MEMORY_MB ({limit // MEGABYTE:,})")

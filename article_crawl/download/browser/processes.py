@@ -26,7 +26,7 @@ def running_drivers() -> set[psutil.Process]:
     return {child for child in psutil.Process().children() if "run-driver" in _words(child)}
 
 
-class Family:
+class ProcessTree:
     """It remembers its members, as Chromium outlives a killed driver under another parent."""
 
     def __init__(self) -> None:

@@ -2,15 +2,16 @@
 
 import re
 import time
+from dataclasses import replace
 from typing import NamedTuple
 
-from scrapy.http import Response
+from article_crawl.core.responses import Response
 
 CAPACITY = 32 * 2**20
 ENTRY_BYTES = 2000  # besides the body
 LIFETIME_SECONDS = 600
-_FORBIDDEN = re.compile(rb"no-store", re.I)
-_ALWAYS_STALE = re.compile(rb"no-cache|private|max-age=0\b", re.I)
+_FORBIDDEN = re.compile(r"no-store", re.I)
+_ALWAYS_STALE = re.compile(r"no-cache|private|max-age=0\b", re.I)
 
 
 class _Entry(NamedTuple):
@@ -33,11 +34,11 @@ class ScriptCache:
 
     def keep(self, key: str, page: str, response: Response) -> None:
         self._drop(key)
-        control = response.headers.get(b"Cache-Control") or b""
+        control = response.header(b"cache-control") or ""
         if response.status != 200 or _FORBIDDEN.search(control):
             return
-        response = response.replace(request=None)
-        response.headers.pop(b"Set-Cookie", None)
+        headers = [(name, value) for name, value in response.headers if name.lower() != b"set-cookie"]
+        response = replace(response, headers=headers, request_headers=())
         self._entries[key] = _Entry(
             response, page, 0 if _ALWAYS_STALE.search(control) else time.monotonic() + LIFETIME_SECONDS
         )
@@ -48,11 +49,3 @@ class ScriptCache:
     def _drop(self, key: str) -> None:
         if entry := self._entries.pop(key, None):
             self._size -= len(entry.response.body) + ENTRY_BYTES
-
-
-def validators_of(response: Response) -> dict[str, str]:
-    pairs = {
-        "If-None-Match": response.headers.get(b"ETag"),
-        "If-Modified-Since": response.headers.get(b"Last-Modified"),
-    }
-    return {name: value.decode("latin-1") for name, value in pairs.items() if value}

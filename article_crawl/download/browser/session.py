@@ -16,7 +16,7 @@ from scrapy.crawler import Crawler
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from article_crawl.download.browser.failures import BrowserLost, NoBrowser, RenderFailure
-from article_crawl.download.browser.processes import Family, new_scratch_folder, running_drivers
+from article_crawl.download.browser.processes import ProcessTree, new_scratch_folder, running_drivers
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -56,7 +56,7 @@ class Session:
         self._handler: ScrapyPlaywrightDownloadHandler | None = None
         self._scratch = new_scratch_folder()
         self._lost: asyncio.Future[str] = asyncio.get_running_loop().create_future()
-        self.family = Family()
+        self.processes = ProcessTree()
         self.tabs = 0
 
     @property
@@ -72,11 +72,11 @@ class Session:
                 try:
                     self._playwright = await async_playwright().start()
                 finally:
-                    self.family.adopt(running_drivers() - others)
+                    self.processes.adopt(running_drivers() - others)
                 browser = await self._launch(self._playwright, program)
         except Exception as error:  # a driver that dies raises a bare Exception
             raise NoBrowser(f"{program} did not start ({_first_line(error)})") from error
-        self.family.look()
+        self.processes.look()
         browser.on("disconnected", lambda _: self.give_up("the browser ended"))
         self._handler = handler = ScrapyPlaywrightDownloadHandler(self._crawler)
         handler.browser_provider = _Provider(browser)
@@ -161,7 +161,7 @@ class Session:
     def give_up(self, cause: str) -> None:
         if not self.is_lost:
             self._lost.set_result(cause)
-            self.family.kill()
+            self.processes.kill()
 
     def check(self) -> None:
         if self.is_lost:
@@ -175,7 +175,7 @@ class Session:
                 with suppress(Exception):
                     await asyncio.wait_for(self._playwright.stop(), CLOSE_SECONDS)
         finally:
-            self.family.remove_profiles()
+            self.processes.remove_profiles()
             shutil.rmtree(self._scratch, ignore_errors=True)
 
 

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from scrapy.http import Response
-
+from article_crawl.core.responses import Response
 from article_crawl.download.browser.failures import RenderFailure
 from article_crawl.download.browser.relay import Relay
 
@@ -59,6 +58,12 @@ class Tab:
     def has_lost_request(self) -> bool:
         """Whether one to its own site got no answer."""
         return any(failure.is_own and failure.status is None for failure in self.relay.failures)
+
+    def answer(self, url: str, now: float) -> Response:
+        """What the host gate should learn from the page's requests."""
+        if self.refused is None or self.refused.status == 403:  # sites answer that to any reader who is not signed in
+            return Response(url, now, 200)
+        return Response(url, now, self.refused.status, self.refused.headers)
 
     async def evaluate(self, script: str, argument: Any = None) -> Any:
         seconds = min(self._seconds, self.deadline - time.monotonic())

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from article_crawl.core import url_shapes
-from article_crawl.core.records import Document, Hint
+from article_crawl.core.records import Hint
 from article_crawl.core.similarity import overlap
 
 DEEPEST_SITEMAP = 5
@@ -61,8 +61,8 @@ def list_bit(path: str) -> int:
     return 1 << zlib.crc32(url_shapes.template(path).encode()) % 63
 
 
-def is_story(document: Document, path: str) -> bool:
-    return document.is_article and document.published is not None and not url_shapes.is_calendar(path)
+def is_story(is_article: bool, is_dated: bool, path: str) -> bool:
+    return is_article and is_dated and not url_shapes.is_calendar(path)
 
 
 def is_item(path: str, hints: Hint, parent_path: str, new_links: int) -> bool:
@@ -73,9 +73,9 @@ def is_item(path: str, hints: Hint, parent_path: str, new_links: int) -> bool:
     return not url_shapes.is_calendar(parent_path) and ("?" not in path or Hint.ARTICLE in hints)
 
 
-def is_reshuffled(document: Document, path: str, hints: Hint, parent_path: str) -> bool:
+def is_reshuffled(is_article: bool, path: str, hints: Hint, parent_path: str) -> bool:
     """Sorting and filtering only put old text in a new order."""
-    return _is_variant(path, hints, parent_path) or (url_shapes.count_query_keys(path) > 1 and not document.is_article)
+    return _is_variant(path, hints, parent_path) or (url_shapes.count_query_keys(path) > 1 and not is_article)
 
 
 def has_new_wording(phrases: tuple[int, ...], seen: tuple[int, ...]) -> bool:

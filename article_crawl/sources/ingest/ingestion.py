@@ -5,15 +5,12 @@ import io
 from collections.abc import Callable, Sequence
 
 from article_crawl.core.config import Config
-from article_crawl.frontier.admission import Admission
-from article_crawl.frontier.offline_duplicates import OfflineDuplicates
-from article_crawl.frontier.territory import Territory
-from article_crawl.sources.ingest.article_saving import ArticleSaving
+from article_crawl.sources.filing import Filing
 from article_crawl.sources.ingest.files import Damage, Input, unpacked
-from article_crawl.sources.ingest.filing import Filing
+from article_crawl.sources.ingest.page_importer import PageImporter
 from article_crawl.sources.ingest.tally import Tally
 from article_crawl.sources.ingest.tweet_files import read_tweets
-from article_crawl.sources.ingest.tweet_saving import TweetSaving
+from article_crawl.sources.ingest.tweet_importer import TweetImporter
 from article_crawl.sources.ingest.tweets import BadLine
 from article_crawl.sources.ingest.warc_files import read_captures
 from article_crawl.store import Store
@@ -28,12 +25,9 @@ class Ingestion:
         self._on_progress = on_progress
         self._limit = config.largest_response or NO_LIMIT
         self.tally = Tally()
-        territory = Territory(store)
-        admission = Admission(store, territory)
-        filing = Filing(store, territory, admission)
-        duplicates = OfflineDuplicates(store, territory, admission)
-        self._articles = ArticleSaving(store, config, filing, duplicates, self.tally)
-        self._tweets = TweetSaving(store, filing, self.tally)
+        filing = Filing(store)
+        self._articles = PageImporter(store, config, filing, self.tally)
+        self._tweets = TweetImporter(store, filing, self.tally)
 
     async def run(self, inputs: Sequence[Input]) -> None:
         try:

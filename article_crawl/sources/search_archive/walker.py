@@ -9,20 +9,17 @@ from enum import Enum, auto
 from functools import partial
 from typing import Any
 
-from scrapy.crawler import Crawler
-
 from article_crawl.core.records import Problem
 from article_crawl.core.scope import is_same_publisher
 from article_crawl.core.urls import normalize, site_name, split_url
-from article_crawl.download.browser import INSTALL_ADVICE, Browser, NoBrowser, RenderFailure, Tab
-from article_crawl.download.errands import Errands, OnHold
-from article_crawl.frontier.responses import header_in
-from article_crawl.frontier.scheduler import scheduler_of
+from article_crawl.download.browser import INSTALL_ADVICE, NoBrowser, RenderFailure, Tab
+from article_crawl.download.client import OnHold, Refused
 from article_crawl.sources.search_archive.cursor import Cursor, Result, Status, StopReason
 from article_crawl.sources.search_archive.live_list import Halt, LiveList, refusal_in
 from article_crawl.sources.search_archive.profiles import Profile, shipped_profiles
 from article_crawl.sources.search_archive.report import describe
 from article_crawl.sources.search_archive.result_page import ResultPage
+from article_crawl.sources.search_archive.session import SearchSession
 from article_crawl.sources.search_archive.windows import Windows
 
 logger = logging.getLogger(__name__)
@@ -42,27 +39,12 @@ class _Again(Enum):
 _Step = str | Halt | _Again  # a string is the next page
 
 
-class SharedTools:
-    """What the searches of a run share."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self.scheduler = scheduler_of(crawler)
-        self.config = self.scheduler.backend.config
-        self.browser = Browser.of(crawler)
-        self.errands = Errands(crawler)
-        self.shown = 0  # results, since the browser started
-
-    @property
-    def is_browser_worn(self) -> bool:
-        return self.shown >= self.config.search_restart_results
-
-
 class Walker:
-    def __init__(self, url: str, profile: Profile | None, tools: SharedTools) -> None:
+    def __init__(self, url: str, profile: Profile | None, session: SearchSession) -> None:
         self.url = url
-        self._tools = tools
+        self._session = session
         self._given = profile
-        self._job = tools.scheduler.backend.job(url)
+        self._job = session.store.jobs.named(url)
         self.cursor = Cursor.from_state(self._job.state)
         self._listed: set[int] = set()  # in this window
         self._barren_steps = 0
@@ -74,15 +56,15 @@ class Walker:
         if self.cursor.status != Status.ENDED:
             return self._job.state is not None and self.cursor.status == Status.OPEN
         before = self.cursor.backlog
-        self.cursor.backlog = len(self._tools.scheduler.backend.store.jobs.waiting_picks(self._job.id))
+        self.cursor.backlog = len(self._session.store.jobs.waiting_picks(self._job.id))
         self._save()
         return self.cursor.backlog not in (0, before)
 
     def line_up(self) -> None:
         """For a new run: an ended search starts from the top."""
         if self.cursor.status == Status.ENDED:
-            self._tools.scheduler.backend.restart_job(self._job)
-            self._job, self.cursor = self._tools.scheduler.backend.job(self.url), Cursor()
+            self._session.restart(self._job)
+            self._job, self.cursor = self._session.store.jobs.named(self.url), Cursor()
         self.cursor.status = Status.OPEN
         self._save()
 
@@ -99,7 +81,7 @@ class Walker:
                 outcome = await self._walk_window()
             except NoBrowser as failure:
                 cursor.fail(f"the page needs a browser, but {failure}. {INSTALL_ADVICE}".removesuffix("."))
-            except OnHold as hold:
+            except (OnHold, Refused) as hold:
                 cursor.fail(str(hold))
             except RenderFailure as failure:
                 logger.info("The browser failed on %s: %s", self.url, failure)
@@ -165,16 +147,16 @@ class Walker:
 
     def _may_click_instead(self) -> bool:
         """A next link that repeats the first page may be a leftover beside a button that works."""
-        can_click = self._has_scripts and self._tools.browser.is_available
+        can_click = self._has_scripts and self._session.browser.is_available
         return can_click and self._trusts_next_links and not self._profile.next
 
     async def _visit(self, url: str) -> _Step | Problem:
-        tools, cursor = self._tools, self.cursor
-        fetched = await tools.errands.fetch(url)
+        session, cursor = self._session, self.cursor
+        fetched = await session.fetch(url)
         if isinstance(fetched, Problem):
             return fetched
         served, trust = fetched
-        page = ResultPage(served.body, served.url, header_in(served.headers, b"content-type"))
+        page = ResultPage(served.body, served.url, served.content_type)
         if self._choose_profile(page):
             return _Again.FROM_CURSOR
         selector = self._selector or page.detect_results()
@@ -183,15 +165,15 @@ class Walker:
         self._has_scripts = page.has_scripts()
         cursor.is_plain = cursor.is_plain or following is not None
         is_plain = following or not self._has_scripts or (cursor.is_plain and not page.offers_more(self._profile))
-        if is_plain or (has_results and not tools.browser.is_available):
+        if is_plain or (has_results and not session.browser.is_available):
             self._note(page, selector)
             self._take(page.results(selector, self._profile, self._near()) if selector else [])
             if is_plain or cursor.has_all():
                 return following or page.more_link() or self._end_of(page, has_results)
-        if tools.is_browser_worn:
-            tools.browser.restart()
-            tools.shown = 0
-        async with tools.browser.open(served, trust) as tab:
+        if session.is_browser_worn:
+            session.browser.restart()
+            session.shown = 0
+        async with session.browser.open(served, trust) as tab:
             return await self._show(tab, served.url)
 
     def _end_of(self, page: ResultPage, has_results: bool) -> Halt:
@@ -200,7 +182,7 @@ class Walker:
         return Halt(StopReason.STUCK if is_wall else StopReason.RAN_OUT)
 
     async def _show(self, tab: Tab, url: str) -> _Step:
-        tools, cursor = self._tools, self.cursor
+        session, cursor = self._session, self.cursor
         page, selector = await self._await_results(tab, url)
         if page is None:
             return _Again.FROM_CURSOR
@@ -212,18 +194,18 @@ class Walker:
                 Halt(StopReason.STUCK, refusal) if refusal else self._end_of(page, False)
             )
         following = self._next_page(page, selector)
-        live = LiveList(tab, selector, self._profile.button, tools.config, partial(tools.errands.turn, url, tab))
+        live = LiveList(tab, selector, self._profile.button, session.config, partial(session.turn, url, tab))
         batch: list[str] | Halt = await live.harvest()
         tab.leaves_for = None
         while not isinstance(batch, Halt):
             if batch:
-                tools.shown += len(batch)
+                session.shown += len(batch)
                 self._take(page.results_from(batch, self._profile, self._near()))
             if following := following or normalize(tab.leaves_for or ""):
                 return following
             if self._barren_steps >= _MOST_BARREN_STEPS or (tab.leaves_for and not batch):
                 return Halt(StopReason.STUCK)
-            if tools.is_browser_worn and not cursor.page and cursor.can_skip_ahead(self._windows):
+            if session.is_browser_worn and not cursor.page and cursor.can_skip_ahead(self._windows):
                 return _Again.FROM_CURSOR
             # A detected total that the first batch meets may only count what is on the screen.
             if cursor.has_all() and (self._profile.total or cursor.found > len(batch)):
@@ -236,7 +218,7 @@ class Walker:
 
     async def _await_results(self, tab: Tab, url: str) -> tuple[ResultPage | None, str | None]:
         """The page and the selector of its results, if it has any. No page, if it is to be asked for anew."""
-        config = self._tools.config
+        config = self._session.config
         await tab.settle()
         quiet_since = time.monotonic()
         deadline = quiet_since + config.search_patience + config.download_timeout
@@ -288,10 +270,10 @@ class Walker:
             self.cursor.take(results, are_new)
             return self._state()
 
-        self._tools.scheduler.pick(self._job, [each.url for each in results], state_after)
+        self._session.pick(self._job, [each.url for each in results], state_after)
 
     def _save(self) -> None:
-        self._tools.scheduler.pick(self._job, [], self._state())
+        self._session.pick(self._job, [], lambda _: self._state())
 
     def _state(self) -> dict[str, Any]:
         summary = [f"Search {self.url}", *(f"  {line}" for line in describe(self.cursor))]  # for `article-crawl status`

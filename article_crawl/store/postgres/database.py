@@ -203,12 +203,12 @@ class Postgres(Database):
 
     @contextmanager
     def _transaction(self, site: int | None) -> Iterator[None]:
-        with self._memory_in_step():
+        with self._unit_of_work() as unit:
             try:
                 self._begin_writing(site)
                 yield
-                for hook in self.before_commit:
-                    hook()
+                for write in unit.before_commit:
+                    write()
                 self._commit()
             except BaseException:
                 self.connection.roll_back()

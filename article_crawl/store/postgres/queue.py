@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from article_crawl.store.database import Database, of_page, placeholders
 from article_crawl.store.queue import HAS_PAGES, Lane, LeaseRow, Queue
+from article_crawl.store.unit_of_work import Staged
 
 # A host's last worker has this long to come back for it, as it has the connection and any cookie of a redirect.
 FIRST_REFUSAL_SECONDS = 0.25
@@ -13,7 +14,7 @@ _JOBS = "(SELECT job FROM workers WHERE job > 0)"
 class SharedQueue(Queue):
     def __init__(self, database: Database) -> None:
         super().__init__(database)
-        self.worker = 0
+        self.worker = Staged(database, 0)  # the id of this process among the workers
 
     @property
     def _of_run(self) -> str:
@@ -37,7 +38,7 @@ class SharedQueue(Queue):
             f"SELECT lanes.id, host, lanes.site FROM {self._lanes('ready <= ?1')}"
             " WHERE coalesce(worker, ?2) = ?2 OR (is_held = 0 AND ready <= ?3)"
             " ORDER BY ready LIMIT ?4 FOR UPDATE OF h SKIP LOCKED",
-            *(now, self.worker, now - FIRST_REFUSAL_SECONDS, limit),
+            *(now, self.worker.value, now - FIRST_REFUSAL_SECONDS, limit),
         )
         return [Lane(*row) for row in rows]
 
@@ -46,7 +47,7 @@ class SharedQueue(Queue):
         ready: float | None = self._database.value(
             f"SELECT ready FROM {self._lanes('ready IS NOT NULL')}"
             " WHERE coalesce(worker, ?1) = ?1 ORDER BY ready LIMIT 1",
-            self.worker,
+            self.worker.value,
         )
         return ready
 
@@ -64,12 +65,12 @@ class SharedQueue(Queue):
 
     def lock_host(self, host: int) -> bool:
         query = "SELECT 1 FROM hosts WHERE id = ? AND (is_held = 0 OR worker = ?) FOR UPDATE SKIP LOCKED"
-        return self._database.row(query, host, self.worker) is not None
+        return self._database.row(query, host, self.worker.value) is not None
 
     def hold(self, hosts: Collection[int], is_held: bool) -> None:
         if hosts:
             query = f"UPDATE hosts SET worker = ?, is_held = ? WHERE id IN ({placeholders(len(hosts))})"
-            self._database.run(query, self.worker, is_held, *hosts)
+            self._database.run(query, self.worker.value, is_held, *hosts)
 
     def take_from(self, worker: int) -> tuple[list[int], list[LeaseRow]]:
         """Ends all of a worker's leases, on hosts and on pages."""

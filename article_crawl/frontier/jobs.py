@@ -1,4 +1,7 @@
-"""Runs that fetch single pages, such as a search's results, and leave the rest of their sites alone."""
+"""Jobs, such as a search or a URL list, pick single pages and leave the rest of their sites alone.
+
+Picked pages wait in lanes of their job, which are all that its run serves.
+"""
 
 from collections.abc import Sequence
 
@@ -6,26 +9,24 @@ from article_crawl.core.records import PICKED, Outcome, Role, Route
 from article_crawl.core.urls import split_url
 from article_crawl.frontier.admission import Admission, Source
 from article_crawl.frontier.policy import priority
-from article_crawl.frontier.territory import Territory
 from article_crawl.store import Store
 from article_crawl.store.jobs import Job
 from article_crawl.store.pages import Page
 from article_crawl.store.sites import Site
 
 
-class Picking:
-    def __init__(self, store: Store, territory: Territory, admission: Admission) -> None:
+class JobQueue:
+    def __init__(self, store: Store, admission: Admission) -> None:
         self._store = store
-        self._territory = territory
         self._admission = admission
 
-    def begin(self, searches: Sequence[str], most_attempts: int, now: float) -> None:
+    def begin_searches(self, searches: Sequence[str], most_attempts: int, now: float) -> None:
         """Gives the run lanes of its own, with what these searches have found and not yet fetched."""
         jobs = [self._store.jobs.ensure(url) for url in searches]
         self._store.queue.job = jobs[0].id
         for job in jobs:
             host_name = split_url(job.name)[1]
-            self._territory.claim(host_name, self.site_of(host_name, None), is_typed=True)
+            self._store.sites.claim_host(host_name, self.site_of(host_name, None), is_typed=True)
             left = self._store.jobs.waiting_picks(job.id) + self._store.jobs.failed_picks(job.id, most_attempts)
             for page in map(self._store.pages.get, left):
                 self._store.sites.join_run(page.site, is_rereading=False)
@@ -48,7 +49,7 @@ class Picking:
         return are_new
 
     def follow_redirect(self, page: Page, url: str, now: float) -> Page:
-        """To any site."""
+        """A picked page may redirect to any site."""
         route = next(iter(page.routes & PICKED))
         source = Source(page, route, page.depth, is_stand_in=True)
         target = self.admit(url, route, self._store.sites.get(page.site), source, now)
@@ -57,12 +58,12 @@ class Picking:
 
     def site_of(self, host_name: str, origin: Site | None) -> Site:
         """A new site is trusted like the one that led to it. Without that, the user has named it."""
-        host, site = self._territory.place(host_name)
+        host, site = self._store.sites.locate(host_name)
         is_undecided = site and site.scope.is_picked_only and site.is_private is None
         if site and is_undecided and origin and origin.is_private and not self._store.hosts.get(host).is_typed:
             self._store.sites.decide_privacy(site.id, True)
         if site is None:
-            site = self._territory.add_picked_site(host_name)
+            site = self._store.sites.add_uncrawled(host_name)
             if origin and origin.is_private is not None:
                 self._store.sites.decide_privacy(site.id, origin.is_private)
         self._store.sites.join_run(site.id, is_rereading=False)

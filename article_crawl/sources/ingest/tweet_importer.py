@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import orjson
 
-from article_crawl.core.records import Document, Link, Outcome, Record
+from article_crawl.collection import CollectionWriter, Verdict
+from article_crawl.core.records import Change, Document, Link, Record
 from article_crawl.core.similarity import fingerprint
 from article_crawl.extraction.strings import count_words
-from article_crawl.sources.ingest.filing import Filing
+from article_crawl.sources.filing import Filing
 from article_crawl.sources.ingest.tally import Tally
 from article_crawl.sources.ingest.tweets import Tweet, address_of
 from article_crawl.store import Store
@@ -18,9 +19,10 @@ BATCH = 500
 _NO_LISTS = dict.fromkeys(("subjects", "people", "organizations", "places"), ())
 
 
-class TweetSaving:
+class TweetImporter:
     def __init__(self, store: Store, filing: Filing, tally: Tally) -> None:
         self._store = store
+        self._collection = CollectionWriter(store)
         self._filing = filing
         self._tally = tally
         self._waiting: list[Tweet] = []
@@ -47,14 +49,9 @@ class TweetSaving:
             if tweet == stored:
                 return "known"
         page = self._filing.page_for(address_of(tweet.id, tweet.user), now)
-        store.documents.save(page, _document_of(tweet), min(tweet.retrieved_at or now, now))
-        store.documents.mark_changed(page.id, now, is_revised=False)
-        store.documents.count_in_yields(page, False)  # they say how well extraction does
-        store.pages.update(page.id, outcome=Outcome.ARTICLE)
-        if earlier is not None and earlier != page.id:  # its author has become known
-            store.pages.update(earlier, outcome=Outcome.ALIAS)
-            store.fetches.save(earlier, target=page.id)
-            self._store.ingested.note_move(page.id, store.pages.get(earlier).url)
+        verdict = Verdict(_document_of(tweet), Change.NEW, min(tweet.retrieved_at or now, now))
+        self._collection.save(page, verdict, now, snapshot=None, links=None)
+        self._collection.conclude(now)
         return "new" if earlier is None else "completed"
 
 

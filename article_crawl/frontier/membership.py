@@ -1,14 +1,15 @@
-"""The processes that share a crawl. On SQLite there is only this one; for PostgreSQL see shared_crew.py."""
+"""This process among those that share a crawl. On SQLite it is alone; for PostgreSQL see shared_membership.py."""
 
+from article_crawl.core.config import Config
 from article_crawl.frontier.leasing import Leasing
 from article_crawl.store import Store
 from article_crawl.store.postgres.workers import Lead
 
 
-class Crew:
+class Membership:
     """All but `is_in_time` are called within a transaction."""
 
-    pulse: float | None = None  # the most seconds from one transaction to the next
+    heartbeat_seconds: float | None = None  # the most from one transaction to the next
     rest_after_nothing = 0.0  # seconds, when a look for work has found none
 
     def __init__(self, store: Store, leasing: Leasing) -> None:
@@ -27,7 +28,10 @@ class Crew:
         """A transaction's first step."""
 
     def check_out(self, now: float, due: float | None, horizon: float) -> tuple[float | None, bool]:
-        """Its last. Takes when this worker has work next; gives when to look again, and if any has work in time."""
+        """A transaction's last step. `due` is when this worker has work next.
+
+        Returns when to look at the queue again, and whether any worker has work before the horizon.
+        """
         return due, due is not None and due <= horizon
 
     def is_in_time(self) -> bool:
@@ -35,7 +39,7 @@ class Crew:
         return True
 
     def claim(self, host: int) -> bool:
-        """For a request that is not from the queue."""
+        """Whether this worker can have the host to itself, for a request that is not from the queue."""
         return True
 
     def others_on(self, job: int, now: float) -> bool:
@@ -43,10 +47,19 @@ class Crew:
         return False
 
     def try_to_lead(self) -> Lead:
+        """One worker of a run leads: it walks the search, or reads the list."""
         return Lead.LEADING
 
     def require_lead(self) -> None:
-        pass
+        """Raises if another worker has taken over."""
 
     def end_lead(self) -> None:
-        pass
+        """The leader's work is done, for all workers."""
+
+
+def membership_for(store: Store, config: Config, leasing: Leasing, run: str) -> Membership:
+    if not store.database.is_shared:
+        return Membership(store, leasing)
+    from article_crawl.frontier.shared_membership import SharedMembership  # it needs psycopg
+
+    return SharedMembership(store, config, leasing, run)

@@ -6,10 +6,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, NotConfigured
 
+from article_crawl.frontier.backend import NO_SITE
 from article_crawl.frontier.scheduler import scheduler_of
 
 
 class StaleLeases:
+    """Downloader middleware."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
 
@@ -20,5 +23,9 @@ class StaleLeases:
         return cls(crawler)
 
     def process_request(self, request: Request) -> None:
-        if (lease := request.meta.get("lease")) and not scheduler_of(self._crawler).backend.may_send(lease):
-            raise IgnoreRequest("another worker has its host")
+        if lease := request.meta.get("lease"):
+            backend = scheduler_of(self._crawler).backend
+            if not backend.membership.is_in_time():
+                backend.transact(lambda _: None, NO_SITE)  # which finds out whether it was taken for dead
+            if lease.id not in backend.leasing.unsettled:
+                raise IgnoreRequest("another worker has its host")

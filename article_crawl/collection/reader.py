@@ -1,0 +1,52 @@
+"""Has worker processes extract responses, with the user's selectors."""
+
+import asyncio
+
+from article_crawl.core.config import Config
+from article_crawl.core.records import Record
+from article_crawl.core.workers.pool import WorkerPool
+from article_crawl.core.workers.worker import WorkerFailure
+from article_crawl.extraction import reading
+from article_crawl.extraction.overrides_file import Overrides
+from article_crawl.extraction.reading import Download, PageReading
+from article_crawl.extraction.terms import SHARE_OF_DEADLINE, Term, find_term
+from article_crawl.store.warc import Capture, Location, read_capture
+
+
+class Reader:
+    """Its workers start when they are first needed. Close it to end them."""
+
+    def __init__(self, config: Config, workers: int | None = None) -> None:
+        self._config = config
+        self.overrides = Overrides(config.overrides_file)
+        self.pool = WorkerPool.for_reading(config, workers)
+
+    def download_of(self, capture: Capture, listed_at: str | None = None) -> Download:
+        """Of the page as the browser built it, if it was rendered."""
+        response = capture.response
+        body, content_type = response.body, response.content_type
+        if capture.rendered is not None:
+            body, content_type = capture.rendered, reading.RENDERED_TYPE
+        selectors = self.overrides.of(response.url)
+        return Download(body, response.url, content_type, response.fetched_at, listed_at, selectors)
+
+    async def read(self, capture: Capture, listed_at: str | None = None) -> PageReading:
+        """`listed_at` is the publication date that a feed gave. Raises WorkerFailure."""
+        return await self.pool.run(reading.read_html, self.download_of(capture, listed_at))
+
+    async def read_archived(self, location: Location, listed_at: str | None) -> PageReading:
+        """Raises StorageError or WorkerFailure."""
+        return await self.read(await asyncio.to_thread(read_capture, self._config.warc_dir, location), listed_at)
+
+    async def find(self, term: Term, capture: Capture, page: PageReading | None) -> Record | None:
+        """The term's count and first snippet in a response, or None if looking for it takes too long."""
+        download = self.download_of(capture)
+        body = page.document.text if page and term.within == "text" else download.body
+        seconds = SHARE_OF_DEADLINE * self._config.extraction_timeout
+        try:
+            return await self.pool.run(find_term, term, body, download.content_type, seconds)
+        except WorkerFailure:
+            return None
+
+    async def close(self) -> None:
+        await self.pool.close()

@@ -1,0 +1,128 @@
+"""The one save."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from article_crawl.collection.changes import Changes
+from article_crawl.collection.duplicates import Duplicates
+from article_crawl.collection.judging import Snapshot, Verdict
+from article_crawl.core.records import Change, Document, Outcome, Record
+from article_crawl.extraction import reading
+from article_crawl.store import Store
+from article_crawl.store.ingested import NO_EXTRACTOR
+from article_crawl.store.pages import Page
+
+
+class CollectionWriter:
+    """Changes the stored articles. Call it within a transaction, and `conclude` after each page's calls."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.duplicates = Duplicates(store, self._changes)
+
+    def save(
+        self, page: Page, verdict: Verdict, now: float, snapshot: Snapshot | None, links: Sequence[int] | None
+    ) -> Change:
+        """Versions, stores and indexes a document, records its links, and gives its page an outcome.
+
+        `snapshot` is of the response that it was read from. There is none for a tweet, nor for a stored response that
+        was extracted again. `links` are ids of pages, or None to keep those that are stored. Returns the verdict's
+        change, or UNREADABLE if the collection knows better.
+        """
+        document, change = verdict.document, verdict.change
+        # No editor turns a story into the very text of another page.
+        if change is Change.UNREADABLE or (change is Change.EDITED and self._is_other_page(page, document)):
+            return Change.UNREADABLE
+        if change is not Change.SAME:
+            self._save_document(page, verdict)
+            if links is not None:
+                self._store.links.save(page.id, links)
+        if snapshot:
+            self.save_snapshot(page.id, snapshot, change)
+        self._save_match(page.id, verdict.match, is_edited=change is Change.EDITED)
+        if document.published is None:
+            self.supply_date(page.id, page.listed_at)  # its feed may have been read while it was in flight
+        if document.extractor == NO_EXTRACTOR:
+            self.duplicates.classify_tweet(page, document)
+        elif snapshot:
+            self._classify_answer(page, change, now, is_live=snapshot.status is not None)
+        else:
+            self.duplicates.classify(page, now)
+        self.duplicates.release(page.id, now)
+        return change
+
+    def save_snapshot(self, page: int, snapshot: Snapshot, change: Change) -> None:
+        """Also for a sitemap or feed, of which nothing else is stored here. A repeated response leaves the first."""
+        values: dict[str, Any] = {"fetched_at": snapshot.fetched_at, "rendering": snapshot.rendering, "detail": None}
+        values["etag"], values["last_modified"] = map(snapshot.validators.get, ("If-None-Match", "If-Modified-Since"))
+        if snapshot.status is not None:
+            values["status"] = snapshot.status
+        if change is not Change.SAME:
+            location = snapshot.location
+            values |= {"signature": snapshot.signature, "body_hash": snapshot.body_hash}
+            values |= {"warc_file": location and location.file, "warc_offset": location and location.offset}
+            values["captured_at"] = snapshot.fetched_at
+        self._store.fetches.save(page, **values)
+
+    def remove(self, page: Page, now: float, *, detail: str, target: int | None = None) -> None:
+        """An article that is gone keeps its text. One that redirects is gone unless its `target` proves to be it."""
+        self._store.pages.update(page.id, outcome=Outcome.REMOVED)
+        self._store.fetches.save(page.id, detail=detail, target=target)
+        if page.outcome is not Outcome.REMOVED:
+            self._changes().news[page.id] = "removed"
+            self._changes().wanted += self.duplicates.other_addresses(page.id)  # it may live on there
+        if target is not None:
+            self.duplicates.release(target, now)
+
+    def supply_date(self, page: int, listed_at: str | None) -> None:
+        """Gives a stored page that has no date the one that a feed or news sitemap has for it."""
+        if listed_at and (found := reading.listed_date(listed_at)):
+            self._store.documents.supply_date(page, found.value.isoformat(), reading.date_details("published", found))
+
+    def conclude(self, now: float) -> Changes:
+        """Dates the changes since the last call, and returns them. The news is only of pages that are articles."""
+        changes: Changes = self._store.database.unit.values.pop(Changes, None) or Changes()
+        for page, news in list(changes.news.items()):
+            if self._store.pages.get(page).outcome.is_story:
+                self._store.documents.mark_changed(page, now, is_revised=news != "new")
+            else:
+                del changes.news[page]
+        return changes
+
+    def _changes(self) -> Changes:
+        return self._store.database.unit.value_of(Changes, Changes)
+
+    def _save_document(self, page: Page, verdict: Verdict) -> None:
+        is_same_version = verdict.change is Change.UPGRADED
+        if verdict.change is Change.EDITED:
+            self._store.versions.supersede(page.id)
+        elif verdict.change is Change.RESTATED:
+            stored = self._store.documents.get(page.id)
+            is_same_version = bool(stored and stored.is_article)
+        self._store.documents.save(page, verdict.document, None if is_same_version else verdict.fetched_at)
+
+    def _classify_answer(self, page: Page, change: Change, now: float, *, is_live: bool) -> None:
+        """The URL has answered, so whatever it was taken for is open again."""
+        fresh = page if page.outcome is Outcome.ARTICLE else page._replace(outcome=Outcome.WAITING)
+        is_new = self.duplicates.classify(fresh, now)
+        if page.outcome is Outcome.REMOVED:
+            self._changes().news[page.id] = "restored"
+        elif is_new and is_live:
+            self.duplicates.take_over_removed(page)
+        if change is Change.EDITED:
+            self._changes().news[page.id] = "edited"
+
+    def _is_other_page(self, page: Page, document: Document) -> bool:
+        stored = self._store.documents.get(page.id)
+        is_retitled = stored is not None and stored.title != document.title
+        return is_retitled and self._store.documents.twin_article(page.id, page.site, document) is not None
+
+    def _save_match(self, page: int, match: Record | None, *, is_edited: bool) -> None:
+        """What other terms found stands until the page is edited."""
+        if match is None and not is_edited:
+            return
+        matches = [] if is_edited else self._store.documents.matches(page)
+        if match:
+            others = [each for each in matches if (each["term"], each["within"]) != (match["term"], match["within"])]
+            matches = [*others, match] if match["count"] else others
+        self._store.documents.save_matches(page, matches)

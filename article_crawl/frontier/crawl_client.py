@@ -1,0 +1,63 @@
+"""The client and the browser of a crawl. Their requests take turns at each host with the queue's."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from article_crawl.core.records import Problem
+from article_crawl.core.responses import Answer
+from article_crawl.core.urls import split_url
+from article_crawl.download.browser import Browser
+from article_crawl.download.client import Client
+from article_crawl.download.gate import NotYet, Turn
+from article_crawl.frontier.backend import NO_SITE
+from article_crawl.frontier.jobs import JobQueue
+from article_crawl.frontier.messages import Lease
+
+if TYPE_CHECKING:
+    from article_crawl.frontier.scheduler import FrontierScheduler
+
+
+class CrawlClient(Client):
+    """It is its own TurnSource. A request's `meta["origin"]` is the URL that led to it, if another did."""
+
+    def __init__(self, crawler: Crawler, scheduler: "FrontierScheduler") -> None:
+        self._scheduler = scheduler
+        self._backend = backend = scheduler.backend
+        self.patience = backend.patience
+        super().__init__(crawler, backend.config, self)
+
+    @cached_property
+    def browser(self) -> Browser:
+        return Browser(self._crawler, self._config, self)
+
+    def now(self) -> float:
+        return self._backend.now()
+
+    def take_turn(self, request: Request) -> Turn | NotYet | Problem:
+        backend, jobs = self._backend, JobQueue(self._backend.store, self._backend.admission)
+
+        def take(now: float) -> Turn | NotYet | Problem:
+            origin = jobs.site_of(split_url(request.meta.get("origin", request.url))[1], None)
+            site = jobs.site_of(split_url(request.url)[1], origin)
+            return backend.leasing.turn_outside_queue(request.url, site, backend.membership.claim, now)
+
+        return self._scheduler.transact(take, NO_SITE)
+
+    def hold_host(self, lease: Lease) -> Turn | None:
+        """Keeps a page's host while the browser builds the page. None if the lease is stale."""
+        leasing = self._backend.leasing
+
+        def hold(now: float) -> Turn | None:
+            return leasing.gate.new_turn(lease.host, now) if lease.id in leasing.unsettled else None
+
+        return self._scheduler.transact(hold, NO_SITE)
+
+    def end_turn(self, turn: Turn, answer: Answer) -> None:
+        with self._scheduler.stopping_on_error():
+            self._scheduler.transact(lambda _: self._backend.leasing.end_turn(turn, answer), NO_SITE)
+
+    def note_room(self) -> None:
+        self._scheduler.wake_engine()

@@ -1,0 +1,43 @@
+"""The items that pass between the pipelines. The first is the spider's `Fetched`."""
+
+from dataclasses import dataclass, field
+
+from article_crawl.collection import Previous
+from article_crawl.core.records import Change, Record, Rendering
+from article_crawl.core.responses import Answer
+from article_crawl.extraction.reading import Reading
+from article_crawl.frontier.messages import Failed, Fetched, Lease, ScriptRedirect, Trial
+from article_crawl.store.warc import Location
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """What a successful response holds, as it was served or as the browser built it."""
+
+    content: Reading | ScriptRedirect | Failed = field(repr=False)
+    rendering: Rendering = Rendering.PLAIN
+    html: bytes | None = field(default=None, repr=False)  # in UTF-8, if the browser's page was read
+    trial: Trial | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Extracted:
+    lease: Lease
+    answer: Answer
+    previous: Previous | None
+    view: View | None = None  # None if there is nothing to read, as in an error or robots.txt
+    change: Change = Change.NEW
+    match: Record | str | None = None  # of the spider's term, or why it could not be looked for
+
+
+@dataclass(frozen=True, slots=True)
+class Archived:
+    extracted: Extracted
+    location: Location | None
+
+    @property
+    def lease(self) -> Lease:
+        return self.extracted.lease
+
+
+LeasedItem = Fetched | Extracted | Archived

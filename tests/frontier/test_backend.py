@@ -1,0 +1,153 @@
+"""The frontier, driven by Frontera's own calls, with no Scrapy engine and no network."""
+
+from contextlib import ExitStack
+
+import frontera
+import pytest
+
+from article_crawl.core.config import Config
+from article_crawl.core.records import Outcome
+from article_crawl.core.scope import Scope
+from article_crawl.frontier.backend import CrawlBackend
+from article_crawl.frontier.messages import LEASE, SCOPE
+
+pytestmark = pytest.mark.databases
+SITE = "http://a.example"
+
+
+class Crawl:
+    """A site is a table: by path, a list of links, a status, a redirect's target, bytes, or None for silence."""
+
+    def __init__(self, config):
+        self.backend, self.asked, self.skew = CrawlBackend(config), [], 0
+        clock = self.backend.now
+        self.backend.now = lambda: clock() + self.skew
+        self.backend.frontier_start()
+
+    def seed(self, *urls, scope=None):
+        self.backend.add_seeds([frontera.Request(url, meta={SCOPE: scope or Scope()}) for url in urls or [SITE]])
+        return self
+
+    def lease(self):
+        """Lets time pass until something is due."""
+        while not (requests := self.backend.get_next_requests(64)) and not self.backend.finished():
+            self.skew += max(self.backend.next_due - self.backend.now(), 0.01)
+        return requests
+
+    def lease_of(self, path, site):
+        while (request := self.lease()[0]).url != SITE + path:
+            self.answer(request, site)
+        return request
+
+    def answer(self, request, site):
+        self.asked.append(path := request.url.removeprefix(SITE))
+        reply = site.get(path, 404)
+        if reply is None:
+            self.backend.request_error(request, "no answer")
+            return
+        status = reply if isinstance(reply, int) else 301 if isinstance(reply, str) else 200
+        headers, body = {"Location": reply} if status == 301 else {}, reply if isinstance(reply, bytes) else b""
+        self.backend.page_crawled(frontera.Response(request.url, status, headers, body, request))
+        if isinstance(reply, list):
+            self.backend.links_extracted(
+                request, [frontera.Request(SITE + link if link[0] == "/" else link) for link in reply]
+            )
+
+    def run(self, site):
+        while requests := self.lease():
+            for request in requests:
+                self.answer(request, site)
+        return self
+
+    def outcome(self, url):
+        page = self.backend.store.pages.at(SITE + url if url[0] == "/" else url)
+        return page and page.outcome.label
+
+
+@pytest.fixture
+def start(user):
+    with ExitStack() as crawls:
+
+        def start(**settings):
+            crawls.close()
+            url = user.environment.get("ARTICLE_CRAWL_CRAWL_DATABASE_URL", "")
+            usual = {"CRAWL_DIR": user.crawl_dir, "CRAWL_DATABASE_URL": url, "LEASE_SECONDS": 10_000}
+            crawl = Crawl(Config.from_settings(usual | settings))
+            crawls.callback(crawl.backend.frontier_stop)
+            return crawl
+
+        yield start
+
+
+def test_every_url_gets_one_outcome(start, user):
+    links = ["/a", "/a#top", "/closed", "/old", "/lost", "/x.jpg", "/skip", "http://b.example/", "mailto:a@a.example"]
+    site = {"/robots.txt": b"User-agent: *\nDisallow: /closed", "/": links, "/a": ["/"], "/old": "/new", "/new": []}
+    crawl = start().seed(scope=Scope(exclude="skip")).run(site)
+    assert crawl.asked[0] == "/robots.txt"
+    assert sorted(crawl.asked) == ["/", "/a", "/lost", "/new", "/old", "/robots.txt", "/sitemap.xml"]
+    assert [crawl.outcome(url) for url in (*links[2:-1], "/a", "/sitemap.xml")] == [
+        *("disallowed", "redirect", "not_found", "file", "excluded", "off_site", "page", "absent")
+    ]
+    user.assert_every_url_is_accounted_for()
+
+
+def test_hosts_are_served_side_by_side_and_each_one_request_at_a_time(start):
+    crawl = start(DOWNLOAD_DELAY=5).seed(SITE, "http://b.example")
+    first = crawl.lease()
+    assert sorted(request.url for request in first) == [f"{SITE}/robots.txt", "http://b.example/robots.txt"]
+    crawl.skew += 60
+    assert crawl.backend.get_next_requests(64) == []
+    crawl.answer(first[0], {})
+    answered_at = crawl.backend.now()
+    assert 4.9 < crawl.lease()[0].meta[LEASE].started_at - answered_at < 6
+
+
+def test_a_failure_is_retried_and_then_recorded(start):
+    crawl = start(RETRY_TIMES=2).seed().run({"/": ["/silent", "/busy"], "/silent": None, "/busy": 500})
+    assert (crawl.asked.count("/silent"), crawl.asked.count("/busy")) == (3, 3)
+    assert (crawl.outcome("/silent"), crawl.outcome("/busy")) == ("network_error", "http_error")
+    assert crawl.backend.outcomes.stats.failed == {Outcome.NETWORK_ERROR: 1, Outcome.HTTP_ERROR: 1}
+
+
+def test_an_unreadable_robots_file_keeps_the_crawler_out(start):
+    crawl = start().seed().run({"/robots.txt": 503, "/": []})
+    assert (set(crawl.asked), crawl.outcome("/")) == ({"/robots.txt"}, "waiting")
+
+
+def test_a_lease_is_settled_only_once(start):
+    crawl = start().seed()
+    request = crawl.lease_of("/", {})
+    crawl.answer(request, {"/": []})
+    crawl.answer(request, {"/": 404})
+    assert crawl.outcome("/") == "page"
+
+
+def test_an_unsettled_lease_comes_back_in_the_next_run(start):
+    start().seed().lease_of("/", {})
+    assert "/" in start().seed().run({"/": []}).asked
+
+
+def test_a_transaction_that_fails_leaves_its_lease_open_and_its_links_unknown(start, user):
+    crawl, site = start().seed(), {"/": ["/a", "/a"], "/a": []}
+    request = crawl.lease_of("/", {})
+
+    def settle_and_fail(now):
+        for _ in range(2):  # so that the link is remembered as known
+            crawl.answer(request, site)
+        raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        crawl.backend.transact(settle_and_fail)
+    assert (crawl.outcome("/"), crawl.outcome("/a")) == ("waiting", None)
+    assert crawl.backend.outcomes.stats.outcomes[Outcome.PAGE] == 0
+    crawl.answer(request, site)
+    assert crawl.run(site).outcome("/a") == "page"
+    user.assert_every_url_is_accounted_for()
+
+
+def test_limits_of_depth_and_pages_hold(start):
+    chain = {"/": ["/1"]} | {f"/{number}": [f"/{number + 1}"] for number in range(1, 9)}
+    crawl = start().seed(scope=Scope(depth=2)).run(chain)
+    assert (crawl.outcome("/2"), crawl.outcome("/3")) == ("page", "too_deep")
+    crawl = start().seed(scope=Scope(max_pages=5)).run(chain)
+    assert (crawl.outcome("/4"), crawl.outcome("/5")) == ("page", "waiting")
