@@ -37,8 +37,9 @@ from article_crawl.core import url_shapes
 from article_crawl.core.records import Hint, Outcome, Role
 from article_crawl.core.scope import Scope
 from article_crawl.core.urls import normalize, split_url
-from article_crawl.frontier.messages import LEASE, Mode, Seed
+from article_crawl.frontier.messages import LEASE, Mode
 from article_crawl.frontier.scheduler import open_frontier
+from tests.support.server import Server
 
 SIZES = (500_000, 1_000_000, 5_000_000)  # the rival runs at the middle one
 QUICK_SIZES = (10_000, 20_000, 100_000)
@@ -108,7 +109,7 @@ def article_paths(url_list: Path) -> list[tuple[str, str]]:
 def frontier_in(folder: Path, hosts: Sequence[str]) -> frontera.FrontierManager:
     settings = Settings({"CRAWL_DIR": folder, "DOWNLOAD_DELAY": 0}, priority="cmdline")
     settings.setmodule("article_crawl.settings")
-    return open_frontier(settings, [Seed(f"{host}/", Scope()) for host in hosts], Mode.COLLECT)
+    return open_frontier(settings, [frontera.Request(f"{host}/") for host in hosts], Mode.COLLECT)
 
 
 def fill_frontier(folder: Path, workload: Workload, size: int, turns: Turns | None = None) -> Filling:
@@ -273,7 +274,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         arrivals.put(time.perf_counter())
         return demo.Reply(status=404)
 
-    with demo.Server(answer) as server, tempfile.TemporaryDirectory() as name:
+    with Server(answer) as server, tempfile.TemporaryDirectory() as name:
         scratch, workload = Path(name), Workload(server.url, article_paths(url_list))
         lengths = [len(split_url(url)[2]) for _, urls in workload.pages(sizes[0]) for url in urls]
         print(f"Paths of {statistics.mean(lengths):.0f} characters on average, from {len(workload.paths):,} real ones")

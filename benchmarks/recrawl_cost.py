@@ -1,4 +1,4 @@
-"""Measures what revisit scheduling costs in the real backend: python benchmarks/recrawl_cost.py [PAGES]
+"""Measures what revisit scheduling costs in the real backend: python -m benchmarks.recrawl_cost [PAGES]
 
 A decision is one revisit's planning with its SQL: choosing the page, queueing it and planning the next visit.
 """
@@ -16,11 +16,12 @@ from scrapy.settings import Settings
 from article_crawl.core.config import Config
 from article_crawl.core.records import Outcome, Role, Route
 from article_crawl.core.scope import Scope
-from article_crawl.demo import NewsSite, Server
+from article_crawl.demo import NewsSite
 from article_crawl.frontier.admission import Admission, Source
 from article_crawl.frontier.messages import Find, Mode
 from article_crawl.frontier.revisits import Revisits, Visit
 from article_crawl.store import open_for_writing
+from tests.support.server import Server
 
 VISITS_PER_PAGE = 3
 IDLE_SECONDS = 20

@@ -18,8 +18,9 @@ from urllib.parse import parse_qsl
 
 import psutil
 
-from article_crawl.demo import Reply, Request, Server
+from article_crawl.demo import Reply, Request
 from tests.support.archives import Archive, days_of
+from tests.support.server import Server
 from tests.support.sites import text
 
 PER_DAY = 25

@@ -11,12 +11,13 @@ from random import Random
 
 import psutil
 
-from article_crawl.demo import Reply, Request, Server, Story, pages
+from article_crawl.demo import Reply, Request, Story, pages
 from article_crawl.demo.prose import invent_person, invent_report
 from article_crawl.demo.stories import SECTIONS
 from article_crawl.store import open_for_reading
 from article_crawl.store.search import Selection
 from benchmarks import processes
+from tests.support.server import Server
 
 SITES = 4
 STORIES_PER_LISTING = 25

@@ -15,9 +15,10 @@ from urllib.parse import urlencode
 import psutil
 import requests
 
-from article_crawl.demo import NewsSite, Server
+from article_crawl.demo import NewsSite
 from article_crawl.store import open_for_reading
 from benchmarks.collection import MARKER
+from tests.support.server import Server
 
 RUNS = 5
 HOSTS, URLS, ROUNDS = 250, 1000, 3

@@ -12,10 +12,11 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
-from article_crawl.demo import Reply, Server
+from article_crawl.demo import Reply
 from article_crawl.store import open_for_reading
 from benchmarks import processes
 from benchmarks.corpus_site import CorpusSite, page_files
+from tests.support.server import Server
 
 SITES = 4
 QUICK_PAGES = 100

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import psutil
 
-from article_crawl.demo import NewsSite, Reply, Request, Server
-from article_crawl.demo.server import App
+from article_crawl.demo import NewsSite, Reply, Request
 from tests.support.postgres import Postgres
+from tests.support.server import App, Server
 from tests.support.user import User, site_command
 
 CHECKOUT = Path(__file__).resolve().parent.parent

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from article_crawl.demo import Server
 from tests.support import deprecations, loopback
 from tests.support.postgres import Postgres
+from tests.support.server import Server
 from tests.support.user import User
 
 loopback.install()

@@ -10,10 +10,9 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-from scrapy.commands import ScrapyCommand
 
 from article_crawl.core.errors import CrawlError, InputError
 
@@ -65,6 +64,17 @@ class PlainErrors:
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         raise NotImplementedError
 
+    @cached_property
+    def config(self) -> "Config":
+        from article_crawl.core.config import Config
+
+        return Config.from_settings(self.settings)
+
+    def reading_store(self) -> "AbstractContextManager[Store]":
+        from article_crawl.store import open_for_reading
+
+        return open_for_reading(self.config.database)
+
     def fail(self, error: CrawlError) -> None:
         self.announce(f"Error: {error}")
         self.exitcode = 2 if isinstance(error, InputError) else 1
@@ -73,19 +83,6 @@ class PlainErrors:
         from article_crawl.analysis.wording import announce
 
         announce(text, self.settings["LOG_FILE"])
-
-
-def config_of(command: ScrapyCommand) -> "Config":
-    from article_crawl.core.config import Config
-
-    assert command.settings is not None
-    return Config.from_settings(command.settings)
-
-
-def reading_store(command: ScrapyCommand) -> "AbstractContextManager[Store]":
-    from article_crawl.store import open_for_reading
-
-    return open_for_reading(config_of(command).database)
 
 
 def show(lines: Iterable[str]) -> None:

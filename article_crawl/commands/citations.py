@@ -4,16 +4,7 @@ from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import (
-    PlainErrors,
-    add_filter_options,
-    config_of,
-    only_argument,
-    reading_store,
-    selection_of,
-    show,
-    warn,
-)
+from article_crawl.commands import PlainErrors, add_filter_options, only_argument, selection_of, show, warn
 from article_crawl.core.errors import InputError
 
 
@@ -53,13 +44,13 @@ class Command(PlainErrors, ScrapyCommand):
             raise InputError("Name the file to write, as in -o citations.csv.")
         if (opts.shortener or opts.no_default_shorteners) and not opts.expand:
             raise InputError("A list of shorteners is of use only with --expand.")
-        config, selection = config_of(self), selection_of(opts)
+        config, selection = self.config, selection_of(opts)
         targets = OutputFiles.checked(scope, opts.output, opts.counts, opts.graph)
         suffixes = tuple(f".{typed_host(suffix, '--suffix', '.co.il')}" for suffix in _listed(opts.suffix))
         options = Options(opts.self_citations, opts.any_twitter, opts.ignore_case, suffixes)
         shorteners = Shorteners([*_listed(opts.shortener), *(() if opts.no_default_shorteners else USUAL_HOSTS)])
         sources = read_scope(scope, warn)
-        with reading_store(self) as store:
+        with self.reading_store() as store:
             job = ScanJob(store.database.place, store.search.condition(selection), sources, options)
             if opts.expand:
                 from article_crawl.analysis.citations.expansion import Expansion

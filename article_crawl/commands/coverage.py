@@ -5,11 +5,7 @@ import time
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import (
-    PlainErrors,
-    reading_store,
-    show,
-)
+from article_crawl.commands import PlainErrors, show
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -25,7 +21,7 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.analysis.coverage.report import coverage
         from article_crawl.analysis.coverage.text import coverage_lines, glyphs_for
 
-        with reading_store(self) as store:
+        with self.reading_store() as store:
             report = coverage(store, time.time(), args)
         if opts.json:
             json.dump(report, sys.stdout, indent=2)  # piece by piece, as there may be thousands of sites

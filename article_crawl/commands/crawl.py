@@ -12,7 +12,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.misc import load_object
 
-from article_crawl.commands import PlainErrors, config_of, only_argument
+from article_crawl.commands import PlainErrors, only_argument
 from article_crawl.core.errors import CrawlError, FolderInUse, InputError
 
 if TYPE_CHECKING:
@@ -49,12 +49,10 @@ class Command(PlainErrors, BaseRunSpiderCommand):
             self.crawl(spider, opts.spargs)
         except FolderInUse:
             is_forever = parse_switch("forever", opts.spargs.get("forever", False))
-            if spider != "recrawl" or is_forever or config_of(self).summary_file:
+            if spider != "recrawl" or is_forever or self.config.summary_file:
                 raise
             # A scheduled run that meets the one before it is no failure.
-            self.announce(
-                f"Another crawler is using {config_of(self).crawl_dir}, so what is due waits for the next run."
-            )
+            self.announce(f"Another crawler is using {self.config.crawl_dir}, so what is due waits for the next run.")
 
     def crawl(self, spider: str, arguments: dict[str, Any]) -> None:
         # Importing this inspects the whole stack and every module, which costs least now.
@@ -70,8 +68,7 @@ class Command(PlainErrors, BaseRunSpiderCommand):
         from article_crawl.frontier.rules_file import read_rules
 
         settings = self.settings
-        assert settings is not None
-        config = config_of(self)
+        config = self.config
         Overrides(config.overrides_file)  # mistakes are reported before anything is touched
         read_rules(config.recrawl_rules)
         Planner(config.recrawl_policy, budget=1, pages=0, memory=None, now=0)

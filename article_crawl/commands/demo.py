@@ -2,12 +2,7 @@ import argparse
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import (
-    PlainErrors,
-    config_of,
-    no_argument,
-    show,
-)
+from article_crawl.commands import PlainErrors, no_argument, show
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -17,5 +12,5 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.demo.tour import tour
 
         no_argument(args, "demo")
-        config_of(self)  # refuses bad settings before the demo starts
+        _ = self.config  # refuses bad settings before the demo starts
         tour(opts.set, show)

@@ -3,13 +3,7 @@ import time
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import (
-    PlainErrors,
-    config_of,
-    only_argument,
-    reading_store,
-    show,
-)
+from article_crawl.commands import PlainErrors, only_argument, show
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -21,5 +15,5 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.core.urls import typed_url
 
         url = typed_url(only_argument(args, "URL"))
-        with reading_store(self) as store:
-            show(f"{label:<12}{fact}" for label, fact in explain(store, config_of(self), url, time.time()))
+        with self.reading_store() as store:
+            show(f"{label:<12}{fact}" for label, fact in explain(store, self.config, url, time.time()))

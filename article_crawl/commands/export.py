@@ -10,7 +10,6 @@ from article_crawl.commands import (
     add_filter_options,
     add_regex_option,
     only_argument,
-    reading_store,
     selection_of,
     show,
     warn,
@@ -51,7 +50,7 @@ class Command(PlainErrors, ScrapyCommand):
         since = None if opts.changed_since is None else parse_time("--changed-since", opts.changed_since, time.time())
         selection = replace(selection_of(opts), all_pages=opts.all_pages, changed_since=since)
         fields = RECORD_KEYS if opts.fields is None else parse_fields(opts.fields)
-        with reading_store(self) as store:
+        with self.reading_store() as store:
             done = export(store, target, selection, fields=fields, base_url=base_url)
         if done.warning:
             warn(done.warning)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, show
+from article_crawl.commands import PlainErrors, show
 from article_crawl.core.errors import CrawlError, InputError
 
 if TYPE_CHECKING:
@@ -30,41 +30,37 @@ class Command(PlainErrors, ScrapyCommand):
         parser.add_argument("--url", help="the address that the files were saved from")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from article_crawl.collection import Reader
         from article_crawl.core.urls import typed_url
         from article_crawl.download.direct import download_all
-        from article_crawl.extraction.overrides_file import Overrides
 
         if not args:
             raise InputError("Name at least one HTML file or URL; see --help.")
-        assert self.settings is not None
-        self._config = config_of(self)
-        self._overrides = Overrides(self._config.overrides_file)
+        self._reader = Reader(self.config, workers=1)
         self._saved_from = typed_url(opts.url) if opts.url else None
         self._urls = {source: typed_url(source) for source in args if _is_url(source)}
-        self._responses = download_all(self.settings, self._config, list(self._urls.values())) if self._urls else {}
+        self._responses = download_all(self.settings, self.config, list(self._urls.values())) if self._urls else {}
         if len(self._responses) < len(set(self._urls.values())):
             raise KeyboardInterrupt
         asyncio.run(self._show_all(args, opts.json))
 
     async def _show_all(self, sources: list[str], as_json: bool) -> None:
         from article_crawl.core.records import content_of
-        from article_crawl.core.workers.pool import WorkerPool
         from article_crawl.core.workers.worker import WorkerFailure
         from article_crawl.extraction import reading
 
-        pool = WorkerPool.for_reading(self._config, size=1)
         try:
             for source in sources:
                 try:
                     download = self._download(source)
-                    document = await pool.run(reading.read_document, download)
+                    page = await self._reader.pool.run(reading.read_html, download)
                 except (CrawlError, WorkerFailure) as error:
                     self.fail(CrawlError(f"{source}: {str(error).rstrip('.')}."))
                     continue
-                record = {"url": download.url, **content_of(document)}
+                record = {"url": download.url, **content_of(page.document)}
                 show([json.dumps(record)] if as_json else _lines(record))
         finally:
-            await pool.close()
+            await self._reader.close()
 
     def _download(self, source: str) -> "Download":
         from article_crawl.extraction.discovery import sniff
@@ -75,11 +71,11 @@ class Command(PlainErrors, ScrapyCommand):
             fetched_at: float | None = time.time()
         else:
             path = Path(source).expanduser()
-            body, content_type = _read_file(path, self._config.largest_response), None
+            body, content_type = _read_file(path, self.config.largest_response), None
             url, fetched_at = self._saved_from or path.absolute().as_uri(), None  # "3 hours ago" cannot be placed
         if sniff(body, content_type) != "html":
             raise CrawlError("it is not an HTML page")
-        return Download(body, url, content_type, fetched_at, selectors=self._overrides.of(url))
+        return Download(body, url, content_type, fetched_at, selectors=self._reader.overrides.of(url))
 
 
 def _is_url(source: str) -> bool:

@@ -2,12 +2,7 @@ import argparse
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import (
-    PlainErrors,
-    only_argument,
-    reading_store,
-    show_report,
-)
+from article_crawl.commands import PlainErrors, only_argument, show_report
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -24,7 +19,7 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.core.config import parse_count
         from article_crawl.core.urls import typed_url
 
-        with reading_store(self) as store:
+        with self.reading_store() as store:
             if args:
                 report = history(store, typed_url(only_argument(args, "URL, or none")))
                 show_report(report, history_lines, as_json=opts.json)

@@ -3,7 +3,7 @@ import asyncio
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, progress_lines, show
+from article_crawl.commands import PlainErrors, progress_lines, show
 from article_crawl.core.errors import InputError
 
 
@@ -19,7 +19,7 @@ class Command(PlainErrors, ScrapyCommand):
 
         if not args:
             raise InputError("Name the WARC files, tweet files or folders to ingest; see --help.")
-        config = config_of(self)
+        config = self.config
         inputs, others = find_inputs(args)
         with open_for_writing(config.database) as store:
             ingestion = Ingestion(store, config, progress_lines(config.progress_interval, "record"))

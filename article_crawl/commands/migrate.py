@@ -2,11 +2,7 @@ import argparse
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import (
-    PlainErrors,
-    config_of,
-    show,
-)
+from article_crawl.commands import PlainErrors, show
 from article_crawl.core.errors import InputError
 
 
@@ -21,7 +17,7 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.core.database_url import DatabaseUrl, parse_database_url
         from article_crawl.store import copy_to_postgres
 
-        config = config_of(self)
+        config = self.config
         url = parse_database_url("The URL", args[0]) if args else config.database
         if len(args) > 1 or not isinstance(url, DatabaseUrl):
             raise InputError("Name one PostgreSQL URL, or set CRAWL_DATABASE_URL; see --help.")

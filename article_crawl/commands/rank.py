@@ -2,12 +2,7 @@ import argparse
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import (
-    PlainErrors,
-    config_of,
-    no_argument,
-    show_report,
-)
+from article_crawl.commands import PlainErrors, no_argument, show_report
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -28,7 +23,7 @@ class Command(PlainErrors, ScrapyCommand):
 
         no_argument(args, "rank")
         limit = parse_count("--limit", opts.limit, 1)
-        place = config_of(self).database
+        place = self.config.database
         require_crawl(place)
         with (open_for_writing if opts.weight_revisits else open_for_reading)(place) as store:
             report = rank(store, limit, by_hits=opts.hits, weight_revisits=opts.weight_revisits)

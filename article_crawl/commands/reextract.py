@@ -3,7 +3,7 @@ import asyncio
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import PlainErrors, config_of, no_argument, progress_lines, show
+from article_crawl.commands import PlainErrors, no_argument, progress_lines, show
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -15,7 +15,7 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.store import open_for_writing, require_crawl
 
         no_argument(args, "reextract")
-        config = config_of(self)
+        config = self.config
         require_crawl(config.database)
         with open_for_writing(config.database) as store:
             reextraction = Reextraction(store, config)

@@ -3,14 +3,7 @@ import json
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import (
-    PlainErrors,
-    add_filter_options,
-    add_regex_option,
-    reading_store,
-    selection_of,
-    show,
-)
+from article_crawl.commands import PlainErrors, add_filter_options, add_regex_option, selection_of, show
 from article_crawl.core.errors import InputError
 
 MOST_HITS = 10_000
@@ -48,6 +41,6 @@ class Command(PlainErrors, ScrapyCommand):
             raise InputError(
                 f"A search shows its first {MOST_HITS:,} hits at most; article-crawl export --query writes all."
             )
-        with reading_store(self) as store:
+        with self.reading_store() as store:
             results = search(store, selection, Order(opts.sort), limit, offset)
         show([json.dumps(results_json(results), indent=2)] if opts.json else result_lines(results))

@@ -2,11 +2,7 @@ import argparse
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import (
-    PlainErrors,
-    config_of,
-    no_argument,
-)
+from article_crawl.commands import PlainErrors, no_argument
 from article_crawl.core.errors import InputError
 
 USUAL_CONNECTIONS = 4  # with one, a slow page would hold up the rest of its site
@@ -51,4 +47,4 @@ class Command(PlainErrors, ScrapyCommand):
                 settings.set(setting, parse_number(f"--{option}", value, 0.001), "cmdline")
         if (port := parse_count("--port", opts.port)) > 65535:
             raise InputError("--port must be at most 65535.")
-        serve(settings, config_of(self), opts.host, port, is_verbose=opts.verbose)
+        serve(settings, self.config, opts.host, port, is_verbose=opts.verbose)

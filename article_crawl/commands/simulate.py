@@ -5,11 +5,7 @@ from pathlib import Path
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import (
-    PlainErrors,
-    only_argument,
-    show,
-)
+from article_crawl.commands import PlainErrors, only_argument, show
 from article_crawl.core.errors import InputError
 
 

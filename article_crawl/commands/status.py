@@ -2,12 +2,7 @@ import argparse
 
 from scrapy.commands import ScrapyCommand
 
-from article_crawl.commands import (
-    PlainErrors,
-    no_argument,
-    reading_store,
-    show_report,
-)
+from article_crawl.commands import PlainErrors, no_argument, show_report
 
 
 class Command(PlainErrors, ScrapyCommand):
@@ -22,6 +17,6 @@ class Command(PlainErrors, ScrapyCommand):
         from article_crawl.analysis.status import status, status_lines
 
         no_argument(args, "status")
-        with reading_store(self) as store:
+        with self.reading_store() as store:
             report = status(store, store.database.now())
         show_report(report, status_lines, as_json=opts.json)

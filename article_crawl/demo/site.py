@@ -19,7 +19,7 @@ _View = Callable[[str], Reply]  # takes the origin
 
 
 class NewsSite:
-    """An app for `Server`. The same arguments always give the same bytes."""
+    """An app for `serving`. The same arguments always give the same bytes."""
 
     def __init__(self, articles: int = 40, seed: int = 0, crawl_delay: float | None = None) -> None:
         self._crawl_delay = crawl_delay
@@ -33,12 +33,6 @@ class NewsSite:
         """The live stories, in the order they were added."""
         with self._lock:
             return list(self._stories.values())
-
-    @property
-    def html_paths(self) -> set[str]:
-        """Every live HTML page that robots.txt allows, leaving out copies."""
-        with self._lock:
-            return {*self._stories, *self._listings(), pages.CONTACT}
 
     def add(self, **fields: Any) -> Story:
         """Publish a newer story, by default on every route. `fields` override those of `Story`."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from article_crawl.core.errors import CrawlError
-from article_crawl.demo import NewsSite, Server
+from article_crawl.demo import NewsSite, serving
 
 SHOWN_ARTICLES = 8
 
@@ -18,7 +18,7 @@ SHOWN_ARTICLES = 8
 def tour(settings: Sequence[str], show: Callable[[Iterable[str]], None]) -> None:
     """`settings` are NAME=VALUE pairs for every command. All files go into a folder that is removed at the end."""
     site = NewsSite()
-    with tempfile.TemporaryDirectory(prefix="article-crawl-demo-") as folder, Server(site) as server:
+    with tempfile.TemporaryDirectory(prefix="article-crawl-demo-") as folder, serving(site) as url:
         # The user's own settings may name a real collection, or people to notify.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("ARTICLE_CRAWL_")}
         environment |= {"ARTICLE_CRAWL_DOWNLOAD_DELAY": "0.02", "no_proxy": "*"}
@@ -29,8 +29,8 @@ def tour(settings: Sequence[str], show: Callable[[Iterable[str]], None]) -> None
             if subprocess.run(command, cwd=folder, env=environment, check=False).returncode:
                 raise CrawlError(f"The demo stopped because its {words[0]} command failed.")
 
-        show([f"A generated news site with {len(site.stories)} articles is running at {server.url}/"])
-        run("crawl", "site", "-a", f"url={server.url}/")
+        show([f"A generated news site with {len(site.stories)} articles is running at {url}/"])
+        run("crawl", "site", "-a", f"url={url}/")
         run("export", "articles.jsonl")
         lines = Path(folder, "articles.jsonl").read_bytes().splitlines()
         articles = sorted(map(json.loads, lines), key=lambda article: article["published"] or "", reverse=True)

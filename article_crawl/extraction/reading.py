@@ -86,10 +86,6 @@ def read_html(download: Download) -> PageReading:
     return PageReading(document, links, page.feeds, signature, shell, page.refresh)
 
 
-def read_document(download: Download) -> Document:
-    return _document_of(_read_page(download).article, download)
-
-
 def read_html_timed(download: Download) -> tuple[PageReading, float]:
     began = time.perf_counter()
     return read_html(download), time.perf_counter() - began

@@ -30,7 +30,6 @@ from article_crawl.frontier.messages import (
     Mode,
     PageFindings,
     Report,
-    Seed,
 )
 from article_crawl.frontier.outcomes import Outcomes
 from article_crawl.frontier.render_ledger import RenderLedger
@@ -106,7 +105,7 @@ class CrawlBackend(frontera.Backend):
 
     def add_seeds(self, seeds: list[frontera.Request]) -> None:
         def add(now: float) -> None:
-            self._seeding.add([Seed(typed_url(seed.url), seed.meta.get(SCOPE, Scope())) for seed in seeds], now)
+            self._seeding.add({typed_url(seed.url): seed.meta.get(SCOPE, Scope()) for seed in seeds}, now)
             self.rendering.queue_missed(now)
 
         self.transact(add)

@@ -11,7 +11,6 @@ import frontera
 
 from article_crawl.core.records import Change, Problem, Rendering, Role
 from article_crawl.core.responses import Answer, Trust
-from article_crawl.core.scope import Scope
 from article_crawl.download.gate import Turn
 from article_crawl.store.warc import Location
 
@@ -26,12 +25,6 @@ class Mode(Enum):
     COLLECT = auto()  # new pages only
     ONCE = auto()  # also the revisits that are due
     FOREVER = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class Seed:
-    url: str
-    scope: Scope
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

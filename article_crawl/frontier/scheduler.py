@@ -19,7 +19,7 @@ from article_crawl.core.config import Config
 from article_crawl.core.errors import CrawlError
 from article_crawl.frontier.backend import NO_SITE, CrawlBackend
 from article_crawl.frontier.crawl_client import CrawlClient
-from article_crawl.frontier.messages import LEASE, SCOPE, Lease, Mode, Seed
+from article_crawl.frontier.messages import LEASE, Lease, Mode
 from article_crawl.store.postgres.workers import Lead
 
 logger = logging.getLogger(__name__)
@@ -45,7 +45,9 @@ class FrontierSpider(Protocol):
         """Runs beside the downloads. The crawl does not finish before it."""
 
 
-def open_frontier(settings: BaseSettings, seeds: Sequence[Seed], mode: Mode, run: str = "") -> frontera.FrontierManager:
+def open_frontier(
+    settings: BaseSettings, seeds: Sequence[frontera.Request], mode: Mode, run: str = ""
+) -> frontera.FrontierManager:
     logging.getLogger("manager").setLevel(logging.WARNING)  # Frontera logs several lines for every call
     frontier_settings = frontera.Settings(settings["FRONTERA_SETTINGS"])
     frontier_settings.set("CRAWL_CONFIG", Config.from_settings(settings))
@@ -53,7 +55,7 @@ def open_frontier(settings: BaseSettings, seeds: Sequence[Seed], mode: Mode, run
     frontier_settings.set("CRAWL_RUN", run)
     frontier = frontera.FrontierManager.from_settings(frontier_settings)
     if seeds:
-        frontier.add_seeds([frontera.Request(seed.url, meta={SCOPE: seed.scope}) for seed in seeds])
+        frontier.add_seeds(list(seeds))
     return frontier
 
 

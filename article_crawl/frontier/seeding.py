@@ -6,7 +6,6 @@ from article_crawl.core.scope import Scope, is_same_publisher
 from article_crawl.core.urls import join_url, site_name, split_url
 from article_crawl.download import politeness
 from article_crawl.frontier.admission import Admission, Source, start_rank
-from article_crawl.frontier.messages import Seed
 from article_crawl.frontier.policy import priority
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
@@ -21,12 +20,12 @@ class Seeding:
         self._config = config
         self._admission = admission
 
-    def add(self, seeds: list[Seed], now: float) -> None:
-        for seed in seeds:
-            is_secure, host_name, _ = split_url(seed.url)
-            site = self._join(site_name(host_name), seed.scope, now)
+    def add(self, seeds: dict[str, Scope], now: float) -> None:
+        for url, scope in seeds.items():
+            is_secure, host_name, _ = split_url(url)
+            site = self._join(site_name(host_name), scope, now)
             self._store.sites.claim_host(host_name, site, is_typed=True)
-            page = self._plant(seed.url, site, None, now)
+            page = self._plant(url, site, None, now)
             if not page.outcome.has_document and page.outcome is not Outcome.REDIRECT:
                 self._store.pages.update(page.id, is_secure=is_secure)  # the user may be correcting the scheme
         self.retry_failed(now)

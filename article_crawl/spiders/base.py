@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
-from frontera import FrontierManager
+import frontera
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -19,7 +19,7 @@ from article_crawl.core.similarity import fingerprint
 from article_crawl.download.client import failure_of, response_of
 from article_crawl.extraction.terms import Term
 from article_crawl.frontier.backend import CrawlBackend
-from article_crawl.frontier.messages import Fetched, Lease, Mode, Seed
+from article_crawl.frontier.messages import Fetched, Lease, Mode
 from article_crawl.frontier.scheduler import open_frontier, scheduler_of
 
 TERM_ARGUMENTS = ("term", "within", "literal")
@@ -27,7 +27,7 @@ TERM_ARGUMENTS = ("term", "within", "literal")
 
 class LeasingSpider(Spider):
     arguments: ClassVar[tuple[str, ...]] = ()
-    frontier: FrontierManager
+    frontier: frontera.FrontierManager
 
     term: str | None = None
     within: str | None = None
@@ -50,7 +50,7 @@ class LeasingSpider(Spider):
         spider.begin(spider.frontier.backend)
         return spider
 
-    def seeds(self) -> Sequence[Seed]:
+    def seeds(self) -> Sequence[frontera.Request]:
         return ()
 
     def prepare(self) -> None:

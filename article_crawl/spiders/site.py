@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import frontera
+
 from article_crawl.core.config import parse_count, parse_switch
 from article_crawl.core.errors import InputError
 from article_crawl.core.scope import Scope
 from article_crawl.core.tables import read_url_table
 from article_crawl.core.urls import typed_url
-from article_crawl.frontier.messages import Seed
+from article_crawl.frontier.messages import SCOPE
 from article_crawl.spiders.base import LeasingSpider
 
 
@@ -24,7 +26,7 @@ class SiteSpider(LeasingSpider):
     max_pages: int | str | None = None
     subdomains: bool | str = False
 
-    def seeds(self) -> Sequence[Seed]:
+    def seeds(self) -> Sequence[frontera.Request]:
         scope = Scope(
             include=self.include or None,
             exclude=self.exclude or None,
@@ -38,4 +40,4 @@ class SiteSpider(LeasingSpider):
             urls += [row.url for row in rows if row.url]
         if not urls:
             raise InputError("Name a site with -a url=URL, or a list of sites with -a scope=FILE.")
-        return [Seed(url, scope) for url in dict.fromkeys(urls)]
+        return [frontera.Request(url, meta={SCOPE: scope}) for url in dict.fromkeys(urls)]

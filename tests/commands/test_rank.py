@@ -2,8 +2,10 @@ import json
 
 import pytest
 
-from article_crawl.demo import NewsSite, Server
+from article_crawl.demo import NewsSite
 from article_crawl.store import open_for_writing
+from tests.support.server import Server
+from tests.support.sites import html_paths
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +19,7 @@ def crawled(new_user, tmp_path_factory):
 def test_stored_pages_are_listed_once_and_the_front_page_beats_every_story(crawled):
     site, root, user = crawled
     pages = json.loads(user.run("rank", "--json", "--limit", 1000))["pagerank"]
-    assert sorted(page["url"] for page in pages) == sorted(root + path for path in site.html_paths)
+    assert sorted(page["url"] for page in pages) == sorted(root + path for path in html_paths(site))
     assert pages == sorted(pages, key=lambda page: -round(page["score"], 12))
     by_url = {page["url"]: page for page in pages}
     for story in site.stories:
@@ -42,10 +44,10 @@ def test_revisits_are_weighted_only_when_asked(crawled):
 
     user.run("rank")
     assert set(weights().values()) == {1}
-    assert f"revisits of {len(site.html_paths)} pages" in user.run("rank", "--weight-revisits")
+    assert f"revisits of {len(html_paths(site))} pages" in user.run("rank", "--weight-revisits")
     weighted = weights()
     with user.store() as store:
-        by_path = {path: weighted[store.pages.at(root + path).id] for path in site.html_paths}
+        by_path = {path: weighted[store.pages.at(root + path).id] for path in html_paths(site)}
     assert sum(by_path.values()) == pytest.approx(len(by_path))
     assert 0.25 <= min(by_path.values()) < 1 < by_path["/"] <= 8
 

@@ -5,8 +5,9 @@ from collections import Counter
 import pytest
 
 from article_crawl.core.records import RECORD_KEYS
-from article_crawl.demo import NewsSite, Route, Server
-from tests.support.sites import NOT_FOUND, article, gaps, page, paths, routes, sitemap
+from article_crawl.demo import NewsSite, Route
+from tests.support.server import Server
+from tests.support.sites import NOT_FOUND, article, gaps, html_paths, page, paths, routes, sitemap
 
 DELAY = 0.03
 
@@ -71,14 +72,14 @@ def test_every_url_is_accounted_for(crawled):
 def test_the_sitemap_lists_every_live_page(crawled):
     site, server, user, _ = crawled
     user.run("export", "sitemap.txt")
-    assert sorted((user.folder / "sitemap.txt").read_text().split()) == sorted(server.url + p for p in site.html_paths)
+    assert sorted((user.folder / "sitemap.txt").read_text().split()) == sorted(server.url + p for p in html_paths(site))
 
 
 def test_all_pages_adds_the_listings(crawled):
     site, _, user, _ = crawled
     user.run("export", "pages.jsonl", "--all-pages")
     flags = Counter(record["is_article"] for record in user.read_lines("pages.jsonl"))
-    assert flags == {True: len(site.stories), False: len(site.html_paths) - len(site.stories)}
+    assert flags == {True: len(site.stories), False: len(html_paths(site)) - len(site.stories)}
 
 
 def test_both_ways_to_a_csv_give_the_same_table(crawled):
@@ -124,7 +125,7 @@ def test_a_finished_crawl_rereads_its_start_pages_and_fetches_only_new_ones(user
     assert sorted(record["url"] for record in user.read_lines("second.jsonl")) == sorted(
         server.url + story.path for story in added
     )
-    assert old & site.html_paths & set(paths(server)) == {"/"}
+    assert old & html_paths(site) & set(paths(server)) == {"/"}
     user.assert_every_url_is_accounted_for()
 
 

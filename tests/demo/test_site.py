@@ -8,6 +8,7 @@ from lxml import etree, html
 
 from article_crawl.demo import NewsSite, Request, Route
 from article_crawl.demo.indexes import INDEXES
+from tests.support.sites import html_paths
 
 ORIGIN = "http://news.test"
 
@@ -46,7 +47,7 @@ def test_each_route_has_a_story_of_its_own():
 def test_links_reach_every_page_but_the_unlinked_stories():
     site = NewsSite()
     unlinked = {story.path for story in site.stories if Route.LINKS not in story.routes}
-    assert site.html_paths - set(follow_links(site)) == unlinked
+    assert html_paths(site) - set(follow_links(site)) == unlinked
 
 
 def test_links_include_copies_and_dead_ends():

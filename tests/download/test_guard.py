@@ -12,10 +12,11 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from article_crawl.core.errors import InputError
-from article_crawl.demo import Reply, Server
+from article_crawl.demo import Reply
 from article_crawl.download.addresses import AddressKind, classify
 from article_crawl.download.guard import AddressGuard
 from tests.support.loopback import STUB_DNS
+from tests.support.server import Server
 
 PUBLIC, PRIVATE = "127.0.0.2", "127.0.0.1"  # the first is in ALLOWED_NETWORKS
 

@@ -34,7 +34,8 @@ class ReplayHandler(BaseDownloadHandler):
 def record():
     from tempfile import TemporaryDirectory
 
-    from article_crawl.demo import NewsSite, Server
+    from article_crawl.demo import NewsSite
+    from tests.support.server import Server
     from tests.support.user import User
 
     CASSETTE.unlink(missing_ok=True)

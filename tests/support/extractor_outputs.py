@@ -7,10 +7,10 @@ from datetime import datetime
 from hashlib import blake2b
 from pathlib import Path
 
-from article_crawl.demo import NewsSite, pages
-from article_crawl.demo.server import Request
+from article_crawl.demo import NewsSite, Request, pages
 from article_crawl.extraction.reading import Download, read_html
 from article_crawl.extraction.version import EXTRACTOR_VERSION
+from tests.support.sites import html_paths
 
 FOLDER = Path(__file__).parent.parent / "extraction"
 RECORDED = FOLDER / "outputs.json"
@@ -27,7 +27,7 @@ def samples():
         )
         yield case["id"], Download(body, case["url"], case.get("content_type"), fetched_at.timestamp())
     site = NewsSite(12)
-    for path in sorted(site.html_paths | {pages.print_path(site.stories[0])}):
+    for path in sorted(html_paths(site) | {pages.print_path(site.stories[0])}):
         body = site(Request(path, origin=ORIGIN)).body
         yield path, Download(body, ORIGIN + path, None, FETCHED_AT)
     story = site.stories[0]

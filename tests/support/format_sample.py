@@ -13,9 +13,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from article_crawl import open_collection
-from article_crawl.demo import NewsSite, Server
+from article_crawl.demo import NewsSite
 from article_crawl.store import migrations
 from tests.support.postgres import Postgres, programs
+from tests.support.server import Server
 from tests.support.sites import article, page, routes
 from tests.support.user import User, site_command
 

@@ -6,6 +6,7 @@ from functools import cache
 from html import escape
 
 from article_crawl.demo import Reply
+from article_crawl.demo.pages import CONTACT
 from article_crawl.demo.stories import invent_stories
 
 HTML = {"Content-Type": "text/html; charset=utf-8"}
@@ -79,3 +80,8 @@ def paths(server):
 def gaps(log):
     """The seconds from the end of each request to the start of the next."""
     return [later.start - (earlier.end or earlier.start) for earlier, later in itertools.pairwise(log)]
+
+
+def html_paths(site):
+    """Every live HTML page of a NewsSite that robots.txt allows, leaving out copies."""
+    return {*(story.path for story in site.stories), *site._listings(), CONTACT}

@@ -48,9 +48,7 @@ class Checker:
     async def warm_up(self) -> None:
         """Starts the workers, so that the first row does not wait for them."""
         sample = reading.Download(b"<h1>News</h1><p>2 March 2020", "http://example.com/", None, None)
-        await asyncio.gather(
-            *(self._reader.pool.run(reading.read_document, sample) for _ in range(self._config.workers))
-        )
+        await asyncio.gather(*(self._reader.pool.run(reading.read_html, sample) for _ in range(self._config.workers)))
 
     async def close(self) -> None:
         await self._reader.close()

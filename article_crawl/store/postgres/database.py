@@ -49,7 +49,6 @@ class Postgres(Database):
         super().__init__(url)
         self.connection = Connection(url)
         self.was_committed: Callable[[], bool] | None = None  # asked when the answer to a COMMIT never came
-        self.repeats = 0  # of transactions, after a conflict
         self._clock = ServerClock()
         self._cache_age: int | None = None  # how often the caches have been outdated
         self._is_inside = self._is_alone = False
@@ -135,7 +134,6 @@ class Postgres(Database):
                         losses += 1
                     elif site is not None and isinstance(error, (*_CONFLICTS, _MustBeAlone)):
                         site = None
-                        self.repeats += 1
                     else:
                         raise
 

@@ -9,7 +9,8 @@ import pytest
 import requests
 import trustme
 
-from article_crawl.demo import Reply, Server
+from article_crawl.demo import Reply
+from tests.support.server import Server
 
 
 def echo(request):
