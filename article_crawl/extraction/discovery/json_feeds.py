@@ -24,7 +24,8 @@ def read_json_feed(text: str, url: str) -> Listing:
         link = _string(item, "url")
         if not link and _string(item, "id").startswith(("http://", "https://")):
             link = _string(item, "id")
-        listing.add(listing.resolve(link), _string(item, "date_published"), _string(item, "date_modified"))
+        published, modified = _string(item, "date_published"), _string(item, "date_modified")
+        listing.add(listing.resolve(link), published, modified, _string(item, "title"))
     listing.add(listing.resolve(_string(feed, "next_url")), child=True)
     return listing.build()
 

@@ -2,17 +2,17 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from datetime import datetime
 from typing import Literal
 
 from article_crawl.core.errors import CrawlError
 from article_crawl.core.urls import normalize, split_url
+from article_crawl.extraction.discovery.times import read_time
+from article_crawl.extraction.strings import plain
 
 MAX_ENTRIES = 200_000  # four times what the sitemap protocol allows
+MAX_TITLE_LENGTH = 300
 
-_YEAR_OR_MONTH = re.compile(r"(\d{4})(?:-(\d\d))?")
-_REAL_YEARS = range(1600, 3000)
 _DOUBLE_ESCAPED_AMPERSAND = re.compile(r"&(?:amp;|#0?38;)+")
 
 
@@ -25,6 +25,7 @@ class Entry:
     url: str
     published: datetime | None = None
     modified: datetime | None = None
+    title: str = ""  # the headline that a feed or news sitemap promises, as plain text
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,33 +56,16 @@ class ListingBuilder:
             link = f"//{link}"
         return normalize(link, base or self._url)
 
-    def add(self, url: str | None, published: str = "", modified: str = "", *, child: bool = False) -> None:
+    def add(
+        self, url: str | None, published: str = "", modified: str = "", title: str = "", *, child: bool = False
+    ) -> None:
         found = self._children if child else self._entries
         if url is None or url in found or (child and url == self._url):
             return
         if len(self._entries) + len(self._children) >= MAX_ENTRIES:
             raise ListingRefused(f"The {self._kind} lists more than {MAX_ENTRIES:,} URLs.")
-        found[url] = Entry(url, _parse_time(published), _parse_time(modified))
+        title = plain(title[: 10 * MAX_TITLE_LENGTH])[:MAX_TITLE_LENGTH]  # with room for markup
+        found[url] = Entry(url, read_time(published), read_time(modified), title)
 
     def build(self) -> Listing:
         return Listing(self._kind, tuple(self._entries.values()), tuple(self._children.values()))
-
-
-def _parse_time(text: str) -> datetime | None:
-    """Read a W3C or RFC 822 time. One without a zone is taken as UTC."""
-    text = text.strip()
-    if not 4 <= len(text) <= 100:
-        return None
-    try:
-        if partial := _YEAR_OR_MONTH.fullmatch(text):
-            moment = datetime(int(partial[1]), int(partial[2] or 1), 1)
-        elif text[:4].isdigit():
-            moment = datetime.fromisoformat(text.upper().removesuffix(" UTC").removesuffix(" GMT"))
-        else:
-            # RFC 822 has no colon in its offset, but feeds do.
-            moment = parsedate_to_datetime(re.sub(r"([+-]\d\d):(\d\d)$", r"\1\2", text))
-    except (ValueError, OverflowError):
-        return None
-    if moment.year not in _REAL_YEARS:
-        return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

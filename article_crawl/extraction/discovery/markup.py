@@ -21,6 +21,7 @@ _ESCAPED = re.compile(
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""([^\s=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
+_LONGEST_INNER_TEXT = 2000
 
 
 class Tag(NamedTuple):
@@ -38,6 +39,13 @@ class Tag(NamedTuple):
         """Return the text up to the next tag, or nothing if the file is cut off within it."""
         content = None if self.closes else _CONTENT.match(self.match.string, self.match.end())
         return _unescape(content[0]).strip() if content else ""
+
+    def inner_text(self) -> str:
+        """Return the start of all that the element holds, with its tags: an Atom title may be XHTML."""
+        end = self.match.end()
+        content = "" if self.closes else self.match.string[end : end + _LONGEST_INNER_TEXT]
+        closing = re.search(rf"</(?:[\w.-]++:)?+{self.name}\s*+>", content, re.IGNORECASE)
+        return _unescape(content[: closing.start()]).strip() if closing else self.text()
 
 
 class Scanner:

@@ -7,7 +7,7 @@ from article_crawl.extraction.discovery.markup import Scanner, Tag
 
 _RECORDS = ("url", "sitemap")
 _MEDIA = ("image", "video")
-_SCANNER = Scanner("loc", "lastmod", "publication_date", *_RECORDS, *_MEDIA)
+_SCANNER = Scanner("loc", "lastmod", "publication_date", "title", *_RECORDS, *_MEDIA)
 
 _LINE = re.compile(r"\S[^\r\n]*")
 _is_bare_url = re.compile(r"https?://[^\s<>]+\s*", re.IGNORECASE).fullmatch
@@ -22,7 +22,8 @@ def read_xml_sitemap(text: str, root: Tag, url: str) -> Listing:
     def finish_record() -> None:
         if "loc" in fields:
             location = listing.resolve(fields["loc"])
-            listing.add(location, fields.get("publication_date", ""), fields.get("lastmod", ""), child=is_child)
+            published, modified = fields.get("publication_date", ""), fields.get("lastmod", "")
+            listing.add(location, published, modified, fields.get("title", ""), child=is_child)
         fields.clear()
 
     for tag in _SCANNER.scan(text, root.match.end()):

@@ -10,11 +10,12 @@ _ITEMS = ("item", "entry")
 _EMBEDDED = ("source", "content", "encoded", "description", "summary", "author", "image")
 _PUBLISHED = ("pubdate", "published", "issued", "date")
 _MODIFIED = ("updated", "modified")
-_SCANNER = Scanner("channel", "link", "origlink", "guid", "id", *_ITEMS, *_EMBEDDED, *_PUBLISHED, *_MODIFIED)
+_SCANNER = Scanner("channel", "link", "origlink", "guid", "id", "title", *_ITEMS, *_EMBEDDED, *_PUBLISHED, *_MODIFIED)
 
 # Where an item's address may be, best first. FeedBurner puts its redirector in link and the article in origLink.
 _LINK_SOURCES = ("origlink", "link", "alternate", "guid", "about", "id")
 _OLDER_PAGE = ("next", "prev-archive")
+_TITLE_PREFIXES = ("", "atom", "a10", "rss", "dc")  # media:title names a picture
 _MAX_BASE_LENGTH = 2048  # every relative link repeats its base
 
 
@@ -65,6 +66,8 @@ class _Item:
         self._base = _base_of(tag, feed_base, listing)
         self._links: dict[str, str] = {}
         self._times: dict[str, str] = {}
+        self._titles: dict[str, str] = {}
+        self._prefix = tag.prefix
         self._offer_identifier("about", tag.attributes().get("rdf:about", ""))
 
     def read(self, tag: Tag) -> None:
@@ -72,6 +75,10 @@ class _Item:
             self._times.setdefault(tag.name, tag.text())
             return
         attributes = tag.attributes()
+        if tag.name == "title":
+            if tag.prefix not in self._titles:
+                self._titles[tag.prefix] = tag.inner_text() if attributes.get("type") == "xhtml" else tag.text()
+            return
         base = _base_of(tag, self._base, self._listing) if "xml:base" in attributes else self._base
         if tag.name in ("guid", "id"):
             if attributes.get("ispermalink", "").lower() != "false":
@@ -84,7 +91,8 @@ class _Item:
 
     def finish(self) -> None:
         url = _first(self._links, _LINK_SOURCES) or None
-        self._listing.add(url, _first(self._times, _PUBLISHED), _first(self._times, _MODIFIED))
+        title = _first(self._titles, (self._prefix, *_TITLE_PREFIXES))
+        self._listing.add(url, _first(self._times, _PUBLISHED), _first(self._times, _MODIFIED), title)
 
     def _offer_identifier(self, source: str, identifier: str) -> None:
         if identifier.lower().startswith(("http://", "https://", "/")):

@@ -1,6 +1,7 @@
 import gzip
 import json
 import pickle
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from article_crawl.extraction.discovery import Entry, Listing, ListingRefused, read_listing, sniff
 from article_crawl.extraction.discovery.formats import MAX_LISTING_BYTES
-from article_crawl.extraction.discovery.listing import MAX_ENTRIES
+from article_crawl.extraction.discovery.listing import MAX_ENTRIES, MAX_TITLE_LENGTH
 
 SITE = "https://news.example.com"
 A, B = f"{SITE}/a", f"{SITE}/b"
@@ -200,7 +201,7 @@ def test_atom_takes_the_alternate_link():
         '<link rel="replies" href="/local/pier/comments"/><link rel="alternate" href="/local/pier"/>'
         "<updated>2024-05-14T08:00:00Z</updated></entry>"
     )
-    assert read(body) == Listing("feed", (Entry(f"{SITE}/local/pier", None, MORNING),))
+    assert read(body) == Listing("feed", (Entry(f"{SITE}/local/pier", None, MORNING, "Pier"),))
 
 
 def test_atom_bases_nest():
@@ -225,7 +226,67 @@ def test_atom_bases_nest():
     ],
 )
 def test_address_of_an_rss_item(item, found):
-    assert read(rss(item)) == Listing("feed", tuple(map(Entry, found)))
+    listing = read(rss(item))
+    untitled = tuple(replace(entry, title="") for entry in listing.entries)
+    assert replace(listing, entries=untitled) == Listing("feed", tuple(map(Entry, found)))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        rss(f"<media:title>Photo</media:title><title>Pier &amp; quay</title><link>{A}</link>"),
+        rss(f"<link>{A}</link><title><![CDATA[ <b>Pier</b> &amp;\n quay]]></title>"),
+        rss(f"<image><title>Logo</title></image><dc:title>Pier &amp;amp; quay</dc:title><link>{A}</link>"),
+        atom(
+            f'<title>News</title><entry><source><title>Wire</title></source><link href="{A}"/>'
+            '<title type="xhtml"><div xmlns="x"><em>Pier</em> &amp; quay</div></title></entry>'
+        ),
+        json_feed({"url": A, "title": "Pier & quay"}, title="News"),
+        urlset(
+            f"<loc>{A}</loc><news:news><news:title>Pier &amp; quay</news:title></news:news>"
+            "<image:image><image:title>Photo</image:title></image:image><v:video><v:title>Film</v:title></v:video>"
+        ),
+    ],
+)
+def test_an_entry_has_its_own_title(body):
+    assert read(body).entries == (Entry(A, title="Pier & quay"),)
+
+
+def test_titles_are_bounded_and_not_inherited():
+    first, second = read(rss(f"<title>{'x' * 100_000}</title><link>{A}</link>", f"<link>{B}</link>")).entries
+    assert (first.title, second.title) == ("x" * MAX_TITLE_LENGTH, "")
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("Tue, 14 May 2024 22:00:00 PT", "2024-05-14T22:00:00-07:00"),
+        ("Sun, 14 Jan 2024 22:00:00 PT", "2024-01-14T22:00:00-08:00"),
+        ("Tue, 14 May 2024 10:00 PM ET", "2024-05-14T22:00:00-04:00"),
+        ("Tue, 14 May 2024 10:00 PM", "2024-05-14T22:00:00+00:00"),
+        ("Tue, 14 May 2024 00:30:00 CEST", "2024-05-14T00:30:00+02:00"),
+        ("Tue, 14 May 2024 00:30:00 CST", "2024-05-14T00:30:00-06:00"),
+        ("Tue, 14 May 2024 00:30:00 IST", "2024-05-14T00:30:00+05:30"),
+        ("Tue, 14 May 2024 00:30:00 GMT+02:00", "2024-05-14T00:30:00+02:00"),
+        ("Tue, 14 May 2024 00:30 UTC-3", "2024-05-14T00:30:00-03:00"),
+        ("Tue, 14 May 24 00:30 -0330", "2024-05-14T00:30:00-03:30"),
+        ("Tue,14 May 2024 00:30:00 +530", "2024-05-14T00:30:00+05:30"),
+        ("Tue May 14 2024 00:30:00 GMT+0200 (Central European Summer Time)", "2024-05-14T00:30:00+02:00"),
+        ("Tue May 14 00:30:00 EDT 2024", "2024-05-14T00:30:00-04:00"),
+        ("Tuesday, 14-May-24 00:30:00 GMT", "2024-05-14T00:30:00+00:00"),
+        ("Tue, 14 May 2024 00:30:00 Europe/Dublin", "2024-05-14T00:30:00+01:00"),
+        ("Tue, 14 May 2024 00:30:00 XYZ", "2024-05-14T00:30:00+00:00"),
+        ("2024-05-14 00:30:00 CEST", "2024-05-14T00:30:00+02:00"),
+        ("2024-05-14T00:30:00 PT", "2024-05-14T00:30:00-07:00"),
+        ("Di, 14 Mai 2024 00:30:00 +0200", "2024-05-14T00:30:00+02:00"),
+        *[(day, "2024-05-14T00:00:00+00:00") for day in ("Tue, 14 May 2024", "14 May 24", "May 14, 2024", "5/14/2024")],
+        ("04/05/2024", None),
+        ("Tue, 14 May 2024 00:30:00 +9900", None),
+    ],
+)
+def test_feed_dates_keep_their_zone(written, meant):
+    (entry,) = read(rss(f"<link>{A}</link><pubDate>{written}</pubDate>")).entries
+    assert (entry.published and entry.published.isoformat()) == meant
 
 
 @pytest.mark.parametrize(
