@@ -16,7 +16,7 @@ RECORD_KEYS = (
     *("section", "subsection", "tags", "subjects", "people", "organizations", "places"),
     *("print_title", "article_id", "page_type", "page_subtype"),
     *("description", "language", "image", "text", "word_count", "links"),
-    *("paywalled", "is_article", "found_via", "first_seen", "fetched_at", "version"),
+    *("paywalled", "is_partial", "is_article", "found_via", "first_seen", "fetched_at", "version"),
     *("changed_at", "removed", "removed_at", "moved_from", "matches", "comment"),
 )
 
@@ -229,6 +229,7 @@ class Document:
     details: bytes  # the remaining record keys, as a JSON object
     fingerprint: int  # of the title and text
     content: int  # of the title, byline and text, without clocks and counters
+    is_partial: bool = False  # a wall keeps back the rest of the text
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,14 +66,15 @@ _ERROR_TITLE = re.compile(
 )
 
 
-def is_article(page: ParsedPage, title: str | None, published: FoundDate | None) -> bool:
+def is_article(page: ParsedPage, title: str | None, published: FoundDate | None, *, is_walled: bool = False) -> bool:
+    """With `is_walled`, a lack of text does not count against the page."""
     # A calendar's page may have a blurb and a date on show, but a story at such an address is signed or declared.
     if _names_only_a_period(page.normal_url) and not (_is_declared(published) or find_authors(page)):
         return False
-    return bool(page.main_text) and _weigh(page, title, published) > 0
+    return (is_walled or bool(page.main_text)) and _weigh(page, title, published, is_walled) > 0
 
 
-def _weigh(page: ParsedPage, title: str | None, published: FoundDate | None) -> float:
+def _weigh(page: ParsedPage, title: str | None, published: FoundDate | None, is_walled: bool) -> float:
     """Points for and against the page being an article. No declaration decides alone, as templates repeat them."""
     headline, teasers = page.headline, page.teasers
     is_in_article_tag = headline is not None and any(box.tag == "article" for box in headline.element.lineage())
@@ -81,6 +82,8 @@ def _weigh(page: ParsedPage, title: str | None, published: FoundDate | None) -> 
         teasers = page.layout.teasers or teasers  # without a story that merely follows a linked heading
     prose = page.layout.prose
     own = sum(block.size for block in page.main_text if block not in teasers and (block in prose or is_prose(block)))
+    if is_walled:
+        own = max(own, _BRIEF)
     borrowed = sum([block.size for block in teasers if block.element.role is CONTENT])
     linked = [block for block in page.outline.blocks if block.is_link and block.element.role is CONTENT]
     links = sum([block.size for block in linked if block not in teasers])

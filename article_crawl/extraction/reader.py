@@ -11,9 +11,12 @@ from article_crawl.extraction.metadata.title import find_title
 from article_crawl.extraction.overrides import Selectors
 from article_crawl.extraction.page_kind import is_article
 from article_crawl.extraction.parsed_page import ParsedPage
-from article_crawl.extraction.results import Article, ExtractedPage
+from article_crawl.extraction.results import Article, ExtractedPage, FoundDate
 from article_crawl.extraction.shell import shell_template
 from article_crawl.extraction.strings import count_words
+from article_crawl.extraction.tree.outline import Block
+from article_crawl.extraction.walls.notices import find_notice, is_notice_title
+from article_crawl.extraction.walls.partial import shown_part
 
 
 @collector_paused()
@@ -44,7 +47,9 @@ def read_page(
     article = _read_article(page, fetched_at, listed_at, selectors)
     refresh = None if article.is_article else links.refresh_target(page)
     feeds = links.feeds(page, article.is_article)
-    return ExtractedPage(article, page_links, feeds, shell_template(page, article.text), refresh)
+    shell = shell_template(page, _joined(page.main_text) if article.is_partial else article.text)
+    notice = find_notice(page, article, is_shell=shell is not None)
+    return ExtractedPage(article, page_links, feeds, shell, refresh, notice)
 
 
 def _read_article(
@@ -55,9 +60,16 @@ def _read_article(
     blocks = own_body or page.main_text
     own_date = overrides.published(page, selectors, fetched_at)
     dates = find_dates(page, fetched_at, listed_at)
-    text = "\n".join(block.text for block in blocks)
     title = overrides.title(page, selectors) or find_title(page)
     published = own_date or dates.published
+    fields = declared_fields(page)
+    shown = shown_part(page, blocks, is_paywalled=fields["paywalled"])
+    is_own = shown is not None and _heads_a_story(page, title, published)
+    is_story = bool(own_body and own_date) or is_article(page, title, published, is_walled=is_own)
+    is_partial = False
+    if shown is not None and is_story and (shown or is_own):
+        blocks, is_partial = shown, True
+    text = _joined(blocks)
     return Article(
         title=title,
         authors=overrides.authors(page, selectors) or find_authors(page),
@@ -67,6 +79,17 @@ def _read_article(
         canonical_url=page.canonical_url,
         links=links.text_links(page, blocks),
         word_count=count_words(text),
-        is_article=bool(own_body and own_date) or is_article(page, title, published),
-        **declared_fields(page),
+        is_article=is_story,
+        is_partial=is_partial,
+        **fields,
     )
+
+
+def _heads_a_story(page: ParsedPage, title: str | None, published: FoundDate | None) -> bool:
+    """Whether the title and date are a story's, and not those of a wall that stands in its place."""
+    is_post = published is not None or bool(page.article_entity) or page.meta.first("og:type") == "article"
+    return is_post and title is not None and not is_notice_title(title)
+
+
+def _joined(blocks: list[Block]) -> str:
+    return "\n".join(block.text for block in blocks)

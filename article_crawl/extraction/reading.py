@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 _PLAIN_DETAILS = (
     *("authors", "section", "subsection", "tags", "subjects", "people", "organizations", "places", "print_title"),
-    *("article_id", "page_type", "page_subtype", "description", "language", "image", "word_count", "paywalled"),
+    *("article_id", "page_type", "page_subtype", "description", "language", "image", "word_count"),
+    *("paywalled", "is_partial"),
 )
 _plain_details = attrgetter(*_PLAIN_DETAILS)
 RENDERED_TYPE = "text/html; charset=utf-8"
@@ -49,6 +50,7 @@ class PageReading:
     signature: int  # a hash of all that would be stored; if it is unchanged, nothing need be
     shell: int | None  # a hash of the page's template, if its scripts have yet to build it
     refresh: str | None  # where it sends its readers at once
+    notice: str | None = None  # such as "a consent wall", if the page holds nothing but that
 
     @property
     def is_shell(self) -> bool:
@@ -80,10 +82,12 @@ def read_html(download: Download) -> PageReading:
     document = _document_of(page.article, download)
     site = site_name(split_url(download.url)[1])
     listed = [] if document.is_article else sorted(url for url in page.links.texts if site in split_url(url)[1])
-    signature = fingerprint(f"{document.is_article} {document.content}", document.canonical_url, *listed)
+    filing = _filing(page.article) if document.is_article else []
+    kind = f"{document.is_article} {document.is_partial} {document.content}"
+    signature = fingerprint(kind, document.canonical_url, *listed, *filing)
     shell = None if page.shell is None else fingerprint(page.shell)
     links = cast("tuple[Link, ...]", page.links)  # becomes a tuple on leaving the worker
-    return PageReading(document, links, page.feeds, signature, shell, page.refresh)
+    return PageReading(document, links, page.feeds, signature, shell, page.refresh, page.notice)
 
 
 def read_html_timed(download: Download) -> tuple[PageReading, float]:
@@ -128,6 +132,12 @@ def _read_page(download: Download) -> ExtractedPage:
     )
 
 
+def _filing(article: Article) -> list[str | None]:
+    """What a publisher may correct without touching the text."""
+    day = article.published.value.isoformat()[:10] if article.published else None
+    return [day, article.section, *sorted(article.tags)]
+
+
 def _document_of(article: Article, download: Download) -> Document:
     published = article.published
     details = dict(zip(_PLAIN_DETAILS, _plain_details(article), strict=True))
@@ -146,4 +156,5 @@ def _document_of(article: Article, download: Download) -> Document:
         details=orjson.dumps(details),
         fingerprint=fingerprint(article.title, article.text),
         content=steady_fingerprint(article.title, article.authors, article.text),
+        is_partial=article.is_partial,
     )

@@ -49,6 +49,7 @@ class Article:
     links: tuple[Link, ...] = ()  # those in the text
     word_count: int = 0
     is_article: bool = False
+    is_partial: bool = False  # a paywall or a password keeps back the rest of the text
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,3 +59,4 @@ class ExtractedPage:
     feeds: tuple[str, ...] = ()
     shell: str | None = None  # set if its scripts have yet to build it; equal for pages of one template
     refresh: str | None = None  # where it sends its readers at once
+    notice: str | None = None  # the wall or notice that is all it holds

@@ -47,6 +47,11 @@ def shell_template(page: ParsedPage, text: str) -> str | None:
     return _VERSION.sub("", " ".join(sorted({*scripts, *mounts})))
 
 
+def awaits_content(page: ParsedPage) -> bool:
+    """Whether a shell has a place ready for its story. A bare notice with a script is a shell too, but has none."""
+    return bool(_empty_mounts(page) or page.tree.css_first(_TEMPLATES)) or _has_empty_component(page)
+
+
 def _is_shell(page: ParsedPage, text: str) -> bool:
     if len(text) >= STORY_SIZE or page.tree.css_first(_SCRIPTS) is None:
         return False

@@ -23,7 +23,7 @@ _RECORD_TYPES = {
     **dict.fromkeys(("authors", "tags", "subjects", "people", "organizations", "places"), _NAMES),
     **dict.fromkeys(("published_confidence", "modified_confidence"), pa.float64()),
     **dict.fromkeys(("word_count", "version"), _NUMBER),
-    **dict.fromkeys(("paywalled", "is_article", "removed"), pa.bool_()),
+    **dict.fromkeys(("paywalled", "is_partial", "is_article", "removed"), pa.bool_()),
     **dict.fromkeys(("first_seen", "fetched_at", "changed_at", "removed_at"), _TIME),
     "links": pa.list_(pa.struct({"url": _TEXT, "text": _TEXT})),
     "matches": pa.list_(pa.struct({"term": _TEXT, "within": _TEXT, "count": _NUMBER, "snippet": _TEXT})),

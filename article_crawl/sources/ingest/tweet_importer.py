@@ -81,6 +81,7 @@ def _document_of(tweet: Tweet) -> Document:
         "links": [{"url": link.url, "text": link.text} for link in tweet.links],
         "word_count": count_words(tweet.text),
         "paywalled": False,
+        "is_partial": False,
     }
     return Document(
         is_article=True,
