@@ -69,5 +69,6 @@ def _offset(zone: re.Match[str], clock: datetime) -> timedelta | None:
         import pytz
 
         with suppress(pytz.UnknownTimeZoneError):
-            return pytz.timezone(_SEASONAL.get(name, name)).localize(clock).utcoffset()
+            local: datetime = pytz.timezone(_SEASONAL.get(name, name)).localize(clock)
+            return local.utcoffset()
     return None
