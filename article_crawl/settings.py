@@ -30,8 +30,9 @@ DOWNLOADER_MIDDLEWARES_BASE = _scrapy.DOWNLOADER_MIDDLEWARES_BASE | {
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}  # Scrapy's own act on a spider's requests, and ours yield only items
 DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "article_crawl.download.connections.BoundedHandler")
 # The last two open ports. They are left out, not just switched off, or each start would still import them.
-_UNWANTED = ("LogStats", "RemoteControl", "TelnetConsole")
+_UNWANTED = ("FeedExporter", "LogStats", "RemoteControl", "TelnetConsole")
 EXTENSIONS_BASE = {path: order for path, order in _scrapy.EXTENSIONS_BASE.items() if not path.endswith(_UNWANTED)} | {
+    "article_crawl.extensions.feeds.Feeds": 0,
     "article_crawl.extensions.summary.RunSummary": 0,
     "article_crawl.extensions.progress.Progress": 0,
     "article_crawl.extensions.figures.Figures": 0,

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from article_crawl.core.config import Config
@@ -48,9 +48,17 @@ def _smtp_address(url: str) -> SplitResult:
     raise InputError("NOTIFY_SMTP_URL must be like smtp://USER:PASSWORD@HOST:587, with odd characters %-encoded.")
 
 
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """urllib would follow one with a GET, and so drop the notice."""
+
+    def redirect_request(self, req: Any, fp: Any, code: int, msg: str, headers: Any, newurl: str) -> NoReturn:
+        fp.close()
+        raise OSError(f"it answered with a redirect (HTTP {code}); set NOTIFY_WEBHOOK to its present address")
+
+
 def _post(url: str, notice: Notice) -> None:
     request = urllib.request.Request(url, json.dumps(notice).encode(), {"Content-Type": "application/json"})
-    urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS).close()
+    urllib.request.build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS).close()
 
 
 def _mail(address: SplitResult, sender: str, recipients: str, notice: Notice) -> None:
@@ -66,4 +74,5 @@ def _mail(address: SplitResult, sender: str, recipients: str, notice: Notice) ->
             if address.scheme == "smtp":
                 server.starttls(context=context)  # a password never travels in the clear
             server.login(unquote(address.username), unquote(address.password or ""))
-        server.send_message(message)
+        if refused := server.send_message(message):  # it raises only if all are refused
+            raise OSError(f"the server refused {', '.join(refused)}")

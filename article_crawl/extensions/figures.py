@@ -14,7 +14,7 @@ from article_crawl.analysis.summary import Summary
 from article_crawl.core.errors import StorageError
 from article_crawl.core.records import Outcome
 from article_crawl.extensions.summary import crawl_ended
-from article_crawl.frontier.scheduler import scheduler_of
+from article_crawl.frontier.scheduler import frontier_closed, scheduler_of
 from article_crawl.frontier.stats import RunStats
 
 logger = logging.getLogger(__name__)
@@ -27,6 +27,7 @@ class Figures:
         self._crawler = crawler
         self._ticker: asyncio.Task[None] | None = None
         crawler.signals.connect(self._start, signals.spider_opened)
+        crawler.signals.connect(self._stop, frontier_closed)
         crawler.signals.connect(self._finish, crawl_ended)
 
     @classmethod
@@ -42,9 +43,11 @@ class Figures:
             backend = scheduler_of(self._crawler).backend
             self._set_stats(backend.outcomes.stats, backend.store.tallies.of_run())
 
-    def _finish(self, summary: Summary) -> None:
+    def _stop(self) -> None:
         if self._ticker:
             self._ticker.cancel()
+
+    def _finish(self, summary: Summary) -> None:
         self._set_stats(summary.work, summary.collection)
         if path := scheduler_of(self._crawler).backend.config.summary_file:
             try:

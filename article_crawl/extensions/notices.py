@@ -14,7 +14,7 @@ from article_crawl.analysis.summary import SHOWN, Summary, hold_as_json
 from article_crawl.extensions.channels import Channel, Notice, channels_of
 from article_crawl.extensions.figures import summary_of
 from article_crawl.extensions.summary import crawl_ended
-from article_crawl.frontier.scheduler import scheduler_of
+from article_crawl.frontier.scheduler import frontier_closed, scheduler_of
 from article_crawl.store.queue import Hold
 
 logger = logging.getLogger(__name__)
@@ -33,8 +33,8 @@ class Notices:
         self._watch: asyncio.Task[None] | None = None
         self._sending: set[asyncio.Future[None]] = set()
         crawler.signals.connect(self._start, signals.spider_opened)
+        crawler.signals.connect(self._stop, frontier_closed)
         crawler.signals.connect(self._on_end, crawl_ended)
-        crawler.signals.connect(self._await_sending, signals.spider_closed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -63,14 +63,17 @@ class Notices:
         self._send("paused", subject, lines, holds=[hold_as_json(hold) for hold in new[:MOST_HOSTS]])
         return True
 
-    def _on_end(self, summary: Summary) -> None:
+    def _stop(self) -> None:
         if self._watch:
             self._watch.cancel()
+
+    async def _on_end(self, summary: Summary) -> None:
         self._tell_of(summary.holds)
         facts = summary_of(self._crawler, summary)
         lines = summary.lines(self._crawler.stats.get_value("downloader/request_count", 0))
         subject = f"crawl {facts['spider']} {'failed' if summary.error else 'ended'}"
         self._send("ended", subject, [*lines, *filter(None, [summary.error])], summary=facts)
+        await asyncio.gather(*self._sending)
 
     def _send(self, event: str, subject: str, lines: list[str], **facts: Any) -> None:
         subject = f"article_crawl: {subject}"
@@ -78,9 +81,6 @@ class Notices:
         for name, channel in self._channels.items():
             self._sending.add(sending := asyncio.ensure_future(_deliver(name, channel, notice)))
             sending.add_done_callback(self._sending.discard)
-
-    async def _await_sending(self) -> None:
-        await asyncio.gather(*self._sending)
 
 
 async def _deliver(name: str, channel: Channel, notice: Notice) -> None:

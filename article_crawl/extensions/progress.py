@@ -23,7 +23,7 @@ from article_crawl.core.records import Outcome
 from article_crawl.extensions.summary import crawl_ended
 from article_crawl.frontier.messages import Mode
 from article_crawl.frontier.planning import count_due
-from article_crawl.frontier.scheduler import scheduler_of
+from article_crawl.frontier.scheduler import frontier_closed, scheduler_of
 
 LIVE_INTERVAL = 0.25
 
@@ -36,6 +36,7 @@ class Progress:
         self._ticker: asyncio.Task[None] | None = None
         self._started_at = time.monotonic()
         crawler.signals.connect(self._start, signals.spider_opened)
+        crawler.signals.connect(self._stop, frontier_closed)
         crawler.signals.connect(self._finish, crawl_ended)
 
     @classmethod
@@ -87,9 +88,11 @@ class Progress:
             else:
                 self._say(f"{time.strftime('%H:%M:%S')}  {line}")
 
-    def _finish(self, summary: Summary) -> None:
+    def _stop(self) -> None:
         if self._ticker:
             self._ticker.cancel()
+
+    def _finish(self, summary: Summary) -> None:
         if self._live:
             self._live.stop()
             _log_to_current_stderr()

@@ -5,14 +5,17 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any, Self
 
+from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.extensions.feedexport import FeedExporter
 
 from article_crawl.analysis.summary import Summary, summarize
 from article_crawl.core.errors import CrawlError
+from article_crawl.extensions.feeds import Feeds
 from article_crawl.frontier.messages import Mode
 from article_crawl.frontier.scheduler import FrontierScheduler, frontier_closed, frontier_closing
 
-crawl_ended = object()  # a Scrapy signal, sent with `summary`
+crawl_ended = object()  # a Scrapy signal, sent with `summary` once the store and the feeds are closed
 
 
 class RunSummary:
@@ -20,7 +23,9 @@ class RunSummary:
         self._crawler = crawler
         self._started_at = time.monotonic()
         crawler.signals.connect(self._sum_up, frontier_closing)
-        crawler.signals.connect(self._announce, frontier_closed)
+        crawler.signals.connect(self._note_error, frontier_closed)
+        crawler.signals.connect(self._announce_unless_feeding, signals.spider_closed)
+        crawler.signals.connect(self._announce, signals.feed_exporter_closed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -35,6 +40,16 @@ class RunSummary:
             summary = summarize(backend.store, reason, backend.outcomes.stats, seconds, backend.now(), is_recrawl)
             self._summary = replace(summary, unrendered=backend.rendering.backlog()).with_report(spider.report())
 
-    def _announce(self, error: CrawlError | None) -> None:
-        summary = replace(self._summary, error=str(error)) if error else self._summary
-        self._crawler.signals.send_catch_log(crawl_ended, summary=summary)
+    def _note_error(self, error: CrawlError | None) -> None:
+        if error:
+            self._summary = replace(self._summary, error=str(error))
+
+    async def _announce_unless_feeding(self) -> None:
+        if not self._crawler.get_extension(FeedExporter):
+            await self._announce()
+
+    async def _announce(self) -> None:
+        summary, feeds = self._summary, self._crawler.get_extension(Feeds)
+        if feeds and feeds.error and str(feeds.error) != summary.error:
+            summary = replace(summary, error=f"{summary.error or ''} {feeds.error}".lstrip())
+        await self._crawler.signals.send_catch_log_async(crawl_ended, summary=summary)

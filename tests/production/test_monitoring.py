@@ -13,7 +13,10 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from prometheus_client.parser import text_string_to_metric_families
 
+import article_crawl
+from article_crawl.core.errors import CrawlError
 from article_crawl.demo import Reply
+from article_crawl.extensions.channels import channels_of
 from tests.support.sites import article, page, routes
 from tests.support.web import serving
 
@@ -24,17 +27,22 @@ def free_port():
 
 
 @contextmanager
-def webhook():
+def webhook(status=204):
     notices = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             notices.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response_only(204)
+            self.send_response_only(status)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+
+        def do_GET(self):
+            self.send_response_only(200)
             self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/hook", notices
         server.shutdown()
 
@@ -96,3 +104,41 @@ def test_a_notice_that_cannot_be_sent_fails_nothing_and_shows_no_secret(user, se
     output += user.crawl(server.url, settings=settings | {"NOTIFY_SMTP_URL": "smtp://desk:secret/x@host"}, code=2)
     assert "NOTIFY_SMTP_URL must be" in output
     assert "secret" not in output
+
+
+@pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
+def test_a_webhook_that_redirects_has_not_taken_the_notice(status):
+    with webhook(status) as (hook, _), pytest.raises(OSError, match=rf"redirect \(HTTP {status}\)"):
+        channels_of({"NOTIFY_WEBHOOK": hook})["webhook"]({"text": "ended"})
+
+
+def test_a_feed_that_cannot_be_uploaded_fails_the_run_everywhere(user, serve):
+    server, place = serve(routes({"/": page("/1"), "/1": article(1)})), f"127.0.0.1:{free_port()}/a.jsonl"
+    with webhook() as (hook, notices):
+        settings = {"NOTIFY_WEBHOOK": hook, "SUMMARY_FILE": "summary.json", "LOG_LEVEL": "INFO"}
+        output = user.crawl(server.url, "-o", f"ftp://desk:never-in-a-log@{place}", settings=settings, code=1)
+    summary = json.loads((user.folder / "summary.json").read_text())
+    assert summary["error"].startswith(
+        f"The feed ftp://{place} cannot be written: connection refused; `article-crawl ex"
+    )
+    assert output.count(summary["error"]) == 1
+    assert not summary["is_finished"]
+    assert [(each["subject"], each["summary"]) for each in notices] == [("article_crawl: crawl site failed", summary)]
+
+
+def test_a_feed_that_fails_midway_stops_the_crawl_and_spares_the_other_feeds(user, serve):
+    server = serve(routes({"/": page("/1")} | {f"/{n}": article(n, f"/{n + 1}") for n in range(1, 60)}))
+    (user.folder / "full.csv").symlink_to("/dev/full")
+    output = user.crawl(server.url, "-o", "full.csv", "-o", "good.jsonl", code=1)
+    assert "The feed full.csv cannot be written: no space left on device;" in output
+    assert sorted(record["url"] for record in user.read_lines("good.jsonl")) == user.article_urls()
+    assert 0 < len(user.article_urls()) < 59
+
+
+@pytest.mark.parametrize(
+    ("feed", "cause"), [("nowhere://a/b.jsonl", "no storage for nowhere:"), ("%(day)s.jsonl", "'day' is not known")]
+)
+def test_a_feed_that_cannot_be_opened_is_an_error_of_the_api(tmp_path, serve, feed, cause):
+    server = serve(routes({"/": page()}))
+    with pytest.raises(CrawlError, match=f"^The feed .* {cause}"):
+        article_crawl.crawl(server.url, crawl_dir=tmp_path, settings={"FEEDS": {feed: {"format": "jsonl"}}})
