@@ -46,8 +46,8 @@ def export(
         return _export_sitemap(store.pages.live_urls(), selection.sites, target, base_url)
     if suffix not in SUFFIXES:
         raise InputError(f"{target} must end in {', '.join(SUFFIXES)}, or in .txt or .xml for a sitemap.")
-    written = write_table(target, fields, selected_records(store, selection))
-    return Exported(written.count, "page" if selection.all_pages else "article", [target], written.warning)
+    count = write_table(target, fields, selected_records(store, selection))
+    return Exported(count, "page" if selection.all_pages else "article", [target])
 
 
 def _export_sitemap(urls: Iterable[str], sites: Sequence[str], target: Path, base_url: str | None) -> Exported:

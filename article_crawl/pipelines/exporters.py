@@ -1,36 +1,24 @@
 """Makes `-O articles.csv` and `-O articles.jsonl` look like the files of `article-crawl export`."""
 
-import logging
 from contextlib import suppress
 from typing import Any
 
 import orjson
 from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter
 
-from article_crawl.analysis.cells import BYTE_ORDER_MARK, Cutter, cell_text
-
-logger = logging.getLogger(__name__)
+from article_crawl.analysis.cells import BYTE_ORDER_MARK, cell_text
 
 _FEED_OPTIONS = {"encoding", "fields_to_export", "indent"}  # Scrapy passes these to every exporter
 _PLAIN_LINE = orjson.OPT_APPEND_NEWLINE | orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_PASSTHROUGH_DATETIME
 
 
 class CsvExporter(CsvItemExporter):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self._cutter = Cutter()
-
     def start_exporting(self) -> None:
         if self.encoding == "utf-8" and self.stream.seekable() and self.stream.tell() == 0:
             self.stream.write(BYTE_ORDER_MARK)
 
     def serialize_field(self, field: Any, name: str, value: Any) -> str:
-        return self._cutter.fit(cell_text(value))
-
-    def finish_exporting(self) -> None:
-        super().finish_exporting()
-        if self._cutter.warning:
-            logger.warning(self._cutter.warning)
+        return cell_text(value)
 
 
 class JsonLinesExporter(JsonLinesItemExporter):

@@ -88,7 +88,7 @@ class CollectionPages:
                     yield record
 
             with open_for_reading(self._place) as store:
-                write_rows(file, f".{suffix}", RECORD_KEYS, records())
+                write_rows(file, f".{suffix}", RECORD_KEYS, records(), check)
 
         async def pieces() -> AsyncGenerator[bytes, None]:
             with self._exports.taken():

@@ -21,29 +21,37 @@ LONG = ["=" + "x" * 32_767, "a" + "😀" * 16_384]
 def test_a_workbook_keeps_text_as_text_over_several_sheets(tmp_path, monkeypatch):
     monkeypatch.setattr(xlsx_writer, "SHEET_ROWS", 6)
     rows = [{"text": text, "n": 1} for text in [*TEXTS, "a\0\x0b\uffff", *LONG]]
-    written = write_table(tmp_path / "t.xlsx", ["text", "n"], rows)
-    assert (written.count, written.warning[:11]) == (10, "Cut 2 cells")
+    assert write_table(tmp_path / "t.xlsx", ["text", "n"], rows) == 10
     sheets = list(openpyxl.load_workbook(tmp_path / "t.xlsx"))
     assert [(sheet["A1"].value, sheet["B2"].value, sheet.max_row) for sheet in sheets] == [("text", 1, 6)] * 2
     cells = [cell for sheet in sheets for cell in sheet["A"][1:]]
-    cut = [LONG[0][:32_766] + "…", LONG[1][:16_383] + "…"]
-    assert [cell.value for cell in cells] == [*TEXTS, "a\ufffd\ufffd\ufffd", *cut]
+    assert [cell.value for cell in cells] == [*TEXTS, "a\ufffd\ufffd\ufffd", LONG[0][:-1], LONG[1][:-1]]
+    assert [cell.value for cell in sheets[1]["C"]] == ["text_2", None, None, None, "x", "😀"]
     assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
     assert [path.name for path in tmp_path.iterdir()] == ["t.xlsx"]
 
 
-def test_csv_cells_are_cut_alike_in_exports_and_feeds(tmp_path, caplog):
+def test_long_texts_go_on_in_further_columns(tmp_path):
+    rows = [{"text": "short", "tags": []}, {"text": "😀 line\n" * 10_000, "tags": ["tag"] * 10_000}]
+    write_table(tmp_path / "t.xlsx", ["text", "tags"], rows)
+    header, short, long = openpyxl.load_workbook(tmp_path / "t.xlsx").active.values
+    assert header == ("text", "tags", "text_2", "text_3", "tags_2")
+    assert short == ("short", None, None, None, None)
+    assert (long[0] + long[2] + long[3], long[1] + long[4]) == (rows[1]["text"], "; ".join(rows[1]["tags"]))
+    assert max(len(cell.encode("utf-16-le")) for cell in long) <= 2 * 32_767
+
+
+def test_csv_cells_are_whole_in_exports_and_feeds(tmp_path):
     rows = [{"text": text} for text in (*TEXTS, *LONG)]
-    written = write_table(tmp_path / "t.csv", ["text"], rows)
+    write_table(tmp_path / "t.csv", ["text"], rows)
     with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
-        assert [len(cell.encode("utf-16-le")) // 2 for (cell,) in csv.reader(file)][-3:] == [32_767, 32_767, 32_766]
+        assert [cell for (cell,) in csv.reader(file)][-3:] == [TEXTS[-1], "'" + LONG[0], LONG[1]]
     exporter = CsvExporter(feed := io.BytesIO(), encoding="utf-8")
     exporter.start_exporting()
     for row in rows:
         exporter.export_item(row)
     exporter.finish_exporting()
     assert feed.getvalue() == (tmp_path / "t.csv").read_bytes()
-    assert caplog.messages == [written.warning]
 
 
 def as_feed(exporter_class, item, **options):
@@ -83,7 +91,7 @@ def test_parquet_has_types_even_where_the_first_group_has_no_values(tmp_path, mo
     file = pq.ParquetFile(tmp_path / "t.parquet")
     assert file.num_row_groups == 2
     assert file.read().to_pylist() == [first, full | {"removed_at": datetime(2024, 3, 1, tzinfo=UTC)}]
-    assert write_table(tmp_path / "none.parquet", list(full), []).count == 0
+    assert write_table(tmp_path / "none.parquet", list(full), []) == 0
     assert pq.read_schema(tmp_path / "none.parquet") == file.schema_arrow
 
 
@@ -91,7 +99,7 @@ def test_parquet_gathers_batches_into_row_groups(tmp_path, monkeypatch):
     monkeypatch.setattr(parquet_writer, "BATCH_ROWS", 2)
     monkeypatch.setattr(parquet_writer, "GROUP_BYTES", 5000)
     rows = [{"text": f"{number:1000}"} for number in range(13)]
-    assert write_table(tmp_path / "t.parquet", ["text"], rows).count == 13
+    assert write_table(tmp_path / "t.parquet", ["text"], rows) == 13
     file = pq.ParquetFile(tmp_path / "t.parquet")
     assert [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)] == [6, 6, 1]
     assert file.read().to_pylist() == rows

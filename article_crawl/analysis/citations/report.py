@@ -87,9 +87,8 @@ def write_citations(job: ScanJob, database: Database, config: Config, targets: O
         write_graph(targets.graph, pairs.names(), pairs, sources)
     return [
         f"Searched {counted(read, 'article')} for {counted(len(sources), 'source')}:"
-        f" {counted(written.count, 'citation')} in {counted(citing, 'article')}.",
+        f" {counted(written, 'citation')} in {counted(citing, 'article')}.",
         f"Wrote them to {targets.rows}, the counts to {targets.counts} and the graph to {targets.graph}.",
-        *filter(None, [written.warning]),
     ]
 
 

@@ -6,27 +6,20 @@ The xlsx and Parquet writers need optional libraries, so they are imported only 
 import codecs
 import csv
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import orjson
 
-from article_crawl.analysis.cells import BYTE_ORDER_MARK, Cutter, cell_text
+from article_crawl.analysis.cells import BYTE_ORDER_MARK, cell_text
 from article_crawl.analysis.files import replacing
 from article_crawl.core.errors import InputError, MissingLibrary
 
 SUFFIXES = (".jsonl", ".csv", ".xlsx", ".parquet")
 _LIBRARIES = {".xlsx": "xlsxwriter", ".parquet": "pyarrow"}
 Rows = Iterable[Mapping[str, Any]]
-
-
-@dataclass(frozen=True, slots=True)
-class Written:
-    count: int
-    warning: str | None  # about cells that were cut
 
 
 def available_suffixes() -> list[str]:
@@ -42,29 +35,29 @@ def check_table_name(path: Path) -> None:
         raise MissingLibrary(f"Writing {suffix}", _LIBRARIES[suffix])
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Rows) -> Written:
-    """The suffix chooses the format. Every row has every column, as a JSON value; its other keys are left out."""
+def write_table(path: Path, columns: Sequence[str], rows: Rows) -> int:
+    """Returns the number of rows. Each has every column, as a JSON value; its other keys are left out."""
     check_table_name(path)
     with replacing(path) as file:
         return write_rows(file, path.suffix.lower(), columns, rows)
 
 
-def write_rows(file: BinaryIO, suffix: str, columns: Sequence[str], rows: Rows) -> Written:
-    cutter = Cutter()
+def write_rows(
+    file: BinaryIO, suffix: str, columns: Sequence[str], rows: Rows, check: Callable[[], None] = lambda: None
+) -> int:
+    """`check` may raise to end the work that a workbook needs after its last row."""
     if suffix == ".jsonl":
-        count = _write_json_lines(file, columns, rows)
-    elif suffix == ".csv":
-        count = _write_csv(file, columns, rows, cutter)
-    elif suffix == ".xlsx":
+        return _write_json_lines(file, columns, rows)
+    if suffix == ".csv":
+        return _write_csv(file, columns, rows)
+    if suffix == ".xlsx":
         from article_crawl.analysis.table_files.xlsx import write_xlsx
 
-        count = write_xlsx(file, columns, rows, cutter)
-    else:
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool holds on to freed memory
-        from article_crawl.analysis.table_files.parquet import write_parquet
+        return write_xlsx(file, columns, rows, check)
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool holds on to freed memory
+    from article_crawl.analysis.table_files.parquet import write_parquet
 
-        count = write_parquet(file, columns, rows)
-    return Written(count, cutter.warning)
+    return write_parquet(file, columns, rows)
 
 
 def _write_json_lines(file: BinaryIO, columns: Sequence[str], rows: Rows) -> int:
@@ -76,12 +69,12 @@ def _write_json_lines(file: BinaryIO, columns: Sequence[str], rows: Rows) -> int
     return count
 
 
-def _write_csv(file: BinaryIO, columns: Sequence[str], rows: Rows, cutter: Cutter) -> int:
+def _write_csv(file: BinaryIO, columns: Sequence[str], rows: Rows) -> int:
     file.write(BYTE_ORDER_MARK.encode())
     table = csv.writer(codecs.getwriter("utf-8")(file))
     table.writerow(map(cell_text, columns))
     count = 0
     for row in rows:
-        table.writerow([cutter.fit(cell_text(row[name])) for name in columns])
+        table.writerow([cell_text(row[name]) for name in columns])
         count += 1
     return count
