@@ -13,14 +13,14 @@ LONGEST_PATTERN = 10_000
 LARGEST_EXPANSION = 100_000
 MATCH_SECONDS = 0.25
 TIMEOUTS_ALLOWED = 3
-_COUNTED_REPEAT = regex.compile(r"(\)?)\{(\d+)")
+_TOKEN = regex.compile(r"\\.|(?P<set>\[\^?\]?(?:\\.|[^]\\])*+\]?)|\{\s*(?P<least>[0-9]+)[\s\d,]*\}|\S", regex.DOTALL)
 # Preparing to search for such a string takes cubic time, which no timeout covers.
 _WRITTEN_REPEAT = regex.compile(r"(.{1,4}?)\1{400}", regex.DOTALL)
 
 
 def compile_pattern(source: str, what: str, flags: int = 0) -> regex.Pattern[str]:
     """`what` names the pattern in the error, such as "The include pattern"."""
-    if len(source) > LONGEST_PATTERN or _expansion(source) > LARGEST_EXPANSION or _WRITTEN_REPEAT.search(source):
+    if len(source) > LONGEST_PATTERN or expansion(source) > LARGEST_EXPANSION or _WRITTEN_REPEAT.search(source):
         raise InputError(f"{what} is too long, or repeats too much.")
     try:
         return regex.compile(source, flags)
@@ -28,16 +28,26 @@ def compile_pattern(source: str, what: str, flags: int = 0) -> regex.Pattern[str
         raise InputError(f"{what} {source[:200]!r} is not a valid regular expression: {error}.") from None
 
 
-def _expansion(source: str) -> int:
-    """An upper bound on the copies that compiling makes: it unrolls `{n}`, and repeated groups may nest."""
-    single, nested = 1, 1
-    for after_group, digits in _COUNTED_REPEAT.findall(source):
-        count = max(int(digits[:12]), 1)
-        if after_group:
-            nested *= count
+def expansion(source: str) -> int:
+    """About how many items compiling adds. It writes out what must repeat, so `x+` is `xx*`, and groups may nest."""
+    sizes = [0]  # of the open groups
+    added = last = 0
+    for token in _TOKEN.finditer(source):
+        if token["least"] or token[0] == "+":
+            copies = last * int((token["least"] or "1")[:12])
+            sizes[-1] += copies
+            added, last = added + copies, 0
+            if added > LARGEST_EXPANSION:
+                break
+        elif token[0] == "(":
+            sizes.append(0)
+            last = 0
+        elif token[0] in ("*", "?"):
+            last = 0
         else:
-            single += count
-    return single * nested
+            last = sizes.pop() if token[0] == ")" and len(sizes) > 1 else max(len(token["set"] or "") // 4, 1)
+            sizes[-1] += last
+    return added
 
 
 class UrlPattern:

@@ -10,13 +10,16 @@ from typing import NamedTuple
 from article_crawl.core.config import USUAL_RULES
 from article_crawl.core.deployed import usual_file
 from article_crawl.core.errors import InputError
-from article_crawl.core.patterns import LONGEST_PATTERN
-from article_crawl.core.tables.files import opened, text_lines, workbook_sheets
+from article_crawl.core.patterns import LONGEST_PATTERN, expansion
+from article_crawl.core.tables.files import bounded, opened, text_lines, workbook_sheets
 from article_crawl.frontier.policy.rules import Rule, RuleTable, parse_rule, rule_pattern
 
 logger = logging.getLogger(__name__)
 
 MOST_RULES = 10_000
+# Of all patterns together, as each is compiled and kept.
+MOST_CHARACTERS = 2_000_000
+MOST_EXPANSION = 1_000_000
 SAVE_SECONDS = 2.0
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
@@ -49,13 +52,28 @@ def read_rules(path: Path | None) -> RuleTable:
 def _lines(path: Path) -> Iterator[str]:
     with opened(path) as file:
         if file.peek(4).startswith(b"PK\x03\x04"):
-            yield from ("\t".join(row) + "\n" for row in next(workbook_sheets(file, str(path)), iter(())))
+            rows = next(workbook_sheets(file, str(path)), iter(()))
+            yield from bounded(("\t".join(row) + "\n" for row in rows), str(path))
         else:
-            yield from text_lines(file, str(path))
+            yield from bounded(text_lines(file, str(path)), str(path))
 
 
 def _parse(path: Path, lines: Iterable[str]) -> RuleTable:
+    rules = _rules(path, lines)  # a table that is too large is refused before any of it is compiled
+    for rule in rules:
+        try:
+            compiled = rule_pattern(rule)
+        except InputError as error:
+            raise InputError(f"{path}, line {rule.line}: {error}") from None
+        if not compiled.could_start("http://") and not compiled.could_start("https://"):
+            message = "%s, line %d: %r matches no URL; start it with https?:// or .*"
+            logger.warning(message, path, rule.line, rule.pattern[:200])
+    return RuleTable(rules)
+
+
+def _rules(path: Path, lines: Iterable[str]) -> list[Rule]:
     rules: list[Rule] = []
+    characters = copies = 0
     has_notes = False  # only a header can say that a third column is not a second action
     for number, written in enumerate(lines, 1):
         line = written.translate(_INVISIBLE).strip()
@@ -75,12 +93,16 @@ def _parse(path: Path, lines: Iterable[str]) -> RuleTable:
             if len(rules) == MOST_RULES:
                 raise InputError(f"a table can have at most {MOST_RULES:,} rules.")
             rules.append(parse_rule(number, pattern, action))
-            compiled = rule_pattern(rules[-1])
+            characters, copies = characters + len(pattern), copies + expansion(pattern)
+            if characters > MOST_CHARACTERS:
+                raise InputError(f"the patterns of a table can have at most {MOST_CHARACTERS:,} characters in all.")
+            if copies > MOST_EXPANSION:
+                raise InputError(
+                    f"the table repeats too much: counts such as {{50}} can expand to {MOST_EXPANSION:,} in all."
+                )
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
-        if not compiled.could_start("http://") and not compiled.could_start("https://"):
-            logger.warning("%s, line %d: %r matches no URL; start it with https?:// or .*", path, number, pattern[:200])
-    return RuleTable(rules)
+    return rules
 
 
 def _cells(line: str) -> tuple[str, str]:

@@ -173,3 +173,40 @@ def test_rows_that_each_leave_a_quote_open_are_not_read_again_and_again(path, mo
 def test_a_markdown_fence_is_no_bad_row(path):
     rows, problems = read(path, f"```csv\nRank,URL\n1,{A}\n```\n")
     assert ([row.url for row in rows], problems) == ([A], [])
+
+
+def test_a_long_list_is_refused_before_its_first_row(path):
+    path.write_text("a.example\n" * 2_000_100)
+    with pytest.raises(InputError, match="more than 2,000,000 rows"):
+        next(read_url_table(path, print))
+
+
+@pytest.mark.parametrize("kind", ["utf-8", "utf-16", "xlsx"])
+def test_rows_are_counted_and_not_the_lines_in_their_cells(path, kind):
+    rows = [["url", "text"], *[[A, "line\n" * 100]] * 3]
+    if kind == "xlsx":
+        save_workbook(path, rows)
+    else:
+        with path.open("w", encoding=kind, newline="") as file:
+            csv.writer(file).writerows(rows)
+    assert len(list(read_table(path, ["url"], most_rows=3))) == 3
+    with pytest.raises(InputError, match="more than 2 rows"):
+        list(read_table(path, ["url"], most_rows=2))
+
+
+def test_other_limits_name_their_cause(path, monkeypatch):
+    with pytest.raises(InputError, match="more than 1,000 columns"):
+        read(path, f"url,{','.join(map(str, range(1000)))}\n{A}\n")
+    monkeypatch.setattr(files, "MOST_CHARACTERS", 1000)
+    with pytest.raises(InputError, match="more than 1,000 characters"):
+        list(read_lines(path))
+    monkeypatch.setattr(files, "LARGEST_WORKBOOK_INDEX", 1000)
+    save_workbook(path, [[A]])
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read(path)
+
+
+def test_an_export_with_a_long_text_serves_as_a_list(path):
+    text = "One, and two.\n" * 20_000
+    rows, problems = read(path, f'url,text\n{A},"{text}"\n{B},\n')
+    assert ([row.url for row in rows], problems) == ([A, B], [])

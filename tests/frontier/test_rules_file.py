@@ -159,3 +159,17 @@ def test_reading_stops_at_the_first_rule_too_many(path, monkeypatch):
     path.write_text(".*\t6h\n" * 3 + "x" * 1_000_001)
     with pytest.raises(InputError, match="line 3: a table can have at most 2 rules"):
         read_rules(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("(\t6h\n" + "a{99999}\t6h\n" * 1000, "line 12: the table repeats too much"),
+        (f"{'x' * 9000}\t6h\n" * 300, "line 223: the patterns of a table can have at most 2,000,000 characters"),
+        ("#\n" * 200_001, "more than 200,000 lines"),
+    ],
+)
+def test_a_table_that_is_too_large_is_refused_before_it_is_compiled(path, text, cause):
+    path.write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_rules(path)

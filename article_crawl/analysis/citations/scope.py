@@ -12,6 +12,7 @@ from article_crawl.core.errors import InputError
 from article_crawl.core.tables import Row, read_table
 from article_crawl.core.urls import hostname, normalize, split_url, typed_url
 
+MOST_SOURCES = 200_000  # rows; each worker process holds them all
 _SOURCE_COLUMNS = ("source", "url", "domain")
 _ALIAS_COLUMNS = ("text aliases", "text alias", "aliases")
 _HANDLE_COLUMNS = ("twitter handle", "associated twitter handle", "twitter handles", "associated twitter handles")
@@ -52,7 +53,7 @@ class Source:
 def read_scope(path: str | Path, warn: Warn) -> list[Source]:
     """Rows that name the same source are merged."""
     sources: dict[str, Source] = {}
-    for row in read_table(path, _SOURCE_COLUMNS):
+    for row in read_table(path, _SOURCE_COLUMNS, most_rows=MOST_SOURCES):
         problems: list[str] = []
         try:
             source = _source(row, problems.append)

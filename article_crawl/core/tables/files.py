@@ -1,9 +1,11 @@
 """Opens a table as people really save it: any common text encoding, or an Excel workbook."""
 
 import io
+import os
 import re
 import warnings
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 from pathlib import Path
@@ -16,6 +18,10 @@ from article_crawl.core.text import decode
 HEAD_SIZE = 65_536
 BATCH_SIZE = 500_000
 MAX_LINE_LENGTH = 1_000_000
+# Of a file that is kept in memory whole, such as rules or an INI file.
+MOST_LINES = 200_000
+MOST_CHARACTERS = 20_000_000
+LARGEST_WORKBOOK_INDEX = 256 * 2**20  # its texts and styles, which openpyxl loads at once
 
 _BINARY = re.compile(r"\A%PDF-|[\x00-\x08\x0e-\x19]")
 
@@ -32,7 +38,33 @@ def opened(path: str | Path) -> Iterator[io.BufferedReader]:
 
 def read_lines(path: str | Path) -> Iterator[str]:
     with opened(path) as file:
-        yield from text_lines(file, str(path))
+        yield from bounded(text_lines(file, str(path)), str(path))
+
+
+def bounded(lines: Iterable[str], name: str) -> Iterator[str]:
+    characters = 0
+    for number, line in enumerate(lines, 1):
+        characters += len(line)
+        if number > MOST_LINES:
+            raise InputError(f"{name} has more than {MOST_LINES:,} lines, the most that such a file can have.")
+        if characters > MOST_CHARACTERS:
+            raise InputError(
+                f"{name} has more than {MOST_CHARACTERS:,} characters, the most that such a file can have."
+            )
+        yield line
+
+
+def surely_has_more_lines(file: io.BufferedReader, most: int) -> bool:
+    """A quick look, which leaves out line breaks within quotes. False for a pipe, which can be read only once."""
+    if not file.seekable() or os.fstat(file.fileno()).st_size <= most or b"\0" in file.peek(HEAD_SIZE):
+        return False
+    lines = is_quoted = 0
+    while lines <= most and (batch := file.read(BATCH_SIZE)):
+        parts = batch.split(b'"')
+        lines += b"".join(parts[is_quoted::2]).count(b"\n")
+        is_quoted = (is_quoted + len(parts) - 1) % 2
+    file.seek(0)
+    return lines > most
 
 
 def text_lines(file: io.BufferedReader, name: str) -> Iterator[str]:
@@ -69,8 +101,13 @@ def workbook_sheets(file: io.BufferedReader, name: str) -> Iterator[Iterator[lis
             raise _unreadable(name) from error
 
     try:
+        parts = [part for part in zipfile.ZipFile(file).infolist() if part.filename.endswith(".xml")]
+        if sum(part.file_size for part in parts if "worksheets/" not in part.filename) > LARGEST_WORKBOOK_INDEX:
+            raise InputError(f"{name} unpacks to more than {LARGEST_WORKBOOK_INDEX >> 20} MB of text; save it as .csv.")
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
+    except InputError:
+        raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise _unreadable(name) from error
     yield from (rows(sheet) for sheet in workbook.worksheets if sheet.sheet_state == "visible")

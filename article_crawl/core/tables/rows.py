@@ -10,7 +10,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from article_crawl.core.errors import InputError
-from article_crawl.core.tables.files import opened, text_lines, workbook_sheets
+from article_crawl.core.tables.files import MAX_LINE_LENGTH, opened, surely_has_more_lines, text_lines, workbook_sheets
+
+MOST_ROWS = 2_000_000
+MOST_COLUMNS = 1000  # with a name; every row gets them all
 
 _HEADER_SEARCH_ROWS = 50
 _DELIMITERS = "\t,;"
@@ -30,13 +33,15 @@ class Row:
     problem: str | None = None  # why the cells cannot be trusted
 
 
-def read_table(path: str | Path, key_columns: Sequence[str], headerless: Sequence[str] = ()) -> Iterator[Row]:
+def read_table(
+    path: str | Path, key_columns: Sequence[str], headerless: Sequence[str] = (), most_rows: int = MOST_ROWS
+) -> Iterator[Row]:
     """Yield the rows of a text or xlsx table, without comments and empty rows.
 
     The header is the row that names one of `key_columns` (case-folded). A file without one has the columns
-    `headerless`, split at tabs only; if none are given, it is refused.
+    `headerless`, split at tabs only; if none are given, it is refused. So is one with more than `most_rows`.
     """
-    reader = _TableReader(str(path), key_columns, headerless)
+    reader = _TableReader(str(path), key_columns, headerless, most_rows)
     with opened(path) as file:
         yield from reader.read_workbook(file) if file.peek(4).startswith(b"PK\x03\x04") else reader.read_text(file)
 
@@ -46,6 +51,7 @@ class _TableReader:
     name: str
     key_columns: Sequence[str]
     headerless: Sequence[str]
+    most_rows: int
 
     def read_workbook(self, file: io.BufferedReader) -> Iterator[Row]:
         """Read the first sheet that has a header, or else the first that has anything."""
@@ -55,14 +61,17 @@ class _TableReader:
             head = list(islice(records, _HEADER_SEARCH_ROWS))
             position = self._find_header([cells for _, cells in head])
             if position is not None:
-                return _rows(chain(head[position + 1 :], records), head[position][1])
+                return self._rows(chain(head[position + 1 :], records), head[position][1])
             if head and fallback is None:
                 fallback = chain(head, records)
         if not self.headerless:
             raise self._missing_column()
-        return _rows(((number, _from_first_filled(cells)) for number, cells in fallback or ()), self.headerless)
+        return self._rows(((number, _from_first_filled(cells)) for number, cells in fallback or ()), self.headerless)
 
     def read_text(self, file: io.BufferedReader) -> Iterator[Row]:
+        if surely_has_more_lines(file, self.most_rows + _HEADER_SEARCH_ROWS):
+            raise self._too_many_rows()
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))  # an export holds whole texts
         lines = enumerate(text_lines(file, self.name), 1)
         head = list(islice((line for line in lines if line[1].strip()), _HEADER_SEARCH_ROWS))
         splits = [max((_split(text, delimiter) for delimiter in _DELIMITERS), key=self._fit) for _, text in head]
@@ -70,13 +79,23 @@ class _TableReader:
         if position is None:
             if not self.headerless or _has_other_header([text for _, text in head]):
                 raise self._missing_column()
-            return _rows(_list_records(chain(head, lines)), self.headerless)
+            return self._rows(_list_records(chain(head, lines)), self.headerless)
         header, header_line = splits[position], head[position][1]
         body = chain(head[position + 1 :], lines)
         if len(header) == 1:
-            return _rows(_list_records(body), header)
+            return self._rows(_list_records(body), header)
         delimiter = next(delimiter for delimiter in _DELIMITERS if _split(header_line, delimiter) == header)
-        return _rows(_delimited_records(body, delimiter), header, delimiter)
+        return self._rows(_delimited_records(body, delimiter), header, delimiter)
+
+    def _rows(self, records: Iterator[_Record], header: Sequence[str], delimiter: str = "\t") -> Iterator[Row]:
+        if sum(1 for cell in header if cell.strip()) > MOST_COLUMNS:
+            raise InputError(f"{self.name} has more than {MOST_COLUMNS:,} columns; remove those that are not needed.")
+        yield from _rows(islice(records, self.most_rows), header, delimiter)
+        if any("".join(cells).strip() for _, cells in records):
+            raise self._too_many_rows()
+
+    def _too_many_rows(self) -> InputError:
+        return InputError(f"{self.name} has more than {self.most_rows:,} rows; split it into several files.")
 
     def _fit(self, cells: list[str]) -> tuple[bool, int]:
         return any(_column_name(cell) in self.key_columns for cell in cells), len(cells)
@@ -120,11 +139,12 @@ def _from_first_filled(cells: list[str]) -> list[str]:
 
 def _rows(records: Iterator[_Record], header: Sequence[str], delimiter: str = "\t") -> Iterator[Row]:
     columns = [_column_name(cell) for cell in header]
+    empty = dict.fromkeys(filter(None, columns), "")
     for number, record in records:
         values = [cell.strip() for cell in record]
         if not any(values) or _is_comment(values[0]) or _repeats(values, columns):
             continue
-        cells = dict.fromkeys(filter(None, columns), "")
+        cells = empty.copy()
         for column, value in zip(columns, values, strict=False):
             if column and not cells[column]:
                 cells[column] = value
