@@ -16,6 +16,7 @@ from article_crawl.store.hosts import Host
 from article_crawl.store.unit_of_work import Staged
 
 POLL_SECONDS = 0.05  # for a wait whose end is not known
+CLOCK_TOLERANCE = 2.0  # seconds; a clock that is set back by less is simply waited for
 SUBREQUEST_SECONDS = 2  # a request that a page holds open on purpose must not block the page's others
 
 
@@ -40,7 +41,7 @@ class NotYet:
 
 
 class HostGate:
-    """Says when a host may be asked, and learns from its answers. `open` and `close` need a transaction.
+    """Says when a host may be asked, and learns from its answers. Taking and closing turns needs a transaction.
 
     For a person who waits for the result (`is_interactive`), a host's first few requests need no delay, and its
     errors bring no back-off. Retry-After and Crawl-delay hold all the same.
@@ -75,6 +76,10 @@ class HostGate:
 
     def wait_for(self, host: Host, now: float) -> NotYet | None:
         """None if it is the host's turn."""
+        burst = self._delay(host) * (self._config.limits_of(host.name).concurrency + 1)
+        if (lead := host.last_request - now) > burst + CLOCK_TOLERANCE:  # outside a crawl, nothing else would notice
+            host = host._replace(last_request=now, rest_until=host.rest_until - lead)
+            self._hosts.update(host.id, last_request=now, rest_until=host.rest_until)
         until, hold = self.next_turn(host)
         return NotYet(until, hold) if until > now else NotYet(None) if self.is_busy(host) else None
 
@@ -102,7 +107,7 @@ class HostGate:
         )
         if isinstance(answer, Response):
             limits = self._config.limits_of(host.name)
-            rests.append(politeness.bandwidth_rest(len(answer.body), now - turn.started_at, limits))
+            rests.append(politeness.bandwidth_rest(len(answer.body), max(now - turn.started_at, 0), limits))
         if self._is_interactive or (cause := _trouble(turn, answer)) is None:
             failures = 0
         elif not turn.is_retry or (isinstance(answer, Response) and answer.status in (429, 503)):

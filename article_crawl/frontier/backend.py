@@ -14,6 +14,7 @@ from article_crawl.core.responses import Answer, Failure, Response
 from article_crawl.core.scope import Scope
 from article_crawl.core.urls import normalize, typed_url
 from article_crawl.frontier.admission import Admission, Admitted
+from article_crawl.frontier.clock import ClockWatch
 from article_crawl.frontier.leasing import Leasing
 from article_crawl.frontier.links import LinkFollower
 from article_crawl.frontier.membership import membership_for
@@ -64,6 +65,8 @@ class CrawlBackend(frontera.Backend):
         self._cleanup = ExitStack()
         self.store = store = self._cleanup.enter_context(open_for_writing(config.database))
         self.now = store.database.now
+        self._clock = ClockWatch(store)
+        self._clock.begin()
         self._failures_retried_at = now = self.now()
         self.admission = admission = Admission(store)
         self._revisits = revisits = Revisits(store, config, admission, mode, now)

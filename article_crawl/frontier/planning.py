@@ -1,11 +1,13 @@
 """Keeps the planner's budget and learning in the database, for the next run and for other workers."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 from article_crawl.core.config import Config
 from article_crawl.frontier.policy import priority
 from article_crawl.frontier.policy.revisit import Plan, Planner, default_budget
+from article_crawl.frontier.policy.revisit.budget import BudgetAccount
 from article_crawl.frontier.policy.revisit.plans import Schedule
 from article_crawl.store import Store
 from article_crawl.store.plans import PLANNER_MEMORY
@@ -106,6 +108,20 @@ def load_planner(store: Store, config: Config, now: float) -> Planner:
     memory = store.notes.get(PLANNER_MEMORY)
     pages = memory["pages"] if memory else store.plans.count()
     return Planner(config.recrawl_policy, config.recrawl_budget or default_budget(pages), pages, memory, now)
+
+
+def latest_time(store: Store) -> float:
+    """When the stored budget was last refilled."""
+    memory = store.notes.get(PLANNER_MEMORY)
+    return float(memory["account"]["refilled_at"]) if memory else 0.0
+
+
+def move_back(store: Store, seconds: float, now: float) -> None:
+    """Moves the stored budget with a clock that was set back."""
+    if memory := store.notes.get(PLANNER_MEMORY):
+        account = BudgetAccount(**memory["account"])
+        account.move_back(seconds, now)
+        store.notes.set(PLANNER_MEMORY, memory | {"account": asdict(account)})
 
 
 def count_due(store: Store, now: float) -> int:

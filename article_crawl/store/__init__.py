@@ -33,6 +33,7 @@ from article_crawl.store.search_index import SearchIndex
 from article_crawl.store.sites import Sites
 from article_crawl.store.sqlite import DATABASE_NAME, Sqlite
 from article_crawl.store.tallies import Tallies
+from article_crawl.store.times import Times
 from article_crawl.store.trials import RenderTrials
 from article_crawl.store.versions import Versions
 from article_crawl.store.yields import Yields
@@ -74,6 +75,7 @@ class Store:
         self.jobs = Jobs(database)
         self.ingested = Ingested(database)
         self.coverage = Coverage(database)
+        self.times = Times(database)
 
 
 def connect(place: Place) -> Database:

@@ -56,3 +56,10 @@ def test_a_person_gets_a_burst_and_no_back_off_but_must_heed_retry_after(store):
     assert visitor.ask(100.75) == NotYet(101)
     visitor.fetch(101, 429, [(b"Retry-After", b"30")])
     assert visitor.ask(102) == NotYet(131.25, "it asked for that with Retry-After")
+
+
+def test_a_clock_that_is_set_back_lengthens_no_wait(store):
+    visitor = Visitor(store, is_interactive=True)
+    visitor.fetch(90_000, 429, [(b"Retry-After", b"30")])
+    assert visitor.ask(100).until == 130.25
+    assert not isinstance(visitor.ask(131), NotYet)

@@ -55,6 +55,13 @@ class BudgetAccount:
         self.demand = 0.0
         self.steered_at = _later(self.steered_at or now, now)
 
+    def move_back(self, seconds: float, now: float) -> None:
+        """For a clock that was set back."""
+        if self.refilled_at > now:
+            self.refilled_at = min(self.refilled_at - seconds, now)
+        if self.steered_at is not None and self.steered_at > now:
+            self.steered_at = min(self.steered_at - seconds, now)
+
     def move_price(self, step: float) -> None:
         self.log_price = min(max(self.log_price + step, -LOG_PRICE_LIMIT), LOG_PRICE_LIMIT)
 

@@ -81,7 +81,7 @@ class Planner:
 
     def visited(self, plan: Plan, now: float, changed: bool | None, new_articles: int = 0) -> Plan:
         """The plan after a later fetch. `changed` is None after an error."""
-        history = History.unpack(plan.state)
+        history = History.of(plan)
         if changed is None:
             history.failures = min(history.failures + 1, 20)
         else:
@@ -95,11 +95,11 @@ class Planner:
         """The plan with a new due time, after the policy, budget, importance or rules changed."""
         self._unqueue(plan)
         self._fit_price(SMALL_CHANGE)
-        return self._planned(plan.page, plan.visited_at, plan.importance, History.unpack(plan.state))
+        return self._planned(plan.page, plan.visited_at, plan.importance, History.of(plan))
 
     def change_rate(self, plan: Plan, now: float) -> float:
         """Estimated changes a day."""
-        return self._estimator.change_rate(History.unpack(plan.state), now)
+        return self._estimator.change_rate(History.of(plan), now)
 
     def take(self, schedule: Schedule, now: float, limit: int) -> list[Plan]:
         """The pages to fetch now. None is handed out until all due pages have been valued; see next_turn."""
@@ -152,7 +152,7 @@ class Planner:
 
     def _reconsidered(self, plan: Plan, now: float) -> Plan:
         """A due plan, either postponed or made ready."""
-        history = History.unpack(plan.state)
+        history = History.of(plan)
         wait = self._wait(plan.page, plan.visited_at, plan.importance, history)
         if now - plan.visited_at < NEARLY_DUE * wait:
             return Plan(plan.page, plan.visited_at, plan.visited_at + wait, None, plan.importance, plan.state)

@@ -49,6 +49,13 @@ class History:
         fields: tuple[Any, ...] = (*values[: -len(RATES)], values[-len(RATES) :])
         return cls(*fields)
 
+    @classmethod
+    def of(cls, plan: Plan) -> "History":
+        """When the clock is set back, a plan's own times are moved, and its state follows here."""
+        history = cls.unpack(plan.state)
+        history.observed_at = min(history.observed_at, plan.visited_at)
+        return history
+
     def pack(self) -> bytes:
         return _LAYOUT.pack(
             self.kind,
