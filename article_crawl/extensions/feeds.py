@@ -27,13 +27,13 @@ class Feeds(FeedExporter):
             raise NotConfigured
         self.error: CrawlError | None = None  # about the first that failed
         super().__init__(crawler)
-        crawler.signals.connect(self._stop_if_failed, signals.engine_started)
 
     def open_spider(self, spider: Spider) -> None:
         with self._writing(" or ".join(self.feeds)):
             super().open_spider(spider)
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
+        self._stop_if_failed()  # at opening, the engine could not be stopped yet
         working: list[FeedSlot] = []
         for slot in self.slots:  # one at a time, so that a feed that fails costs the others nothing
             self.slots = [slot]

@@ -135,6 +135,12 @@ def test_a_feed_that_fails_midway_stops_the_crawl_and_spares_the_other_feeds(use
     assert 0 < len(user.article_urls()) < 59
 
 
+def test_a_feed_that_failed_at_opening_stops_the_crawl_too(user, serve):
+    server = serve(routes({"/": page("/1")} | {f"/{n}": article(n, f"/{n + 1}") for n in range(1, 60)}))
+    assert "'day' is not known" in user.crawl(server.url, "-o", "%(day)s.csv", code=1)
+    assert len(user.article_urls()) < 59
+
+
 @pytest.mark.parametrize(
     ("feed", "cause"), [("nowhere://a/b.jsonl", "no storage for nowhere:"), ("%(day)s.jsonl", "'day' is not known")]
 )
