@@ -6,7 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 MAKEFLAGS += --jobs=2
 
-.PHONY: install packages programs demo test lint lock
+.PHONY: install packages programs demo test lint replay lock
 
 install: .venv/installed
 
@@ -40,6 +40,15 @@ programs: packages install
 
 test: programs lint
 	$(BIN)/pytest --quiet --numprocesses 4 --dist worksteal
+
+# pywb pins old versions of many libraries, so it has an environment of its own.
+build/pywb/installed:
+	$(PYTHON) -m venv --clear build/pywb
+	build/pywb/bin/python -m pip install --quiet --quiet --no-compile pywb==2.10.0 'setuptools<81'
+	touch $@
+
+replay: programs build/pywb/installed
+	PYWB_BIN=build/pywb/bin $(BIN)/pytest --quiet tests/store/replay_in_pywb.py
 
 # Pins the newest versions that pyproject.toml allows.
 lock:

@@ -45,5 +45,7 @@ def _repeated(item: Extracted, response: Response) -> Revisit | None:
     """The earlier response that this one repeats. Without that in the archive, the body is worth keeping."""
     previous, is_not_modified = item.previous, response.status == 304 and item.lease.validators
     if previous and (is_not_modified or (item.change is Change.SAME and previous.location)):
-        return Revisit(response.url, previous.captured_at, is_identical=response.body_hash == previous.body_hash)
+        # The digest of a script shell would lead replay tools to the empty shell, not to the page that was built.
+        is_identical = response.body_hash == previous.body_hash and not previous.is_rendered
+        return Revisit(response.url, previous.captured_at, is_identical)
     return None

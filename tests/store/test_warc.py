@@ -21,6 +21,7 @@ from article_crawl.core.errors import StorageError
 from article_crawl.core.responses import Response
 from article_crawl.store.warc import Capture, Location, Revisit, WarcWriter, members, read_capture, repair
 from article_crawl.store.warc.records import capture_records, parse_capture
+from tests.support import warcs
 
 
 def capture(body=b"<p>News</p>", revisit_of=None, **fields):
@@ -114,6 +115,45 @@ def test_a_revisit_names_the_earlier_response_and_holds_no_body(tmp_path):
         (first["WARC-Target-URI"], first["WARC-Date"])
     }
     subprocess.run([sys.executable, "-m", "warcio.cli", "check", path], check=True)
+
+
+def test_only_a_revisit_whose_head_fits_the_earlier_body_has_a_block():
+    heads = [next(ArchiveIterator(io.BytesIO(capture_records(each)[0]))).http_headers for each in revisits()[1:]]
+    assert [head and head.get_statuscode() for head in heads] == [None, "200", None]
+    assert heads[1]["Content-Length"] == str(len(revisits()[0].response.body))
+
+
+def test_a_revisit_with_a_304_in_its_block_is_still_read():
+    fields = {
+        "WARC-Profile": "http://netpreserve.org/warc/1.1/revisit/server-not-modified",
+        "WARC-Refers-To-Target-URI": "http://news.test/",
+        "WARC-Refers-To-Date": "1970-01-01T00:00:07Z",
+    }
+    old = warcs.record("revisit", "http://news.test/", b"HTTP/1.1 304 Not Modified\r\nETag: 1\r\n\r\n", fields=fields)
+    read = parse_capture(old, capture_records(capture())[1])
+    assert (read.response.status, read.response.headers) == (304, [(b"ETag", b"1")])
+    assert read.revisit_of == Revisit("http://news.test/", 7, is_identical=True)
+
+
+def test_a_revisit_keeps_only_the_status_of_a_huge_head():
+    huge = capture(b"", status=304, headers=[(b"Link", b"\xff" * 200_000)], revisit_of=revisits()[1].revisit_of)
+    pair = capture_records(huge)
+    assert len(pair[0]) < 1000
+    assert parse_capture(*pair).response.status == 304
+
+
+@pytest.mark.parametrize("revisit_of", [None, *(each.revisit_of for each in revisits()[2:])])
+def test_no_cookie_has_its_value_in_the_archive(revisit_of):
+    received = [
+        (b"Set-Cookie", b"id=secret; Path=/"),
+        (b"set-cookie", b"secret; Path=/"),
+        (b"Set-Cookie2", b"a=secret"),
+    ]
+    pair = capture_records(
+        capture(headers=received, request_headers=[(b"Cookie", b"id=secret")], revisit_of=revisit_of)
+    )
+    assert b"secret" not in b"".join(pair)
+    assert parse_capture(*pair).response.headers[0] == (b"X-Crawler-Set-Cookie", b"id")
 
 
 def test_repair_drops_a_revisit_whose_request_is_torn(tmp_path):

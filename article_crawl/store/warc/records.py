@@ -6,7 +6,7 @@ import string
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from http.client import responses
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
 from warcio.utils import Digester
@@ -18,11 +18,14 @@ from article_crawl.core.responses import Headers, Response
 
 RENDERED_AS = "X-Crawler-Rendered-As"  # in a response record: the id of the record that holds the rendered page
 
+_HTTP_HEAD = "X-Crawler-HTTP-Head"  # in a revisit record without a block: the status line and headers, percent-encoded
+_LONGEST_KEPT_HEAD = 16 * 1024
 _RECORD_END = b"\r\n\r\n"
 _NOT_A_TOKEN = re.compile(rb"[^\w!#$%&'*+.^`|~-]")
 _CONTROL = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]")
 _ABOUT_THE_TRANSFER = (b"content-encoding", b"transfer-encoding", b"content-length")
-_CREDENTIALS = (b"authorization", b"proxy-authorization")
+_CREDENTIALS = (b"authorization", b"proxy-authorization", b"cookie")
+_NEW_COOKIES = (b"set-cookie", b"set-cookie2")
 _NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 _IDENTICAL_PAYLOAD = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
 _SAME_CONTENT = "urn:article-crawl:revisit:same-content"
@@ -30,7 +33,7 @@ _SAME_CONTENT = "urn:article-crawl:revisit:same-content"
 
 @dataclass(frozen=True, slots=True)
 class Revisit:
-    """The earlier response that stands for a later one. Unless `is_identical`, only the page's furniture differs."""
+    """The earlier capture that stands for a later one. Unless `is_identical`, they share only their content."""
 
     url: str
     fetched_at: float
@@ -105,7 +108,11 @@ def capture_records(capture: Capture) -> list[bytes]:
         fields["WARC-Truncated"] = "unspecified"
     later = [builder.record("request", shared | {"WARC-Concurrent-To": response_id}, _request_head(url, response), b"")]
     if capture.revisit_of:
-        return [builder.record("revisit", fields, _response_head(response), b""), *later]
+        head = _response_head(response)
+        if fields["WARC-Profile"] == _IDENTICAL_PAYLOAD:
+            return [builder.record("revisit", fields, head, b""), *later]
+        # Replay tools serve a head in the block with the earlier body, which its status or length does not fit.
+        return [builder.record("revisit", fields | {_HTTP_HEAD: _as_field(head)}, None, b""), *later]
     if capture.rendered is not None:
         fields[RENDERED_AS] = _PARSER.make_warc_id()
         conversion = {"WARC-Record-ID": fields[RENDERED_AS], **shared, "WARC-Refers-To": response_id}
@@ -127,7 +134,7 @@ def parse_capture(response: bytes, request: bytes = b"", conversion: bytes | Non
     fields, block = _open(response)
     if fields["WARC-Type"] not in ("response", "revisit"):
         raise ValueError("it is not a response record")
-    head = _PARSER.parse(block)
+    head = _PARSER.parse(io.BytesIO(unquote_to_bytes(fields[_HTTP_HEAD])) if _HTTP_HEAD in fields else block)
     answer = Response(
         url=fields["WARC-Target-URI"],
         fetched_at=timestamp_of(fields["WARC-Date"]),
@@ -173,20 +180,29 @@ def _revisit_fields(response: Response, earlier: Revisit) -> dict[str, str]:
     return {"WARC-Profile": _SAME_CONTENT, **fields}
 
 
+def _as_field(head: _HttpHead) -> str:
+    """Readers limit the size of a record's fields, so only the status line is kept of a huge head."""
+    text = head.to_ascii_bytes()
+    kept = text if len(text) <= _LONGEST_KEPT_HEAD else text.partition(b"\r\n")[0]
+    return quote(kept.rstrip(b"\r\n"), safe=string.punctuation.replace("%", ""))
+
+
 def _response_head(response: Response) -> _HttpHead:
-    """Headers that no longer describe the body are kept under another name."""
     length = (b"Content-Length", b"%d" % len(response.body))
-    headers = [
-        (b"X-Crawler-" + name if name.lower() in _ABOUT_THE_TRANSFER else name, value)
-        for name, value in _sanitized(response.headers)
-        if (name.title(), value) != length
-    ]
+    headers = [_as_kept(name, value) for name, value in _sanitized(response.headers) if (name.title(), value) != length]
     return _HttpHead(f"HTTP/1.1 {response.status} {responses.get(response.status, 'Unknown')}", [*headers, length])
+
+
+def _as_kept(name: bytes, value: bytes) -> tuple[bytes, bytes]:
+    """A header that no longer describes the body gets another name. So does a cookie, which loses its value."""
+    if name.lower() in _NEW_COOKIES:
+        return b"X-Crawler-" + name, value.partition(b"=")[0].strip() if b"=" in value.partition(b";")[0] else b""
+    return b"X-Crawler-" + name if name.lower() in _ABOUT_THE_TRANSFER else name, value
 
 
 def _request_head(url: str, response: Response) -> _HttpHead:
     parts = urlsplit(url)
-    # Archives get shared, so passwords stay out.
+    # Archives get shared, so passwords and cookies stay out.
     headers = [
         (name, value) for name, value in _sanitized(response.request_headers) if name.lower() not in _CREDENTIALS
     ]
