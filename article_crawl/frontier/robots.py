@@ -1,7 +1,11 @@
-"""Gets robots.txt for a crawl. The file is a row in the queue like any other, so its fetch is polite and retried."""
+"""Gets robots.txt for a crawl. The file is a row in the queue like any other, so its fetch is polite and retried.
+
+The row of a host's own /robots.txt keeps the last good body, wherever that came from, with its time as `captured_at`.
+"""
 
 from article_crawl.core.config import Config
 from article_crawl.core.records import Outcome, Problem, Role, Route
+from article_crawl.core.responses import GONE_STATUSES
 from article_crawl.core.similarity import fingerprint
 from article_crawl.download import robots
 from article_crawl.download.gate import POLL_SECONDS, NotYet
@@ -26,11 +30,12 @@ class QueuedRobots:
     def check(self, url: str, host: Host, site: int, now: float) -> tuple[Problem | None, NotYet | None]:
         """Why the URL may not be fetched, and when to ask again. Both, if the file cannot be had: that is keep out."""
         address = robots.address_for(url)
-        file = self._store.pages.at(address, Role.ROBOTS) or self._admission.add_special(
+        file = own = self._store.pages.at(address, Role.ROBOTS) or self._admission.add_special(
             address, Role.ROBOTS, site, Route.CONVENTION, now, source=None
         )
         for _ in range(robots.MOST_REDIRECTS + 1):
             last = self._store.fetches.get(file.id)
+            self._note_last_good(own, file, last)
             if file.is_pending or self._is_stale(file, last, now):
                 return None, self._await(file, last, host, site, now)
             if file.outcome.is_failure:
@@ -41,8 +46,19 @@ class QueuedRobots:
             file = self._store.pages.get(last.target)
         key = address, file.id, last.fetched_at or now
         if (rules := self._parsed.get(key)) is None:
-            self._parsed.put(key, rules := self._adopt(host, address, file, last.fetched_at or now))
+            self._parsed.put(key, rules := self._adopt(host, address, own, file, last.fetched_at or now))
         return None if rules.allows(url) else robots.DISALLOWED, None
+
+    def _note_last_good(self, own: Page, file: Page, last: LastFetch) -> None:
+        """`file` is `own`, or one that it redirects to. This comes before a new fetch can replace `last`."""
+        fetches = self._store.fetches
+        good_at = (last if file is own else fetches.get(own.id)).captured_at
+        if last.status in GONE_STATUSES and good_at is not None:
+            fetches.save(own.id, captured_at=None)
+        elif file.outcome is Outcome.LISTING and 200 <= (last.status or 0) < 300 and good_at != last.fetched_at:
+            fetches.save(own.id, captured_at=last.fetched_at)
+            if file is not own:
+                fetches.save_robots_body(own.id, fetches.robots_body(file.id))
 
     def _is_stale(self, file: Page, last: LastFetch, now: float) -> bool:
         fetched_at = last.fetched_at or 0
@@ -60,9 +76,11 @@ class QueuedRobots:
         hold = f"its robots.txt is on {host.name}, which is paused" if is_paused else None
         return NotYet(max(now + POLL_SECONDS, last.retry_at or 0, host.rest_until), hold)
 
-    def _adopt(self, host: Host, address: str, file: Page, fetched_at: float) -> Robots:
+    def _adopt(self, host: Host, address: str, own: Page, file: Page, fetched_at: float) -> Robots:
         """Acts on what a fetch of the file says beyond single URLs."""
-        body = self._store.fetches.robots_body(file.id) if file.outcome is Outcome.LISTING else b""
+        good_at = self._store.fetches.get(own.id).captured_at
+        is_valid = good_at is not None and fetched_at < good_at + robots.LAST_GOOD_LIFETIME
+        body = self._store.fetches.robots_body(own.id) if is_valid else b""
         rules = robots.adopt(self._store, self._config, address, body)
         content = fingerprint(body.decode(errors="replace"), self._config.user_agent)
         known = self._store.hosts.get(host.id).robots_hash

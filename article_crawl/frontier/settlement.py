@@ -67,6 +67,9 @@ class Settlement:
     def _take_file(self, page: Page, response: Response, now: float) -> None:
         """A robots.txt, or a page that its caller has not given to the collection."""
         if page.role is Role.ROBOTS:
+            if robots.is_notice(response.body):
+                self._outcomes.without_document(page, Outcome.ABSENT, now, detail="the answer is no robots.txt")
+                return
             self._store.fetches.save_robots_body(page.id, response.body[: robots.KEPT_BYTES])
         self._outcomes.without_document(page, Outcome.PAGE if page.role.is_page else Outcome.LISTING, now)
 
