@@ -21,9 +21,17 @@ ITEM_PIPELINES_BASE = {
 }
 DOWNLOADER_MIDDLEWARES_BASE = _scrapy.DOWNLOADER_MIDDLEWARES_BASE | {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    # The frontier does the jobs of the next four, and the jar of the fifth has no bounds.
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "article_crawl.frontier.entrances.Entrances": 60,
+    "article_crawl.download.logins.BasicAuthentication": 310,
     "article_crawl.download.limits.DownloadLimits": 580,
     "article_crawl.download.bodies.WholeBodies": 595,  # sees a response before Scrapy's own decompression does
-    "article_crawl.download.cookies.RedirectCookies": 700,
+    "article_crawl.download.cookies.Cookies": 700,
     "article_crawl.download.guard.AddressGuard": 760,  # after the proxy middleware
     "article_crawl.frontier.stale.StaleLeases": 990,
 }
@@ -45,14 +53,8 @@ FEED_EXPORTERS = {
 FEED_EXPORT_ENCODING = "utf-8"
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
 
-# The frontier makes these decisions, and Scrapy's own components would go behind its back.
-ROBOTSTXT_OBEY = False
-REDIRECT_ENABLED = False
-METAREFRESH_ENABLED = False
-RETRY_ENABLED = False
+ROBOTSTXT_OBEY = True  # by the frontier, as with the other settings in download/scrapy_settings.py
 DOWNLOAD_DELAY_JITTER = 0
-
-COOKIES_ENABLED = False  # a jar grows with the crawl, and makes a page depend on what was fetched before it
 CONCURRENT_ITEMS = 1  # a response gives one item, and Scrapy starts this many tasks for each
 WARN_ON_GENERATOR_RETURN_VALUE = False
 DOWNLOAD_WARNSIZE = 0

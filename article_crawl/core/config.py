@@ -19,7 +19,7 @@ from article_crawl import __version__
 from article_crawl.core.database_url import DatabaseUrl, Place, parse_database_url
 from article_crawl.core.errors import InputError
 from article_crawl.core.records import timestamp_of
-from article_crawl.core.urls import hostname, site_name
+from article_crawl.core.urls import Login, hostname, login_in, site_name
 
 USUAL_RULES = "recrawl_rules.tsv"  # unlike a file that the user names, it may be missing
 MEGABYTE = 1024 * 1024
@@ -143,6 +143,14 @@ def _networks(name: str, value: Any) -> list[Network]:
     return parse_networks(value)
 
 
+def _logins(name: str, value: Any) -> list[Login]:
+    texts = re.split(r"\s+|,(?=https?://)", value) if isinstance(value, str) else value or ()
+    logins = [login_in(str(text)) for text in texts if text]
+    if None in logins:
+        raise InputError(f"{name} must list URLs such as https://user:password@example.com/, with spaces between them.")
+    return [login for login in logins if login]
+
+
 def _workers(name: str, value: Any) -> int:
     return parse_count(name, value) or min(os.cpu_count() or 1, 8)
 
@@ -199,6 +207,9 @@ class Config:
     largest_response: Annotated[int, Setting("DOWNLOAD_MAXSIZE", 10 * MEGABYTE, _count())]  # 0 is no limit
     verifies_certificates: Annotated[bool, Setting("DOWNLOAD_VERIFY_CERTIFICATES", True, parse_switch)]
     allowed_networks: Annotated[Sequence[Network], Setting("ALLOWED_NETWORKS", [], _networks)]
+    cookies_enabled: Annotated[bool, Setting("COOKIES_ENABLED", True, parse_switch)]
+    cookies_file: Annotated[Path | None, Setting("COOKIES_FILE", "", _file)]
+    logins: Annotated[Sequence[Login], Setting("LOGINS", "", _logins)]
 
     recrawl_rules: Annotated[Path | None, Setting("RECRAWL_RULES", USUAL_RULES, _rules_file)]  # None: the usual file
     recrawl_policy: Annotated[str, Setting("RECRAWL_POLICY", "adaptive", _line)]

@@ -1,9 +1,11 @@
 """URL identity: one spelling for each page, and the parts that it is stored by."""
 
 import re
+from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
 from string import ascii_letters, digits
+from urllib.parse import unquote_to_bytes
 
 import ada_url
 
@@ -51,6 +53,19 @@ _is_noise = re.compile(
 # In "localhost:8000/x" the part before the colon is a host, not a scheme.
 _has_scheme = re.compile(r"https?:|[a-z][a-z0-9+-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE).match
 _MISTYPED_START = re.compile(r"https?(?:/|;)|[/\\.~](?!/\w)|\./|[^/?#]*[@\s]", re.IGNORECASE)
+# A login as it should be written; one with a character that needs an escape; and one without a scheme.
+_LOGIN = re.compile(
+    r"(:/[/\\]{0,9}+)(?:[^/?#\s]{0,4096}@|[^/?#:\[]{0,200}+:(?!\d+(?:[/?#\s,;]|$)).{0,300}@)"
+    r"|^(?!mailto:)[^/?#:\s]{1,200}+:(?!/|\d+[/?#]).{0,300}@",
+    re.IGNORECASE,
+)
+_SECOND_LOGIN = re.compile(r"[\s,;]https?://[^/?#\s]*@", re.IGNORECASE)  # it would be sent and stored as a path
+
+
+@dataclass(frozen=True, slots=True)
+class Login:
+    url: str  # normalized, and so without the login
+    credentials: bytes = field(repr=False)  # user:password
 
 
 def normalize(url: str, base: str | None = None) -> str | None:
@@ -100,23 +115,43 @@ def _respell(match: re.Match[str]) -> str:
 
 def typed_url(text: str) -> str:
     """Normalize a URL that a person typed or pasted. A missing scheme means http://."""
-    typed = text.strip().strip("\ufeff\u200b\u200e\u200f")
-    if typed[:1] + typed[-1:] in ('""', "''", "<>", "“”"):
-        typed = typed[1:-1].strip()
+    typed = _unwrapped(text)
     if not typed:
         raise InputError("The URL is empty; write one such as https://example.com/.")
     if _has_scheme(typed):
         if not typed.lower().startswith(("http:", "https:")):
-            raise InputError(f"{_shorten(typed)!r} is not an http or https URL.")
+            hint = "; with a login, write https://user:password@example.com/" if _LOGIN.match(typed) else ""
+            raise InputError(f"{_shorten(typed)!r} is not an http or https URL{hint}.")
         url = normalize(typed)
     else:
         url = None if _MISTYPED_START.match(typed) else normalize(f"http://{typed}")
-    if url is None:
+    if url is None or _SECOND_LOGIN.search(typed):
         raise InputError(f"{_shorten(typed)!r} is not a valid URL; write one such as https://example.com/.")
     return url
 
 
+def login_in(text: str) -> Login | None:
+    """The `user:password@` of an http(s) URL that a person typed or pasted."""
+    if "@" not in text or (url := normalize(typed := _unwrapped(text))) is None:
+        return None
+    parts = ada_url.URL(typed)
+    if not (parts.username or parts.password):
+        return None
+    return Login(url, unquote_to_bytes(f"{parts.username}:{parts.password}"))
+
+
+def without_login(text: str) -> str:
+    """For showing what was typed as a URL, valid or not."""
+    return _LOGIN.sub(r"\1", text) if "@" in text else text
+
+
+def _unwrapped(text: str) -> str:
+    typed = text.strip().strip("\ufeff\u200b\u200e\u200f")
+    return typed[1:-1].strip() if typed[:1] + typed[-1:] in ('""', "''", "<>", "“”") else typed
+
+
 def _shorten(text: str) -> str:
+    text = without_login(text)
     return text if len(text) <= 100 else f"{text[:100]}..."
 
 

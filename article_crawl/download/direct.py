@@ -15,7 +15,9 @@ from article_crawl.core.records import Outcome, Problem
 from article_crawl.core.responses import Answer, Failure
 from article_crawl.core.urls import split_url
 from article_crawl.download.client import Client, OnHold, follow_redirects
+from article_crawl.download.cookie_file import read_cookies
 from article_crawl.download.gate import HostGate, NotYet, Turn
+from article_crawl.download.scrapy_settings import hand_to_frontier
 from article_crawl.store import scratch_store
 
 INTERACTIVE_PATIENCE = 60
@@ -68,6 +70,9 @@ def download_all(settings: Settings, config: Config, urls: Sequence[str]) -> dic
 def run_with_crawler(settings: Settings, work: Callable[[Crawler], Awaitable[None]]) -> None:
     """Runs the reactor, so once in a process. Raises what `work` raises, or KeyboardInterrupt if it was stopped."""
     failure: BaseException | None = KeyboardInterrupt()
+    hand_to_frontier(settings := settings.copy())
+    if cookies_file := Config.from_settings(settings).cookies_file:
+        read_cookies(cookies_file)  # Scrapy would only log what is wrong with it
 
     class DirectSpider(Spider):
         name = "direct"

@@ -15,7 +15,7 @@ from article_crawl.analysis.cells import cell_text
 from article_crawl.analysis.files import replacing
 from article_crawl.core.errors import InputError
 from article_crawl.core.tables import UrlRow, read_url_table
-from article_crawl.core.urls import normalize
+from article_crawl.core.urls import Login, normalize
 from article_crawl.store.jobs import Answer
 
 SHOWN = 5
@@ -30,12 +30,14 @@ class Entry(NamedTuple):
 
 
 class Entries:
-    """A copy on disk, as the list may be huge, a pipe, or edited during the run."""
+    """A copy on disk, as the list may be huge, a pipe, or edited during the run. Logins stay out of it."""
 
-    def __init__(self, path: Path, on_problem: Callable[[str], None]) -> None:
+    def __init__(self, path: Path, on_problem: Callable[[str], None], on_login: Callable[[Login], None]) -> None:
         self._copy = tempfile.TemporaryFile()  # noqa: SIM115  (it lasts as long as the process)
         digest = hashlib.sha256()
         for number, row in enumerate(read_url_table(path, on_problem), 1):
+            if row.login:
+                on_login(row.login)
             entry = Entry(row.cells.get("rank") or str(number), _shown(row), row.url, row.problem)
             self._copy.write(json.dumps(entry).encode() + b"\n")
             digest.update(f"{row.url}\n".encode())

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import frontera
@@ -12,13 +13,20 @@ from twisted.python.failure import Failure
 
 from article_crawl.analysis.summary import Report
 from article_crawl.analysis.wording import counted
+from article_crawl.core.config import Config
 from article_crawl.core.errors import InputError
 from article_crawl.core.records import Record, Role
 from article_crawl.core.responses import Answer
 from article_crawl.core.similarity import fingerprint
+from article_crawl.core.tables import read_url_table
+from article_crawl.core.urls import login_in, typed_url, without_login
 from article_crawl.download.client import failure_of, response_of
+from article_crawl.download.cookie_file import read_cookies
+from article_crawl.download.logins import Logins
+from article_crawl.download.scrapy_settings import hand_to_frontier
 from article_crawl.extraction.terms import Term
 from article_crawl.frontier.backend import CrawlBackend
+from article_crawl.frontier.entrances import GivenBack
 from article_crawl.frontier.messages import Fetched, Lease, Mode
 from article_crawl.frontier.scheduler import open_frontier, scheduler_of
 
@@ -28,6 +36,7 @@ TERM_ARGUMENTS = ("term", "within", "literal")
 class LeasingSpider(Spider):
     arguments: ClassVar[tuple[str, ...]] = ()
     frontier: frontera.FrontierManager
+    _logins: Logins
 
     term: str | None = None
     within: str | None = None
@@ -43,6 +52,11 @@ class LeasingSpider(Spider):
                 known = ", ".join(cls.arguments + TERM_ARGUMENTS)
                 raise InputError(f"The {cls.name} spider has no argument {name!r}; it takes {known}.")
         spider = super().from_crawler(crawler, *args, **kwargs)
+        # Only here do the settings of every way of starting come together, the spider's own included.
+        hand_to_frontier(crawler.settings, takes_depth="depth" in cls.arguments, is_scrapyd_job="_job" in kwargs)
+        if cookies_file := Config.from_settings(crawler.settings).cookies_file:
+            read_cookies(cookies_file)
+        spider._logins = Logins()
         # Opened before the engine is, so that bad input or a locked folder cannot empty the file named by -O.
         spider.wanted_term = Term.from_arguments(spider.term, spider.within, spider.literal)
         spider.prepare()
@@ -52,6 +66,17 @@ class LeasingSpider(Spider):
 
     def seeds(self) -> Sequence[frontera.Request]:
         return ()
+
+    def given_urls(self, url: str | None, file: str | None) -> list[str]:
+        """Of an argument and of a table, each once. Their logins are kept for the run."""
+        urls = []
+        if url is not None:
+            urls.append(typed_url(url))
+            self._logins.add(login_in(url))
+        for row in read_url_table(Path(file).expanduser(), self.logger.warning) if file is not None else ():
+            urls += [row.url] if row.url else []
+            self._logins.add(row.login)
+        return list(dict.fromkeys(urls))
 
     def prepare(self) -> None:
         """Reads the arguments, before anything is touched."""
@@ -97,7 +122,8 @@ class LeasingSpider(Spider):
     def _failed(self, failure: Failure) -> Iterator[Fetched]:
         request: Request = failure.request  # type: ignore[attr-defined]
         assert failure.value is not None
-        yield self._fetched(request, failure_of(request, failure.value, self.frontier.backend.now()))
+        if not isinstance(failure.value, GivenBack):
+            yield self._fetched(request, failure_of(request, failure.value, self.frontier.backend.now()))
 
     def _fetched(self, request: Request, answer: Answer) -> Fetched:
         lease: Lease = request.meta["lease"]
@@ -107,5 +133,7 @@ class LeasingSpider(Spider):
 
 
 def _run_name(spider: str, arguments: dict[str, Any]) -> str:
-    typed = sorted(f"{name}={value}" for name, value in arguments.items() if not name.startswith("_"))
+    typed = sorted(
+        f"{name}={without_login(str(value))}" for name, value in arguments.items() if not name.startswith("_")
+    )
     return f"{spider} {fingerprint(*typed):x}"

@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from article_crawl.analysis.summary import Report
 from article_crawl.core.errors import InputError
-from article_crawl.core.tables import read_url_table
-from article_crawl.core.urls import typed_url
 from article_crawl.download import politeness
 from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.jobs import JobQueue
@@ -33,12 +30,9 @@ class SearchArchiveSpider(LeasingSpider):
 
     def prepare(self) -> None:
         self._profile = load_profile(self.profile) if self.profile else None
-        urls = [] if self.url is None else [typed_url(self.url)]
-        if self.file is not None:
-            urls += [row.url for row in read_url_table(Path(self.file).expanduser(), self.logger.warning) if row.url]
-        if not urls:
+        self._urls = self.given_urls(self.url, self.file)
+        if not self._urls:
             raise InputError("Name a search page with -a url=URL, or a list of them with -a file=FILE.")
-        self._urls = list(dict.fromkeys(urls))
 
     def begin(self, backend: CrawlBackend) -> None:
         def add_searches(now: float) -> None:

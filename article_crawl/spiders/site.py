@@ -1,15 +1,13 @@
 """Collects whole sites."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import frontera
 
 from article_crawl.core.config import parse_count, parse_switch
 from article_crawl.core.errors import InputError
 from article_crawl.core.scope import Scope
-from article_crawl.core.tables import read_url_table
-from article_crawl.core.urls import typed_url
+from article_crawl.download.scrapy_settings import depth_limit
 from article_crawl.frontier.messages import SCOPE
 from article_crawl.spiders.base import LeasingSpider
 
@@ -30,14 +28,10 @@ class SiteSpider(LeasingSpider):
         scope = Scope(
             include=self.include or None,
             exclude=self.exclude or None,
-            depth=None if self.depth is None else parse_count("depth", self.depth),
+            depth=depth_limit(self.settings) if self.depth is None else parse_count("depth", self.depth),
             max_pages=None if self.max_pages is None else parse_count("max_pages", self.max_pages, 1),
             subdomains=parse_switch("subdomains", self.subdomains),
         )
-        urls = [] if self.url is None else [typed_url(self.url)]
-        if self.scope is not None:
-            rows = read_url_table(Path(self.scope).expanduser(), self.logger.warning)
-            urls += [row.url for row in rows if row.url]
-        if not urls:
+        if not (urls := self.given_urls(self.url, self.scope)):
             raise InputError("Name a site with -a url=URL, or a list of sites with -a scope=FILE.")
-        return [frontera.Request(url, meta={SCOPE: scope}) for url in dict.fromkeys(urls)]
+        return [frontera.Request(url, meta={SCOPE: scope}) for url in urls]

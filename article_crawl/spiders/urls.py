@@ -40,7 +40,7 @@ class UrlsSpider(LeasingSpider):
         self._output = Path(self.output or "result.txt").expanduser() if self.wanted_term else None
         if self._output:
             check_output(self._output, self._path)
-        self._entries = Entries(Path(self.file).expanduser(), self.logger.warning)
+        self._entries = Entries(Path(self.file).expanduser(), self.logger.warning, self._logins.add)
 
     def begin(self, backend: CrawlBackend) -> None:
         question = f"{self._entries.digest} {self.wanted_term}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from article_crawl.core.errors import InputError
 from article_crawl.core.tables.rows import Row, read_table
-from article_crawl.core.urls import typed_url
+from article_crawl.core.urls import Login, login_in, typed_url, without_login
 
 # Best first: beside a URL column, Source holds the outlet's name.
 _URL_COLUMNS = ("url", "source", "urls", "source url", "source_url", "sources", "link", "links", "website")
@@ -27,8 +27,9 @@ class UrlRow:
     line: int
     url: str | None  # normalized; None for a bad row
     cells: dict[str, str]  # by case-folded header; a plain list has the one column "url"
-    text: str = ""  # the URL as it is written
+    text: str = ""  # the URL as it is written, but without a login
     problem: str | None = None
+    login: Login | None = None
 
 
 def read_url_table(path: str | Path, on_problem: Callable[[str], None]) -> Iterator[UrlRow]:
@@ -48,7 +49,7 @@ def read_url_table(path: str | Path, on_problem: Callable[[str], None]) -> Itera
             bad_rows += 1
             if bad_rows <= MOST_REPORTED:
                 on_problem(f"{path}, {problem}")
-        yield UrlRow(row.line, url, row.cells, text, problem)
+        yield UrlRow(row.line, url, row.cells, without_login(text), problem, login_in(text) if url else None)
     if bad_rows > MOST_REPORTED:
         on_problem(f"{path} has {bad_rows:,} bad rows in all.")
     if not found_any:
@@ -68,6 +69,8 @@ def url_in_cell(text: str) -> str:
     if len(text) > _MAX_CELL_LENGTH:
         raise InputError(f"The URL is longer than {_MAX_CELL_LENGTH:,} characters.")
     if not _starts_like_url(text):
+        if without_login(text) != text:
+            raise InputError("A URL with a login needs its scheme, as in https://user:password@example.com/.")
         raise InputError(f"{text[:100]!r} is not a URL.")
     if _SECOND_URL.search(text.partition("?")[0]):
         raise InputError("The row has several URLs; give each its own line.")

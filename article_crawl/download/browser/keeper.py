@@ -17,6 +17,7 @@ from article_crawl.download.browser.scripts import ScriptCache
 from article_crawl.download.browser.tab import Tab
 from article_crawl.download.chromium import NOT_FOUND, find_chromium
 from article_crawl.download.client import Client
+from article_crawl.download.cookies import Cookies
 
 if TYPE_CHECKING:
     from article_crawl.download.browser.session import Session
@@ -53,11 +54,13 @@ class Browser:
         session.tabs += 1
         context, relay = session.new_context(), Relay(self._client, self._scripts, served, trust)
         seconds = self._config.render_timeout
+        jar = self._crawler.get_downloader_middleware(Cookies)
+        cookies = jar.for_scripts(served.url) if jar else []
         opened_at = time.monotonic()
         try:
             try:
                 page = await session.call(
-                    session.show(served.url, context, relay.answer, self._config.user_agent), seconds
+                    session.show(served.url, context, relay.answer, self._config.user_agent, cookies), seconds
                 )
                 yield Tab(session, page, relay, seconds, opened_at)
             finally:

@@ -18,6 +18,7 @@ from article_crawl.core.urls import site_name
 from article_crawl.download import politeness
 from article_crawl.download.browser.scripts import ScriptCache
 from article_crawl.download.client import Client, follow_redirects
+from article_crawl.download.cookies import is_same_site
 
 if TYPE_CHECKING:
     from playwright.async_api import Route
@@ -115,7 +116,10 @@ class Relay:
     async def _fetch(self, route: "Route") -> Answer:
         """Redirects are followed here, as the browser would not ask us for their targets."""
         asked, page = route.request, self._served.url
-        is_code, key = asked.resource_type in _CODE, f"{self._trust} {asked.url}"
+        page_host = urlsplit(page).hostname or ""
+        # A site's own script may have come with the user's cookies or login, so no other site gets it from the cache.
+        owner = page_host if is_same_site(page_host, urlsplit(asked.url).hostname or "") else ""
+        is_code, key = asked.resource_type in _CODE, f"{self._trust} {owner} {asked.url}"
         known, is_fresh = self._scripts.get(key, page) if is_code else (None, False)
         if known and is_fresh:
             return known
@@ -128,7 +132,7 @@ class Relay:
 
         sent = await asked.all_headers()
         headers = {name: value for name, value in sent.items() if not _NOT_PASSED_ON.fullmatch(name)}
-        meta = {"trust": self._trust}
+        meta = {"trust": self._trust, "page_host": page_host}
         request = Request(asked.url, method=asked.method, headers=headers, body=asked.post_data_buffer, meta=meta)
         answer = await follow_redirects(request, send, MOST_REDIRECTS, as_sent=True)
         if is_code and isinstance(answer, Response) and answer is not known:

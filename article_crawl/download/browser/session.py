@@ -6,9 +6,11 @@ import logging
 import os
 import re
 import shutil
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from http.cookiejar import Cookie
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, Error, Page, Playwright, Route, async_playwright
 from scrapy import Request
@@ -102,11 +104,23 @@ class Session:
     def new_context(self) -> str:
         return next(self._names)
 
-    async def show(self, url: str, context: str, answer: Callable[[Route], Awaitable[None]], user_agent: str) -> Page:
-        """Opens a page in a context of its own, so that it depends on no earlier page's cookies."""
+    async def show(
+        self,
+        url: str,
+        context: str,
+        answer: Callable[[Route], Awaitable[None]],
+        user_agent: str,
+        cookies: Sequence[Cookie],
+    ) -> Page:
+        """Opens a page in a context of its own, so that nothing that an earlier page's scripts stored is there."""
 
         async def take_over_requests(page: Page, request: Request) -> None:
             page.on("popup", lambda popup: popup.close())
+            for cookie in cookies:
+                domain = cookie.domain if cookie.domain_specified else urlsplit(url).hostname
+                place: Any = {"domain": domain, "path": cookie.path, "secure": cookie.secure}
+                with suppress(Error):  # one that Chromium refuses still goes with the page's requests
+                    await page.context.add_cookies([{"name": cookie.name, "value": cookie.value or ""} | place])
             await page.route("**", answer)  # the latest route wins over the handler's own
 
         meta = {

@@ -1,0 +1,110 @@
+"""Scrapy's settings for jobs that the frontier does. Scrapy's own components for them would go behind its back.
+
+Each is honoured through the frontier or refused. A refusal stops the run if the user may be counting on the setting to
+spare a site, and is otherwise a warning.
+"""
+
+import logging
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
+
+from article_crawl.core.config import parse_count, parse_number, parse_switch
+from article_crawl.core.errors import InputError
+from article_crawl.core.responses import MOST_REDIRECTS
+
+logger = logging.getLogger(__name__)
+
+FRONTIER_SCHEDULER = "article_crawl.frontier.scheduler.FrontierScheduler"
+_FINAL = max(SETTINGS_PRIORITIES.values()) + 1
+# What Scrapy's components are told, whatever the user has said. That holds for a user's subclass of one too.
+_FOR_SCRAPY = {
+    "REDIRECT_ENABLED": False,
+    "METAREFRESH_ENABLED": False,
+    "RETRY_ENABLED": False,
+    "ROBOTSTXT_OBEY": False,
+    "HTTPCACHE_ENABLED": False,
+    "AUTOTHROTTLE_ENABLED": False,
+    "DOWNLOAD_FAIL_ON_DATALOSS": True,
+    "COOKIES_DEBUG": False,
+}
+# Switches, with the only position that they can have, and why.
+_FIXED = {
+    "ROBOTSTXT_OBEY": (True, "robots.txt is always obeyed"),
+    "REDIRECT_ENABLED": (True, "a redirect's target is always queued, under the scope and robots.txt"),
+    "METAREFRESH_ENABLED": (True, "a refresh's target is always queued, under the scope and robots.txt"),
+    "DOWNLOAD_FAIL_ON_DATALOSS": (True, "a cut page would be stored as the article"),
+    "COOKIES_DEBUG": (False, "cookies are never logged"),
+}
+_WITHOUT_EFFECT = {
+    "REDIRECT_MAX_TIMES REDIRECT_PRIORITY_ADJUST": f"the frontier follows up to {MOST_REDIRECTS} redirects in a row",
+    "METAREFRESH_IGNORE_TAGS METAREFRESH_MAXDELAY": "the frontier follows refreshes by its own rules",
+    "RETRY_HTTP_CODES RETRY_EXCEPTIONS RETRY_PRIORITY_ADJUST": "the frontier decides which failures may pass",
+    "HTTPERROR_*": "every answer gets an outcome, and only a successful one is read",
+    "ROBOTSTXT_PARSER": "the frontier reads robots.txt itself",
+    "AUTOTHROTTLE_*_DELAY AUTOTHROTTLE_DEBUG": "the wait is DOWNLOAD_DELAY, or the site's own",
+    "DEPTH_PRIORITY SCHEDULER_*_QUEUE": "the frontier orders the queue, with likely articles first",
+    "DUPEFILTER_CLASS": "the frontier knows each URL once",
+    "URLLENGTH_LIMIT": "to leave out long URLs, use -a exclude='.{200}'",
+    "JOBDIR": "a crawl always resumes from CRAWL_DIR",
+    "DEPTH_LIMIT": "a site keeps the depth that `crawl site -a depth=N` gave it",
+}
+
+
+def hand_to_frontier(settings: BaseSettings, *, takes_depth: bool = False, is_scrapyd_job: bool = False) -> None:
+    """Changes `settings`, which must be a run's own copy. Raises InputError."""
+    if parse_switch("HTTPCACHE_ENABLED", settings["HTTPCACHE_ENABLED"]):
+        raise InputError(
+            "HTTPCACHE_ENABLED cannot be used: a cached answer would hide edits, removals and a changed robots.txt."
+            " To read stored pages again without fetching them, run `article-crawl reextract`."
+        )
+    if settings["SCHEDULER"] != FRONTIER_SCHEDULER:
+        raise InputError("SCHEDULER cannot be changed: the frontier is the scheduler, and keeps to robots.txt.")
+    if parse_count("CONCURRENT_REQUESTS_PER_IP", settings.get("CONCURRENT_REQUESTS_PER_IP") or 0):
+        raise InputError(
+            "CONCURRENT_REQUESTS_PER_IP cannot be used: turns are counted by host name."
+            " Use CONCURRENT_REQUESTS_PER_DOMAIN."
+        )
+    expected = ("DEPTH_LIMIT",) * takes_depth + ("JOBDIR",) * is_scrapyd_job  # scrapyd may give one to every job
+    for name, reason in _ignored(settings):
+        if name not in expected:
+            logger.warning("%s is ignored: %s.", name, reason)
+    settings.setdict(dict(_translated(settings)) | _FOR_SCRAPY, _FINAL)
+
+
+def depth_limit(settings: BaseSettings) -> int | None:
+    return parse_count("DEPTH_LIMIT", settings["DEPTH_LIMIT"] or 0) or None
+
+
+def _ignored(settings: BaseSettings) -> Iterator[tuple[str, str]]:
+    for name, (position, reason) in _FIXED.items():
+        if parse_switch(name, settings[name]) != position:
+            yield f"{name}={int(not position)}", reason
+    changed = [name for name in map(str, settings) if settings.getpriority(name)]
+    for patterns, reason in _WITHOUT_EFFECT.items():
+        for name in changed:
+            is_meant = any(fnmatchcase(name, pattern) for pattern in patterns.split())
+            if is_meant and _spelling(settings[name]) != _spelling(getattr(default_settings, name, None)):
+                yield name, reason
+
+
+def _spelling(value: Any) -> str:
+    """A value from the command line is text."""
+    return str(value or 0).removesuffix(".0").replace("False", "0")
+
+
+def _translated(settings: BaseSettings) -> Iterator[tuple[str, Any]]:
+    if not parse_switch("RETRY_ENABLED", settings["RETRY_ENABLED"]):
+        yield "RETRY_TIMES", 0
+    if parse_switch("AUTOTHROTTLE_ENABLED", settings["AUTOTHROTTLE_ENABLED"]):
+        # AutoThrottle aims at so many open requests to a host. The host gate never exceeds its own number.
+        target = parse_number("AUTOTHROTTLE_TARGET_CONCURRENCY", settings["AUTOTHROTTLE_TARGET_CONCURRENCY"])
+        if target < 1:
+            raise InputError(
+                "AUTOTHROTTLE_TARGET_CONCURRENCY cannot be below 1: waits do not follow a host's latency."
+                " To go slower, raise DOWNLOAD_DELAY or set HOST_BANDWIDTH."
+            )
+        name = "CONCURRENT_REQUESTS_PER_DOMAIN"
+        yield name, min(parse_count(name, settings[name], 1), int(target))
