@@ -52,6 +52,8 @@ def _cookie_in(line: str) -> Cookie | None:
     if fields is None or (url := normalize(f"http://{fields['domain']}/")) is None:
         return None
     name, value = _name_and_value(fields["pair"])
+    if value and "\t" in value:  # the columns have shifted
+        return None
     domain, has_subdomains = hostname(split_url(url)[1]), fields["subdomains"].upper() == "TRUE"
     if "." not in domain:  # such as localhost, as http.cookiejar spells it
         domain, has_subdomains = f"{domain}.local", False
@@ -76,7 +78,9 @@ def _cookie_in(line: str) -> Cookie | None:
     )
 
 
-def _name_and_value(pair: str) -> tuple[str, str]:
+def _name_and_value(pair: str) -> tuple[str, str | None]:
+    if pair.startswith("\t") and "\t" not in pair.strip():  # one without a name, as http.cookiejar keeps it
+        return pair.strip(), None
     name, _, value = pair.strip().partition("\t" if "\t" in pair.strip() else " ")
     return name.strip(), value.strip()
 

@@ -74,6 +74,7 @@ def test_each_cookie_of_a_file_goes_only_where_it_belongs(tmp_path, content):
         ("Cookie: id=hush", "line 1: this is no cookie"),
         (TEXT + "news.test\tTRUE\t/\tFALSE\thush\tid\thush", "line 10: this is no cookie"),
         ("news.test\tTRUE\t/\tFALSE\t0\tid\t" + "hush" * 6000, "line 1"),
+        ("news.test\tTRUE\t/\tFALSE\t4 102 444 800\tid\thush", "line 1"),
         (b"SQLite format 3\0\x10\0\x01hush", "binary file"),
     ],
 )
@@ -86,6 +87,10 @@ def test_junk_is_refused_without_a_quote(tmp_path, content, message):
 def test_a_cookie_in_place_of_the_files_name_is_not_quoted(tmp_path):
     with pytest.raises(InputError, match=r"^COOKIES_FILE must name a cookies.txt, and there is no such file.$"):
         read_cookies(tmp_path / "id=hush")
+
+
+def test_a_cookie_without_a_name_is_sent_as_its_value(tmp_path):
+    assert sent(jar_of(tmp_path, "news.test\tFALSE\t/\tFALSE\t0\t\tbare"), "http://news.test/") == {"bare"}
 
 
 def test_a_file_whose_cookies_have_all_expired_is_reported(tmp_path, caplog):
