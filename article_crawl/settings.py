@@ -19,6 +19,7 @@ ITEM_PIPELINES_BASE = {
     "article_crawl.pipelines.archive.ArchivePipeline": 30,
     "article_crawl.pipelines.commit.CommitPipeline": 40,
 }
+ITEM_PROCESSOR = "article_crawl.pipelines.manager.Pipelines"
 DOWNLOADER_MIDDLEWARES_BASE = _scrapy.DOWNLOADER_MIDDLEWARES_BASE | {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     # The frontier does the jobs of the next four, and the jar of the fifth has no bounds.

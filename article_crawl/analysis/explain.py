@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from article_crawl.analysis import wording
 from article_crawl.core.config import Config
-from article_crawl.core.records import PICKED, Outcome, Rendering, Role, Route
+from article_crawl.core.records import COOKIES_ADVICE, PICKED, Outcome, Rendering, Role, Route
 from article_crawl.core.urls import site_name, split_url
 from article_crawl.frontier.planning import load_planner
 from article_crawl.frontier.policy import timing
@@ -12,6 +12,7 @@ from article_crawl.frontier.rules_file import read_rules
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.queue import OUT
+from article_crawl.store.suspects import Effect
 
 LONGEST_TRAIL = 10
 _FOUND = {
@@ -42,6 +43,15 @@ def explain(store: Store, config: Config, url: str, now: float) -> list[tuple[st
     facts = [("URL", page.url), ("Outcome", f"{page.outcome.label}: {page.outcome.meaning}")]
     if detail := last.detail or _scope_detail(store, page):
         facts.append(("Detail", detail))
+    if (suspect := store.suspects.get(page.id)) and suspect.effect == Effect.BLOCKED:
+        facts.append(("Blocked", f"since {wording.local_time(suspect.seen_at)}; {COOKIES_ADVICE}"))
+    if last.next_try is not None and not page.is_pending:
+        facts.append(
+            (
+                "Next try",
+                f"by a recrawl from {wording.local_time(max(last.next_try, now))}, or by the next crawl of its site",
+            )
+        )
     if last.target is not None:
         target = store.pages.get(last.target)
         facts.append(("Leads to", f"{target.url} ({target.outcome.label})"))
@@ -57,11 +67,13 @@ def explain(store: Store, config: Config, url: str, now: float) -> list[tuple[st
         facts.append(("Browser", _RENDERING[Rendering(last.rendering)]))
     if last.warc_file:
         facts.append(("Archive", f"{last.warc_file} at byte {last.warc_offset}"))
-    if page.outcome.has_document:
+    if page.outcome.has_document and store.documents.get(page.id):
         record = store.documents.record(page.id)
         facts.append(("Title", record["title"] or "none"))
         evidence = f" ({record['published_method']}: {record['published_evidence']})" if record["published"] else ""
         facts.append(("Published", f"{record['published'] or 'no date'}{evidence}"))
+        if record["is_partial"]:
+            facts.append(("Partial", f"the site gave only a part of its text; {COOKIES_ADVICE}"))
         facts.append(("Version", f"{record['version']}, fetched {record['fetched_at']}"))
     return [*facts, *_revisit_facts(store, config, page, now)]
 

@@ -23,6 +23,10 @@ def history(store: Store, url: str) -> dict[str, Any]:
     return {
         "url": page.url,
         "removed_at": store.documents.record(page.id)["removed_at"],
+        "removals": [
+            {"removed_at": iso_time(start), "restored_at": iso_time(end)}
+            for start, end in store.versions.removals(page.id)
+        ],
         "moved_to": store.pages.get(target).url if target else None,
         "versions": [
             version._asdict() | {"fetched_at": iso_time(version.fetched_at), "diff": diff}
@@ -39,6 +43,11 @@ def history_lines(report: dict[str, Any]) -> Iterator[str]:
         byline = f", by {', '.join(version['authors'])}" if version["authors"] else ""
         summary = f"{version['title'] or 'No title'}{byline} ({wording.counted(len(version['text']), 'character')})"
         yield from (f"  {line}" for line in version["diff"] or [summary])
+    for removal in report["removals"]:
+        yield from (
+            "",
+            f"Removed from the site as found at {removal['removed_at']}, and back at {removal['restored_at']}.",
+        )
     if report["removed_at"]:
         yield from ("", f"Removed from the site, as found at {report['removed_at']}. Its text is kept.")
     if report["moved_to"]:
@@ -52,18 +61,23 @@ def _as_lines(old: Version, new: Version) -> list[str]:
 def latest_edits(
     store: Store, limit: int, compare: Callable[[Version, Version], Any] = _as_lines
 ) -> list[dict[str, Any]]:
+    changes = [
+        (at, page, "removed" if store.pages.get(page).outcome is Outcome.REMOVED else "edited")
+        for page, at in store.versions.latest_changes(limit)
+    ]
+    for page_id, removed_at, restored_at in store.versions.latest_removals(limit):
+        changes += [(removed_at, page_id, "removed"), (restored_at, page_id, "restored")]
     edits = []
-    for page_id, changed_at in store.versions.latest_changes(limit):
+    for changed_at, page_id, change in sorted(changes, reverse=True)[:limit]:
         page, versions = store.pages.get(page_id), store.versions.of_page(page_id, latest=2)
-        is_removed = page.outcome is Outcome.REMOVED
         edits.append(
             {
                 "url": page.url,
                 "title": versions[-1].title,
-                "change": "removed" if is_removed else "edited",
+                "change": change,
                 "changed_at": iso_time(changed_at),
                 "version": versions[-1].version,
-                "diff": [] if is_removed else compare(*versions),
+                "diff": compare(*versions) if change == "edited" else [],
             }
         )
     return edits
@@ -73,7 +87,7 @@ def edit_lines(edits: list[dict[str, Any]]) -> Iterator[str]:
     if not edits:
         yield "No article has been edited or removed yet. `article-crawl crawl recrawl` looks for changes."
     for edit in edits:
-        what = "removed" if edit["change"] == "removed" else f"edited (version {edit['version']})"
+        what = f"edited (version {edit['version']})" if edit["change"] == "edited" else edit["change"]
         yield f"{edit['changed_at']}  {what}  {edit['title'] or ''}"
         yield f"  {edit['url']}"
         yield from (f"    {line}" for line in edit["diff"])

@@ -26,8 +26,12 @@ def status(store: Store, now: float, most_sites: int | None = None) -> dict[str,
     shown = list(counts.items())
     if most_sites is not None:
         shown = sorted(shown, key=lambda each: -each[1][Outcome.ARTICLE] - each[1][Outcome.WAITING])[:most_sites]
+    walled = store.suspects.count_unreachable_articles()
     return {
-        "sites": [{"site": name, **_counts(outcomes), **_quality(store, site)} for (site, name), outcomes in shown],
+        "sites": [
+            {"site": name, **_counts(outcomes), "blocked_revisits": walled.get(site, 0), **_quality(store, site)}
+            for (site, name), outcomes in shown
+        ],
         "site_count": len(counts),
         "total": _counts(sum(counts.values(), Counter[Outcome]())),
         "revisits": {"due": count_due(store, now), "next_due": iso_time(due) if due else None},
@@ -51,6 +55,8 @@ def status_lines(report: dict[str, Any]) -> list[str]:
         lines.append(f"{site['site']}: {wording.counted(site['urls'], 'URL')}")
         for label, count in site["outcomes"].items():
             lines.append(f"  {count:>10,}  {label:<18} {Outcome[label.upper()].meaning}")
+        if "found" in site and (blocked := site["outcomes"].get(Outcome.BLOCKED.label, 0) + site["blocked_revisits"]):
+            lines.append(f"  Blocked: {wording.blocked(blocked)}")
         lines += [*(_quality_lines(site) if "found" in site else ()), ""]
     revisits = report["revisits"]
     if revisits["due"] or revisits["next_due"]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from article_crawl.analysis import wording
-from article_crawl.core.records import Outcome, Role, count_articles, iso_time
+from article_crawl.core.records import COOKIES_ADVICE, Outcome, Role, count_articles, iso_time
 from article_crawl.core.responses import MOST_REDIRECTS
 from article_crawl.download.chromium import INSTALL_ADVICE
 from article_crawl.frontier.planning import count_due
@@ -13,6 +13,7 @@ from article_crawl.frontier.stats import RunStats
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.queue import Hold
+from article_crawl.store.sites import Site
 
 SHOWN = 5
 
@@ -52,6 +53,7 @@ class Summary:
             "requests": requests,
             **{f"{news}_articles": self.work.articles[news] for news in ("new", "edited", "removed")},
             "failed": self.work.failed.total(),
+            "blocked": self.work.outcomes[Outcome.BLOCKED],
             "articles": count_articles(self.collection),
             "waiting": self.collection[Outcome.WAITING],
             "holds": [hold_as_json(hold) for hold in self.holds[:SHOWN]],
@@ -67,7 +69,9 @@ class Summary:
         stories = count_articles(collection)
         articles = self.work.articles
         revised = "".join(
-            f", {articles[what]:,} {what}" for what in ("edited", "removed", "restored", "moved") if articles[what]
+            f", {articles[what]:,} {what}"
+            for what in ("edited", "completed", "corrected", "removed", "restored", "moved")
+            if articles[what]
         )
         done = f"{wording.counted(articles['new'], 'new article')}{revised} from {wording.counted(requests, 'request')}"
         lines = [
@@ -82,6 +86,8 @@ class Summary:
         if failed and not self.report.replaces_failures:
             lines.append(f"  Failed      {wording.by_outcome(failed)}")
             lines += [f"              {url}: {problem.detail}" for url, problem in self.work.failures]
+        if blocked := max(self.work.outcomes[Outcome.BLOCKED], 0 if self.outlook else collection[Outcome.BLOCKED]):
+            lines.append(f"  Blocked     {wording.blocked(blocked)}")
         lines += _some("  No start    ", self.missed_seeds)
         lines += _some("  Waiting     ", [wording.held(hold) for hold in self.holds])
         if self.work.skipped_shells:
@@ -104,6 +110,8 @@ class Summary:
         if self.holds:
             will_lift = any(hold.until for hold in self.holds)
             return "Stopped: all that is left is on hold." + (" The same command resumes." if will_lift else "")
+        if self.work.outcomes[Outcome.BLOCKED] and not self.outlook:
+            return "Finished, but some pages were blocked."
         return "Finished: one pass over what was due." if self.outlook else "Finished: nothing is left to fetch."
 
 
@@ -127,8 +135,21 @@ def summarize(store: Store, reason: str, work: RunStats, seconds: float, now: fl
         if missed and len(missed) == len(seeds) and not any(outcome.has_document for outcome in work.outcomes):
             more = f" (and {len(missed) - 1} more)" if len(missed) > 1 else ""
             error = f"No seed could be crawled; {missed[0]}{more}."
+    if (
+        reason == "finished"
+        and work.outcomes[Outcome.BLOCKED]
+        and all(_is_blocked(store, site, now) for site in store.sites.of_run())
+    ):
+        error = f"Every site was blocked; {COOKIES_ADVICE}."
     outlook = wording.outlook(count_due(store, now), store.plans.next_due()) if is_recrawl else None
     return Summary(reason, seconds, work, store.tallies.of_run(), holds, missed, outlook, error)
+
+
+def _is_blocked(store: Store, site: Site, now: float) -> bool:
+    """Whether it is paused for its refusals, or has refused the last article that it had given."""
+    return site.paused_until > now or (
+        site.refusals > 0 and store.documents.latest_healthy(site.id, but=0, job=0) is None
+    )
 
 
 def _is_redirect_target(store: Store, seed: Page) -> bool:

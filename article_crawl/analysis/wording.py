@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from article_crawl.core.records import Outcome
+from article_crawl.core.records import COOKIES_ADVICE, Outcome
 from article_crawl.store.queue import Hold
 
 _CONTROLS = dict.fromkeys([*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0)], "\ufffd")
@@ -35,6 +35,11 @@ def by_outcome(counts: Counter[Outcome]) -> str:
 def held(hold: Hold) -> str:
     until = f" until {local_time(hold.until)}" if hold.until else ""
     return f"{hold.host} is on hold{until}: {hold.reason}"
+
+
+def blocked(pages: int) -> str:
+    what = "had a wall or notice in place of the article, and will be tried again"
+    return f"{counted(pages, 'page')} {what}; {COOKIES_ADVICE}."
 
 
 def outlook(due: int, next_due: float | None) -> str:

@@ -3,10 +3,8 @@
 A canonical link is believed only after its target has turned out to be the same story, so a wrong one loses nothing.
 """
 
-import re
-from collections.abc import Callable
-
-from article_crawl.collection.changes import Changes
+from article_crawl.collection.changes import changes_of
+from article_crawl.core.promises import is_home
 from article_crawl.core.records import PICKED, Document, Outcome, Route
 from article_crawl.core.responses import MOST_REDIRECTS
 from article_crawl.core.similarity import is_near_copy, is_same_story
@@ -15,18 +13,16 @@ from article_crawl.store import Store
 from article_crawl.store.documents import Stored
 from article_crawl.store.pages import Page
 
-_HOME = re.compile(r"/(?:(?:index|default)\.\w+)?")
 _DUPLICATES = (Outcome.ALIAS, Outcome.COPY)
 _POINTS_ON = (Outcome.REDIRECT, *_DUPLICATES)
 _RENAME_SECONDS = 60  # a URL that turns up sooner than this after its twin's fetch was there all along
 
 
 class Duplicates:
-    """Decides which pages are articles, aliases and copies, and notes new and moved articles in `changes()`."""
+    """Decides which pages are articles, aliases and copies, and notes new and moved articles among the changes."""
 
-    def __init__(self, store: Store, changes: Callable[[], Changes]) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._changes = changes
 
     def canonical_to_check(self, page: Page, document: Document) -> str | None:
         """The URL that a crawl must fetch to know whether this article is another's alias."""
@@ -55,7 +51,9 @@ class Duplicates:
         else:
             self._mark(page.id, Outcome.ARTICLE, self._unread_original(page, stored))
             if page.outcome is not Outcome.ARTICLE:
-                self._changes().news[page.id] = "new"
+                changes_of(self._store).news[page.id] = "new"
+            if stored.canonical_url == page.url:
+                changes_of(self._store).canonical.add(page.id)
             return page.outcome is not Outcome.ARTICLE
         return False
 
@@ -64,7 +62,7 @@ class Duplicates:
         store, earlier = self._store, self._store.ingested.tweet(document.fingerprint)
         store.documents.count_in_yields(page, False)  # the yields say how well extraction does
         store.pages.update(page.id, outcome=Outcome.ARTICLE)
-        self._changes().news[page.id] = "new"
+        changes_of(self._store).news[page.id] = "new"
         if earlier is not None and earlier != page.id:
             self._mark(earlier, Outcome.ALIAS, page.id)
             store.ingested.note_move(page.id, store.pages.get(earlier).url)
@@ -94,7 +92,7 @@ class Duplicates:
         kept = self._store.fetches.get(page.id).target if page.outcome is Outcome.COPY else None
         if kept is None or redirected_to not in (None, kept) or self._canonical(page) not in (None, page.url):
             return False
-        if self._store.pages.get(kept).outcome is not Outcome.ARTICLE:
+        if self._store.pages.get(kept).outcome is not Outcome.ARTICLE or self._store.documents.moved_from(kept):
             return False
         self._move(page, kept)
         return True
@@ -106,8 +104,13 @@ class Duplicates:
         for copy in (drop, *self._store.fetches.pointing_at(drop, Outcome.COPY)):
             if copy != keep:
                 self._mark(copy, Outcome.COPY, keep)
-        if drop == twin and self._may_be_renamed(self._store.pages.get(twin), page, now):
-            self._changes().wanted.append(twin)
+        if drop != twin:
+            return
+        changes_of(self._store).displaced.append((twin, keep))
+        if moved_from := self._store.documents.moved_from(twin):  # a copy of the moved article came first
+            self._store.versions.carry_over(twin, moved_from, keep)
+        elif self._may_be_renamed(self._store.pages.get(twin), page, now):
+            changes_of(self._store).wanted[twin] = True
 
     def _preference(self, page_id: int) -> tuple[bool, int, bool, bool, int, str]:
         """A crawled copy comes before an ingested one, as only that is watched for edits."""
@@ -150,9 +153,11 @@ class Duplicates:
             self._mark(page.id, Outcome.REMOVED, target.id)
 
     def _move(self, old: Page, new: int) -> None:
+        if old.outcome is Outcome.REMOVED:
+            changes_of(self._store).undone.append(("removed", self._store.documents.changed_at(old.id)))
         self._mark(old.id, Outcome.REDIRECT, new)
         self._store.versions.carry_over(old.id, old.url, new)
-        self._changes().news[new] = "moved"
+        changes_of(self._store).news[new] = "moved"
 
     def _twin(self, page: Page, stored: Stored) -> int | None:
         twin = self._store.documents.twin_article(page.id, page.site, stored)
@@ -181,7 +186,7 @@ class Duplicates:
             return None
         if target.outcome is Outcome.WAITING and not self._store.ingested.is_unfetched(page):
             if page.routes & PICKED:
-                self._changes().originals.append((target.id, page))
+                changes_of(self._store).originals.append((target.id, page))
             return target.id
         other = self._store.documents.get(target.id) if target.outcome.has_document else None
         if other and other.is_article and is_same_story(stored, other):
@@ -217,4 +222,4 @@ class Duplicates:
 
 def _names_home(page: Page, canonical_url: str) -> bool:
     """Some templates give the front page as every page's canonical URL."""
-    return bool(_HOME.fullmatch(split_url(canonical_url)[2])) and not _HOME.fullmatch(page.path)
+    return is_home(split_url(canonical_url)[2]) and not is_home(page.path)

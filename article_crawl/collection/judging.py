@@ -12,6 +12,8 @@ from article_crawl.store import Store
 from article_crawl.store.documents import Stored
 from article_crawl.store.warc import Location
 
+PARTIAL_LOSS = 0.1  # of the stored text; a text that has lost less is no teaser, whatever its page says
+
 
 @dataclass(frozen=True, slots=True)
 class Previous:
@@ -47,6 +49,7 @@ class Verdict:
     change: Change
     fetched_at: float
     match: Record | None = None  # of a crawl's term
+    is_doubtful: bool = False  # it holds nothing of what its link promised, so it is worth a second look
 
 
 def previous_of(store: Store, page: int, listed_at: str | None) -> Previous | None:
@@ -72,18 +75,23 @@ async def judge(
     document = reading.document
     if document.content == stored.content:
         return Change.RESTATED
-    if is_rendered and not previous.is_rendered:
+    is_same_extractor = document.extractor == stored.extractor
+    before = stored if is_same_extractor else await _as_read_today(previous, reader)
+    if before and before.content == document.content:
         return Change.UPGRADED
-    if document.extractor != stored.extractor and await _content_today(previous, reader) in (None, document.content):
-        return Change.UPGRADED
-    return Change.EDITED
+    was_partial, growth = (before or stored).is_partial, len(document.text) - len((before or stored).text)
+    if document.is_partial and growth < -PARTIAL_LOSS * len(stored.text):
+        return Change.PARTIAL
+    if was_partial and growth > 0 and (not document.is_partial or document.text.startswith(stored.text[:-10])):
+        return Change.COMPLETED
+    return Change.UPGRADED if before is None or (is_rendered and not previous.is_rendered) else Change.EDITED
 
 
-async def _content_today(previous: Previous, reader: Reader) -> int | None:
-    """The content hash of the stored response under today's extractor, if that response can be had."""
+async def _as_read_today(previous: Previous, reader: Reader) -> Document | None:
+    """The stored response under today's extractor, if that response can be had."""
     if previous.location is None:
         return None
     try:
-        return (await reader.read_archived(previous.location, previous.listed_at)).document.content
+        return (await reader.read_archived(previous.location, previous.listed_at)).document
     except (StorageError, WorkerFailure):
         return None

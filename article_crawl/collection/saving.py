@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from article_crawl.collection.changes import Changes
+from article_crawl.collection.changes import Changes, News, changes_of
+from article_crawl.collection.corrections import is_corrected, with_earlier_date
 from article_crawl.collection.duplicates import Duplicates
 from article_crawl.collection.judging import Snapshot, Verdict
+from article_crawl.collection.stand_ins import StandIns
 from article_crawl.core.records import Change, Document, Outcome, Record
 from article_crawl.extraction import reading
 from article_crawl.store import Store
@@ -18,7 +20,8 @@ class CollectionWriter:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.duplicates = Duplicates(store, self._changes)
+        self.duplicates = Duplicates(store)
+        self.stand_ins = StandIns(store)
 
     def save(
         self, page: Page, verdict: Verdict, now: float, snapshot: Snapshot | None, links: Sequence[int] | None
@@ -33,8 +36,13 @@ class CollectionWriter:
         # No editor turns a story into the very text of another page.
         if change is Change.UNREADABLE or (change is Change.EDITED and self._is_other_page(page, document)):
             return Change.UNREADABLE
+        if change is Change.PARTIAL:
+            return change
+        if snapshot and page.outcome is Outcome.REMOVED:
+            self._store.versions.end_removal(page.id, now)
+        news = None
         if change is not Change.SAME:
-            self._save_document(page, verdict)
+            news = self._save_document(page, verdict)
             if links is not None:
                 self._store.links.save(page.id, links)
         if snapshot:
@@ -45,7 +53,7 @@ class CollectionWriter:
         if document.extractor == NO_EXTRACTOR:
             self.duplicates.classify_tweet(page, document)
         elif snapshot:
-            self._classify_answer(page, change, now, is_live=snapshot.status is not None)
+            self._classify_answer(page, news, now, is_live=snapshot.status is not None)
         else:
             self.duplicates.classify(page, now)
         self.duplicates.release(page.id, now)
@@ -69,10 +77,18 @@ class CollectionWriter:
         self._store.pages.update(page.id, outcome=Outcome.REMOVED)
         self._store.fetches.save(page.id, detail=detail, target=target)
         if page.outcome is not Outcome.REMOVED:
-            self._changes().news[page.id] = "removed"
-            self._changes().wanted += self.duplicates.other_addresses(page.id)  # it may live on there
+            changes_of(self._store).news[page.id] = "removed"
+            for other in self.duplicates.other_addresses(page.id):  # it may live on there, unless it has moved
+                changes_of(self._store).wanted[other] = target in (None, other)
         if target is not None:
             self.duplicates.release(target, now)
+
+    def change_scheme(self, page: Page, is_secure: bool) -> None:
+        """http and https are one page, but an article's record has another URL from now on."""
+        self._store.pages.update(page.id, is_secure=is_secure)
+        if page.outcome is Outcome.ARTICLE:
+            self._store.ingested.note_move(page.id, page.url)
+            changes_of(self._store).news[page.id] = "moved"
 
     def supply_date(self, page: int, listed_at: str | None) -> None:
         """Gives a stored page that has no date the one that a feed or news sitemap has for it."""
@@ -81,36 +97,40 @@ class CollectionWriter:
 
     def conclude(self, now: float) -> Changes:
         """Dates the changes since the last call, and returns them. The news is only of pages that are articles."""
-        changes: Changes = self._store.database.unit.values.pop(Changes, None) or Changes()
+        changes = changes_of(self._store)
+        for page in changes.withdrawn:
+            self.duplicates.release(page, now)
+        del self._store.database.unit.values[Changes]
         for page, news in list(changes.news.items()):
             if self._store.pages.get(page).outcome.is_story:
-                self._store.documents.mark_changed(page, now, is_revised=news != "new")
+                self._store.documents.mark_changed(page, now, is_revised=news not in ("new", "completed", "corrected"))
             else:
                 del changes.news[page]
         return changes
 
-    def _changes(self) -> Changes:
-        return self._store.database.unit.value_of(Changes, Changes)
-
-    def _save_document(self, page: Page, verdict: Verdict) -> None:
-        is_same_version = verdict.change is Change.UPGRADED
-        if verdict.change is Change.EDITED:
+    def _save_document(self, page: Page, verdict: Verdict) -> News | None:
+        documents, document, change = self._store.documents, verdict.document, verdict.change
+        stored = documents.get(page.id) if change is Change.RESTATED else None
+        if stored and stored.is_article:
+            before = documents.record(page.id)
+            document = with_earlier_date(document, before)
+            documents.save(page, document, fetched_at=None)
+            return "corrected" if stored.extractor == document.extractor and is_corrected(document, before) else None
+        if change is Change.EDITED:
             self._store.versions.supersede(page.id)
-        elif verdict.change is Change.RESTATED:
-            stored = self._store.documents.get(page.id)
-            is_same_version = bool(stored and stored.is_article)
-        self._store.documents.save(page, verdict.document, None if is_same_version else verdict.fetched_at)
+        documents.save(page, document, None if change is Change.UPGRADED else verdict.fetched_at)
+        return "edited" if change is Change.EDITED else "completed" if change is Change.COMPLETED else None
 
-    def _classify_answer(self, page: Page, change: Change, now: float, *, is_live: bool) -> None:
+    def _classify_answer(self, page: Page, news: News | None, now: float, *, is_live: bool) -> None:
         """The URL has answered, so whatever it was taken for is open again."""
         fresh = page if page.outcome is Outcome.ARTICLE else page._replace(outcome=Outcome.WAITING)
         is_new = self.duplicates.classify(fresh, now)
         if page.outcome is Outcome.REMOVED:
-            self._changes().news[page.id] = "restored"
+            changes_of(self._store).news[page.id] = "restored"
         elif is_new and is_live:
             self.duplicates.take_over_removed(page)
-        if change is Change.EDITED:
-            self._changes().news[page.id] = "edited"
+        if news == "edited" or (news and page.outcome is Outcome.ARTICLE):
+            changes_of(self._store).news[page.id] = news
 
     def _is_other_page(self, page: Page, document: Document) -> bool:
         stored = self._store.documents.get(page.id)

@@ -36,7 +36,7 @@ class Command(PlainErrors, BaseRunSpiderCommand):
     def long_desc(self) -> str:
         return (
             f"{self.short_desc()}. With -a, site takes url, scope, include, exclude, depth, max_pages and subdomains;"
-            " urls takes file and output; search_archive takes url, file and profile; recrawl takes forever;"
+            " urls takes file and output; search_archive takes url, file and profile; recrawl takes forever and all;"
             " and all take term, within and literal."
         )
 

@@ -121,6 +121,7 @@ class Outcome(IntEnum):
     CRASHED = 36
     PRIVATE_ADDRESS = 37
     RENDER_FAILED = 38
+    BLOCKED = 39
 
     DISALLOWED = 50
     OFF_SITE = 51
@@ -165,7 +166,7 @@ _MEANINGS = {
     Outcome.LISTING: "read as a robots.txt, sitemap or feed",
     Outcome.REDIRECT: "redirects, or has moved, to another URL",
     Outcome.NOT_HTML: "not a web page",
-    Outcome.ABSENT: "the site has no such robots.txt, sitemap or feed",
+    Outcome.ABSENT: "there is no such robots.txt, sitemap or feed, or only a wall's own page",
     Outcome.UNRENDERED: "its scripts build it, so it waits for a run with a browser",
     Outcome.NOT_FOUND: "the server has no such page",
     Outcome.HTTP_ERROR: "the server answered with an error",
@@ -176,6 +177,7 @@ _MEANINGS = {
     Outcome.CRASHED: "given up because the crawler kept dying while it held this page",
     Outcome.PRIVATE_ADDRESS: "a public site led to a private address",
     Outcome.RENDER_FAILED: "the browser could not build the page",
+    Outcome.BLOCKED: "a wall, bot check or notice stood in its place",
     Outcome.DISALLOWED: "robots.txt forbids it",
     Outcome.OFF_SITE: "outside the crawled sites",
     Outcome.EXCLUDED: "left out by the include or exclude pattern",
@@ -183,6 +185,9 @@ _MEANINGS = {
     Outcome.TRAP: "part of a crawler trap",
     Outcome.FILE: "an image, document or other file, by its name",
 }
+
+
+COOKIES_ADVICE = "if a site wants consent or a login, give it in your browser and pass the cookies with COOKIES_FILE"
 
 
 def count_articles(outcomes: Counter[Outcome]) -> int:
@@ -203,6 +208,8 @@ class Change(Enum):
     EDITED = auto()
     RESTATED = auto()  # to be stored, but no edit: a list's new links, or an article's new canonical link
     UPGRADED = auto()  # the difference comes from the extractor, or may
+    COMPLETED = auto()  # the whole text has come, in place of a part or a stand-in
+    PARTIAL = auto()  # only a part of the stored text has come
     UNREADABLE = auto()  # it was an article, and what came now is none
 
 

@@ -12,7 +12,6 @@ FAILURES_BEFORE_PAUSE = 8
 LONGEST_BACKOFF = 60.0
 LONGEST_PAUSE = 86400.0
 LONGEST_RETRY_AFTER = 7 * 86400.0
-LATER_ATTEMPTS = 3  # beyond RETRY_TIMES, one in each later run
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +36,6 @@ def may_pass(answer: Answer) -> bool:
     )
 
 
-def most_attempts(config: Config) -> int:
-    return config.retries + 1 + LATER_ATTEMPTS
-
-
 def retry_wait(attempts: int, config: Config) -> float:
     return min(2 * config.host_backoff * 3.0 ** min(attempts - 1, 10), LONGEST_BACKOFF)
 
@@ -49,12 +44,16 @@ def bandwidth_rest(size: int, duration: float, limits: HostLimits) -> Rest:
     return Rest(size / limits.bandwidth - duration if limits.bandwidth else 0.0)
 
 
+def pause_length(number: int, config: Config) -> float:
+    """Of the first, second or a later pause in a row."""
+    return min(config.host_pause * 2.0 ** min(number - 1, 20), max(LONGEST_PAUSE, config.host_pause))
+
+
 def failure_rest(failures: int, cause: str, delay: float, config: Config) -> Rest:
     """The wait doubles with each failure in a row. Every eighth brings a pause, and those double too."""
     pauses, since_pause = divmod(failures, FAILURES_BEFORE_PAUSE)
     if since_pause == 0:
-        seconds = min(config.host_pause * 2.0 ** min(pauses - 1, 20), max(LONGEST_PAUSE, config.host_pause))
-        return Rest(seconds, f"{failures} failures in a row, the last being {cause}")
+        return Rest(pause_length(pauses, config), f"{failures} failures in a row, the last being {cause}")
     return Rest(min(max(delay, config.host_backoff) * 2.0 ** (since_pause - 1), LONGEST_BACKOFF))
 
 

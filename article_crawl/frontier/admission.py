@@ -9,6 +9,7 @@ from typing import Any
 
 from article_crawl.collection import CollectionWriter
 from article_crawl.core import url_shapes
+from article_crawl.core.promises import headline_mark
 from article_crawl.core.records import ARTICLE_HINTS, LISTED, NO_HINT, PICKED, Hint, Outcome, Role, Route
 from article_crawl.core.urls import path_hash, split_url
 from article_crawl.frontier.known_links import NO_PAGE, KnownLinks
@@ -191,7 +192,20 @@ class Admission:
             else:
                 lane = lane or self._store.queue.open_lane(host, owner, now)
                 admitted.likely_articles += hints in ARTICLE_HINTS or (not hints and "?" not in path)
-                pages.append(NewPage(key, is_secure, path, _WAITING, hints, listed_at, lastmod, lane, rank))
+                pages.append(
+                    NewPage(
+                        key,
+                        is_secure,
+                        path,
+                        _WAITING,
+                        hints,
+                        listed_at,
+                        lastmod,
+                        lane,
+                        rank,
+                        _headline(find, hints, source),
+                    )
+                )
         sighting = Sighting(host, owner, Role.PAGE, source.route, source.page.id, source.depth, int(now))
         queued = self._store.pages.insert(sighting, pages)
         admitted.pages += queued
@@ -206,6 +220,8 @@ class Admission:
             if page.outcome.has_document:
                 CollectionWriter(self._store).supply_date(page.id, changes["listed_at"])
         hints, rank = _appraise(find, page.path, site, source, now)
+        if page.headline is None:
+            changes["headline"] = _headline(find, hints, source)
         has_case = {
             Outcome.WAITING: page.priority is not None and rank < page.priority,
             Outcome.TOO_DEEP: source.depth < page.depth,
@@ -264,3 +280,9 @@ def _listed_at(find: Find, source: Source) -> str | None:
     if source.is_stand_in:
         return source.page.listed_at
     return find.published.isoformat() if find.published else None
+
+
+def _headline(find: Find, hints: Hint, source: Source) -> int | None:
+    if source.is_stand_in:
+        return source.page.headline
+    return headline_mark(find.text) if find.text and hints in ARTICLE_HINTS else None

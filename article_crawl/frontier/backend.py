@@ -1,5 +1,6 @@
 """The Frontera backend: add, lease, settle."""
 
+import math
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, Self, TypeVar
@@ -7,6 +8,7 @@ from typing import Any, Self, TypeVar
 import frontera
 from scrapy.utils.python import to_bytes
 
+from article_crawl.collection.healing import heal
 from article_crawl.core.collector import collector_paused
 from article_crawl.core.config import Config
 from article_crawl.core.records import Outcome, Problem
@@ -42,7 +44,7 @@ from article_crawl.store.warc import repair
 
 T = TypeVar("T")
 NO_SITE = 0
-RETRY_ROUND_SECONDS = 3600  # what "a later run" is to a crawl that never ends
+RETRY_ROUND_SECONDS = 60  # how often a crawl that never ends looks for failed pages whose time has come
 
 
 class CrawlBackend(frontera.Backend):
@@ -70,8 +72,8 @@ class CrawlBackend(frontera.Backend):
         self._failures_retried_at = now = self.now()
         self.admission = admission = Admission(store)
         self._revisits = revisits = Revisits(store, config, admission, mode, now)
-        self.outcomes = outcomes = Outcomes(store, admission, revisits)
-        self._seeding = Seeding(store, config, admission)
+        self.outcomes = outcomes = Outcomes(store, admission, revisits, now)
+        self._seeding = Seeding(store, admission)
         self.leasing = Leasing(store, config, admission, outcomes, revisits, now)
         self._links = LinkFollower(store, admission, revisits, self.leasing.traps)
         self._settlement = Settlement(store, config, admission, outcomes, mode)
@@ -79,6 +81,7 @@ class CrawlBackend(frontera.Backend):
         self.membership = membership_for(store, config, self.leasing, run)
         self.next_due: float | None = 0.0  # nothing can be leased before this, unless a fetch ends
         self._has_work = True
+        self._has_begun = False  # to ask for requests; before that, the run's sites are not known
 
     @classmethod
     def from_manager(cls, manager: frontera.FrontierManager) -> Self:
@@ -88,8 +91,11 @@ class CrawlBackend(frontera.Backend):
         def start(now: float) -> None:
             self._revisits.begin(now)
             self.membership.join(now)
+            heal(self.store, now)
+            self.outcomes.conclude(now)
             if self.mode is not Mode.COLLECT:
                 self._seeding.add_all_sites(now)
+                self.outcomes.retries.queue_due(now)
                 self.rendering.queue_missed(now)
 
         repair(self.config.warc_dir)
@@ -113,6 +119,16 @@ class CrawlBackend(frontera.Backend):
 
         self.transact(add)
 
+    def revisit_everything(self) -> None:
+        """Queues every stored page that may be revisited, and every failed or blocked one."""
+
+        def queue(now: float) -> None:
+            self.outcomes.retries.queue_all(now)
+            self._revisits.queue_all(now)
+            self.store.queue.wake_run(now)
+
+        self.transact(queue)
+
     def get_next_requests(self, max_n_requests: int, reserved: int = 0, **kwargs: Any) -> list[frontera.Request]:
         """`reserved` of CONCURRENT_REQUESTS are taken by requests that are not from the queue."""
 
@@ -120,11 +136,13 @@ class CrawlBackend(frontera.Backend):
             self._revisits.queue_due(now)
             return self.leasing.lease(min(max_n_requests, self.leasing.room(reserved)), now)
 
+        if not self._has_begun:
+            self._has_begun, self._has_work, self.next_due = True, True, 0.0
         if self.leasing.room(reserved) <= 0 or self.next_due is None or self.next_due > self.now():
             return []
         if self.mode is Mode.FOREVER and self.now() > self._failures_retried_at + RETRY_ROUND_SECONDS:
             self._failures_retried_at = self.now()
-            self.transact(self._seeding.retry_failed)
+            self.transact(self.outcomes.retries.queue_due)
         leases = self.transact(lease, NO_SITE)
         if not leases and self.next_due is not None:
             self.next_due = max(self.next_due, self.now() + self.membership.rest_after_nothing)
@@ -164,7 +182,8 @@ class CrawlBackend(frontera.Backend):
 
     def finished(self) -> bool:
         """True also when only paused hosts are left: a run does not sit out a long pause."""
-        return not (self._has_work or self.leasing.unsettled or self.outcomes.outbox or self.mode is Mode.FOREVER)
+        has_post = not self.outcomes.outbox.is_empty
+        return not (self._has_work or self.leasing.unsettled or has_post or self.mode is Mode.FOREVER)
 
     @property
     def patience(self) -> float:
@@ -179,15 +198,24 @@ class CrawlBackend(frontera.Backend):
             result = work(now)
             self.outcomes.conclude(now := self.now())
             self._revisits.save_memory(now)
-            times = (self.leasing.next_due(), self._revisits.next_due)
-            due = min((each for each in times if each is not None), default=None)
-            return result, self.membership.check_out(now, due, now + self.patience)
+            return result, self._look_ahead(now)
 
         if self.store.database.open_unit:
             return work(self.now())
         with collector_paused():
             result, (self.next_due, self._has_work) = self.store.database.attempt(whole, site)
         return result
+
+    def _look_ahead(self, now: float) -> tuple[float | None, bool]:
+        """When to look at the queue again, and whether the run has work left. An idle run lets held articles go."""
+        queued, outbox = self.leasing.next_due(), self.outcomes.outbox
+        due = min((each for each in (queued, self._revisits.next_due) if each is not None), default=None)
+        due, has_work = self.membership.check_out(now, due, now + self.patience)
+        has_pages = queued is not None and queued <= now + self.patience if self.mode is Mode.FOREVER else has_work
+        is_idle = not (has_pages or self.leasing.unsettled)
+        if outbox.held_until is not None and self._has_begun:
+            outbox.release(math.inf if is_idle else now)
+        return (now, True) if is_idle and self._has_begun and outbox.held_until is not None else (due, has_work)
 
     def _settle(self, request: frontera.Request, answer: Answer, report: Report) -> None:
         lease: Lease = request.meta[LEASE]

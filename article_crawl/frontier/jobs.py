@@ -20,14 +20,14 @@ class JobQueue:
         self._store = store
         self._admission = admission
 
-    def begin_searches(self, searches: Sequence[str], most_attempts: int, now: float) -> None:
+    def begin_searches(self, searches: Sequence[str], now: float) -> None:
         """Gives the run lanes of its own, with what these searches have found and not yet fetched."""
         jobs = [self._store.jobs.ensure(url) for url in searches]
         self._store.queue.job = jobs[0].id
         for job in jobs:
             host_name = split_url(job.name)[1]
             self._store.sites.claim_host(host_name, self.site_of(host_name, None), is_typed=True)
-            left = self._store.jobs.waiting_picks(job.id) + self._store.jobs.failed_picks(job.id, most_attempts)
+            left = self._store.jobs.waiting_picks(job.id) + self._store.jobs.failed_picks(job.id)
             for page in map(self._store.pages.get, left):
                 self._store.sites.join_run(page.site, is_rereading=False)
                 self._want(page, now)
@@ -36,6 +36,7 @@ class JobQueue:
     def resume_lanes(self, now: float) -> None:
         for site in self._store.queue.sites_of_job():
             self._store.sites.join_run(site, is_rereading=False)
+        self._store.sites.end_pauses()
         self._store.queue.wake_run(now)
 
     def pick(self, job: Job, urls: Sequence[str], now: float) -> list[bool]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from article_crawl.collection import CollectionWriter
 from article_crawl.core.config import Config
 from article_crawl.core.records import PICKED, Outcome, Problem, Role, Route, count_towards_max_pages
 from article_crawl.core.responses import Answer, Response, Trust, conditions
@@ -11,6 +12,7 @@ from article_crawl.frontier.admission import Admission, start_rank
 from article_crawl.frontier.messages import Lease
 from article_crawl.frontier.outcomes import Outcomes
 from article_crawl.frontier.policy import priority
+from article_crawl.frontier.refusals import pause_of
 from article_crawl.frontier.revisits import Revisits
 from article_crawl.frontier.robots import QueuedRobots
 from article_crawl.frontier.trap_ledger import TrapLedger
@@ -96,7 +98,7 @@ class Leasing:
             if answer.is_success and is_secure != host.is_secure:
                 self._store.hosts.update(host.id, is_secure=is_secure)
             if answer.is_success and turn.is_new_scheme:
-                self._store.pages.update(turn.page, is_secure=is_secure)
+                CollectionWriter(self._store).change_scheme(self._store.pages.get(turn.page), is_secure)
 
     def end_lease(self, lease: Lease) -> bool:
         """False if the lease is stale."""
@@ -218,6 +220,8 @@ class Leasing:
             return None
         if refusal := self._admission.refusal(page):  # the scope may have narrowed since it was queued
             return Problem(refusal, "")
+        if pause := pause_of(site, now):
+            return pause
         limit = site.scope.max_pages
         if limit is None or page.outcome is not Outcome.WAITING or page.routes & PICKED:
             return None

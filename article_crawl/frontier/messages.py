@@ -103,6 +103,14 @@ class SavedPage:
 
     change: Change
     is_article: bool
+    is_doubtful: bool = False  # it held nothing of what its link promised
+
+
+@dataclass(frozen=True, slots=True)
+class Blocked:
+    """Something else stood in the page's place."""
+
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +141,7 @@ class Failed:
     is_gone: bool = False  # its script asked for the story, and got 404 or 410
 
 
-Result = SavedPage | ReadListing | Unread | ScriptRedirect | Failed
+Result = SavedPage | Blocked | ReadListing | Unread | ScriptRedirect | Failed
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from article_crawl.collection import CollectionWriter
+from article_crawl.collection import Changes, CollectionWriter
 from article_crawl.core.records import Outcome
 from article_crawl.frontier.admission import Admission
+from article_crawl.frontier.outbox import COPY_SECONDS, SUSPECT_SECONDS, Outbox
 from article_crawl.frontier.policy import priority
+from article_crawl.frontier.retries import Retries
 from article_crawl.frontier.revisits import Revisits, Visit
 from article_crawl.frontier.stats import RunStats
 from article_crawl.store import Store
+from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page
 
 
@@ -26,13 +29,15 @@ class Attempt(NamedTuple):
 class Outcomes:
     """Takes pages out of the queue. `conclude` then plans their next visits and acts on the collection's changes."""
 
-    def __init__(self, store: Store, admission: Admission, revisits: Revisits) -> None:
+    def __init__(self, store: Store, admission: Admission, revisits: Revisits, now: float) -> None:
         self._store = store
         self._admission = admission
         self._revisits = revisits
         self._collection = CollectionWriter(store)
         self.stats = RunStats()
-        self.outbox: list[int] = []  # committed pages whose records the feeds have yet to get
+        self._run_started = now
+        self.outbox = Outbox(store)
+        self.retries = Retries(store, admission)
         self.on_attempt: Callable[[Attempt, float], None] | None = None
 
     def saved(self, page: Page, now: float) -> None:
@@ -62,8 +67,14 @@ class Outcomes:
                 self._store.fetches.save(page.id, detail=detail, target=target)
         self._end(page, Attempt(page.id, outcome, detail, target), now)
 
+    def blocked(self, page: Page, last: LastFetch, reason: str, now: float) -> None:
+        """What is stored of it stays as it is."""
+        self.without_document(page, Outcome.BLOCKED, now, detail=reason, target=last.target)
+        self.retries.schedule(page.id, last.failing_since, now)
+
     def send_to_feeds(self, page: int) -> None:
-        self._store.database.unit.after_commit.append(partial(self._post, page))
+        """Even if it is no news."""
+        self._for_feeds()[page] = None
 
     def note_visit(self, page: int, visit: Visit) -> None:
         if page in self._ended():  # and not back in the queue for another try
@@ -71,20 +82,56 @@ class Outcomes:
 
     def conclude(self, now: float) -> None:
         pages, changes = self._store.pages, self._collection.conclude(now)
-        for page_id in changes.wanted:
-            self._admission.enqueue(pages.get(page_id), priority.START, now)
+        for page_id, is_first in changes.wanted.items():
+            self._admission.enqueue(pages.get(page_id), priority.START if is_first else priority.LAST, now)
+        self._take_back(changes, now)
         for original, alias in changes.originals:
             self._admission.pick_too(pages.get(original), alias, now)
         for page_id, visit in self._ended().items():
             self._revisits.after(pages.get(page_id), visit, now)
         self._ended().clear()
         for page_id, news in changes.news.items():
-            page = pages.get(page_id)
-            if page.outcome is Outcome.ARTICLE:
+            if (page := pages.get(page_id)).outcome is Outcome.ARTICLE:
                 self._revisits.ensure(page, now)
                 self.send_to_feeds(page.id)
-            if page.outcome is Outcome.ARTICLE or not self._may_have_moved(page):
-                self._store.database.unit.after_commit.append(partial(self.stats.articles.update, [news]))
+            self._after_commit(self.stats.articles.update, [news])
+        self._post(changes, now)
+
+    def _take_back(self, changes: Changes, now: float) -> None:
+        """Acts on earlier answers that have proved to be a wall."""
+        for news, at in changes.undone:
+            if at >= self._run_started:
+                self._after_commit(self.stats.take_back, news)
+        for page_id, reason in changes.blocked.items():
+            if page_id not in self._ended():
+                self.retries.schedule(page_id, None, now)
+                self._after_commit(self.stats.count, self._store.pages.get(page_id).url, Outcome.BLOCKED, reason)
+                if self.on_attempt:
+                    self.on_attempt(Attempt(page_id, Outcome.BLOCKED, reason), now)
+
+    def _post(self, changes: Changes, now: float) -> None:
+        for copy, kept in changes.displaced:
+            if (until := self._store.held.drop(copy)) is not None:
+                self.outbox.hold(kept, until)
+                self._for_feeds().pop(kept, None)
+            elif self._store.documents.changed_at(copy) >= self._run_started:  # this run's feeds have the copy's URL
+                self.send_to_feeds(kept)
+        for page in self._for_feeds():
+            if page in changes.suspects:
+                self.outbox.hold(page, now + SUSPECT_SECONDS)
+            elif self.outbox.holds_copies and changes.news.get(page) == "new" and page not in changes.canonical:
+                self.outbox.hold(page, now + COPY_SECONDS)
+            else:
+                if changes.news.get(page) != "new":
+                    self._store.held.drop(page)
+                self.outbox.post(page)
+        self._for_feeds().clear()
+
+    def _for_feeds(self) -> dict[int, None]:
+        return self._store.database.unit.value_of(self.outbox, dict)
+
+    def _after_commit(self, effect: Callable[..., None], *arguments: object) -> None:
+        self._store.database.unit.after_commit.append(partial(effect, *arguments))
 
     def _ended(self) -> dict[int, Visit | None]:
         return self._store.database.unit.value_of(self, dict)
@@ -96,16 +143,6 @@ class Outcomes:
     def _leave_queue(self, page: Page, attempt: Attempt, now: float) -> None:
         self._store.pages.update(page.id, priority=None)
         self._ended()[page.id] = None
-        count = partial(self.stats.count, page.url, attempt.outcome, attempt.detail)
-        self._store.database.unit.after_commit.append(count)
+        self._after_commit(self.stats.count, page.url, attempt.outcome, attempt.detail)
         if self.on_attempt:
             self.on_attempt(attempt, now)
-
-    def _post(self, page: int) -> None:
-        if page not in self.outbox:
-            self.outbox.append(page)
-
-    def _may_have_moved(self, page: Page) -> bool:
-        """Whether a removed article redirects to a URL that may yet prove to be it."""
-        target = self._store.fetches.get(page.id).target
-        return target is not None and self._store.pages.get(target).is_pending

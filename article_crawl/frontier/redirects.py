@@ -2,6 +2,8 @@
 
 from urllib.parse import urldefrag, urljoin
 
+from article_crawl.collection import CollectionWriter
+from article_crawl.collection.stand_ins import TO_FRONT_PAGE
 from article_crawl.core.config import Config
 from article_crawl.core.records import PICKED, Outcome, Role
 from article_crawl.core.responses import MOST_REDIRECTS, MOVED_STATUSES, TOO_MANY_REDIRECTS, Response
@@ -10,6 +12,7 @@ from article_crawl.frontier.admission import Admission, Admitted, Source, start_
 from article_crawl.frontier.jobs import JobQueue
 from article_crawl.frontier.messages import Find
 from article_crawl.frontier.outcomes import Outcomes
+from article_crawl.frontier.refusals import Refusals
 from article_crawl.frontier.seeding import Seeding
 from article_crawl.frontier.trap_ledger import TrapLedger
 from article_crawl.store import Store
@@ -47,6 +50,9 @@ class Redirects:
             self._admission.requeue(page, start_rank(page.role), now)
         elif cause := self._endless_chain(page, url, response):
             self._dead_end(page, cause, now)
+        elif reason := self._why_blocked(page, url, response):
+            self._outcomes.blocked(self._store.pages.get(page.id), last, reason, now)
+            Refusals(self._store, self._config, self._admission).note_refusal(page, now)
         elif page.outcome.is_story and response.status in MOVED_STATUSES:
             self._outcomes.removed(page, now, detail=f"it redirects to {url}", target=self._admit(page, url, now).id)
         else:
@@ -54,6 +60,20 @@ class Redirects:
             if page.role is Role.PAGE:
                 TrapLedger(self._store, self._config.trap_budget).review(page, last, None, Admitted([target.id]))
             self._outcomes.without_document(page, Outcome.REDIRECT, now, target=target.id)
+
+    def _why_blocked(self, page: Page, url: str, response: Response) -> str | None:
+        is_permanent, now = response.status in MOVED_STATUSES, response.fetched_at
+        is_well, stand_ins = not self._store.sites.get(page.site).refusals, CollectionWriter(self._store).stand_ins
+        reason = stand_ins.screen_redirect(page, url, is_permanent, is_well, now)
+        may_be_removal = reason == TO_FRONT_PAGE and is_permanent and page.outcome is Outcome.ARTICLE
+        # Whether the site's other articles still come tells a removal from a bad hour. With no other, it is a removal.
+        if (
+            may_be_removal
+            and is_well
+            and not Refusals(self._store, self._config, self._admission).ask_control(page, now)
+        ):
+            return reason if self._store.tallies.articles_of(page.site) > 1 else None
+        return reason
 
     def _dead_end(self, page: Page, cause: str, now: float) -> None:
         # RFC 9309 (2.3.1.2) counts a robots.txt that redirects without end as missing.
@@ -95,7 +115,7 @@ class Redirects:
         if not page.role.is_page:
             return self._admission.add_special(url, page.role, page.site, page.first_route, now, source=source)
         if page.role is Role.SEED:
-            seeding = Seeding(self._store, self._config, self._admission)
+            seeding = Seeding(self._store, self._admission)
             if seed := seeding.follow_redirect(page, url, now):
                 return seed
         if page.routes & PICKED:

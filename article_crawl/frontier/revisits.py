@@ -92,6 +92,13 @@ class Revisits:
             times = (turn, self._plans.next_due(), self._rules_checked_at + RULES_CHECK_SECONDS)
             self._next_due.set(min(time for time in times if time is not None))
 
+    def queue_all(self, now: float) -> None:
+        after = 0
+        while pages := self._store.pages.fetched_after(after, BATCH):
+            after = pages[-1].id
+            for plan in filter(None, (self._plans.get(page.id) for page in pages)):
+                self._queue(plan, priority.Band.RULED, now)
+
     def after(self, page: Page, visit: Visit | None, now: float) -> None:
         """Plans for a page that has left the queue, with a visit or without."""
         plan, prompt = self._plans.get(page.id), Prompt.NONE

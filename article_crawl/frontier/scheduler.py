@@ -125,10 +125,11 @@ class FrontierScheduler(BaseScheduler):
         backend.transact(lambda _: backend.membership.end_lead())
 
     def empty_outbox(self) -> None:
-        outbox = self.backend.outcomes.outbox
-        while outbox:
-            item = self._spider.item_for(outbox.pop(0))
+        for item in self.take_items():
             self._in_background(self._crawler.engine.scraper.start_itemproc_async(item, response=None))
+
+    def take_items(self) -> list[Any]:
+        return [self._spider.item_for(page) for page in self.backend.outcomes.outbox.take()]
 
     def wake_engine(self) -> None:
         """An engine that was given nothing sleeps for 5 s, unless a request arrives."""

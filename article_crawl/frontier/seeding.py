@@ -1,12 +1,10 @@
 """Brings sites into a run: their seeds, their scope, and what a finished crawl reads again."""
 
-from article_crawl.core.config import Config
 from article_crawl.core.records import Outcome, Role, Route
 from article_crawl.core.scope import Scope, is_same_publisher
 from article_crawl.core.urls import join_url, site_name, split_url
-from article_crawl.download import politeness
 from article_crawl.frontier.admission import Admission, Source, start_rank
-from article_crawl.frontier.policy import priority
+from article_crawl.frontier.retries import Retries
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.sites import Site
@@ -15,9 +13,8 @@ _OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.TOO_DEEP)
 
 
 class Seeding:
-    def __init__(self, store: Store, config: Config, admission: Admission) -> None:
+    def __init__(self, store: Store, admission: Admission) -> None:
         self._store = store
-        self._config = config
         self._admission = admission
 
     def add(self, seeds: dict[str, Scope], now: float) -> None:
@@ -28,18 +25,12 @@ class Seeding:
             page = self._plant(url, site, None, now)
             if not page.outcome.has_document and page.outcome is not Outcome.REDIRECT:
                 self._store.pages.update(page.id, is_secure=is_secure)  # the user may be correcting the scheme
-        self.retry_failed(now)
+        Retries(self._store, self._admission).queue_all(now)
         self._store.queue.wake_run(now)
 
     def add_all_sites(self, now: float) -> None:
         self._store.sites.join_all()
-        self.retry_failed(now)
         self._store.queue.wake_run(now)
-
-    def retry_failed(self, now: float) -> None:
-        for failed in self._store.fetches.failed_for_now(politeness.most_attempts(self._config)):
-            page = self._store.pages.get(failed)
-            self._admission.enqueue(page, start_rank(page.role) if page.role else priority.LAST, now)
 
     def follow_redirect(self, seed: Page, url: str, now: float) -> Page | None:
         """The new seed, unless the redirect leaves the publisher: that is more often a consent wall than a move."""

@@ -2,14 +2,28 @@
 
 from typing import Any
 
+from article_crawl.collection import CollectionWriter
+from article_crawl.collection.evidence import is_expected
 from article_crawl.core.config import Config
 from article_crawl.core.records import LISTED, Change, Outcome, Problem, Rendering, Role
 from article_crawl.core.responses import GONE_STATUSES, REDIRECT_STATUSES, Response, http_error
 from article_crawl.download import politeness, robots
 from article_crawl.frontier.admission import Admission, Admitted
-from article_crawl.frontier.messages import Failed, Lease, Mode, ReadListing, Report, SavedPage, ScriptRedirect, Unread
+from article_crawl.frontier.messages import (
+    Blocked,
+    Failed,
+    Lease,
+    Mode,
+    ReadListing,
+    Report,
+    SavedPage,
+    ScriptRedirect,
+    Unread,
+)
 from article_crawl.frontier.outcomes import Outcomes
 from article_crawl.frontier.redirects import Redirects
+from article_crawl.frontier.refusals import Refusals
+from article_crawl.frontier.retries import SECOND_LOOK
 from article_crawl.frontier.revisits import Visit
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
@@ -26,6 +40,7 @@ class Settlement:
         self._config = config
         self._outcomes = outcomes
         self._mode = mode
+        self._refusals = Refusals(store, config, admission)
         self._redirects = Redirects(store, config, admission, outcomes)
 
     def settle(self, lease: Lease, response: Response | None, report: Report, links: Admitted) -> None:
@@ -37,8 +52,11 @@ class Settlement:
         if isinstance(result, Failed):
             self._fail(page, last, lease, status, result, now)
         elif response is None or (status == 304 and lease.validators):
-            self._outcomes.as_it_was(page, now)
+            self._confirm(page, now)
             visit = Visit(lease.started_at, changed=False)
+        elif isinstance(result, Blocked):
+            self._outcomes.blocked(page, last, result.reason, now)
+            self._refusals.note_refusal(page, now)
         elif isinstance(result, ScriptRedirect):
             self._redirects.follow(page, last, response, result.url)
         elif status in REDIRECT_STATUSES:
@@ -62,7 +80,15 @@ class Settlement:
             values["rendering"] = Rendering.PLAIN
         if report.location and last.signature is None:  # else the place of the stored response is worth more
             values |= {"warc_file": report.location.file, "warc_offset": report.location.offset}
+        values |= {"failing_since": None, "next_try": None}
         self._store.fetches.save(page.id, **values, detail=None, exact_url=None, attempts=0, crashes=0)
+
+    def _confirm(self, page: Page, now: float) -> None:
+        """The server says that nothing has changed."""
+        CollectionWriter(self._store).stand_ins.unblock(page, now)
+        self._outcomes.as_it_was(page, now)
+        if page.outcome is Outcome.ARTICLE:
+            self._refusals.note_article(page, now)
 
     def _take_file(self, page: Page, response: Response, now: float) -> None:
         """A robots.txt, or a page that its caller has not given to the collection."""
@@ -81,7 +107,7 @@ class Settlement:
             self._store.fetches.save(page.id, rendering=result.rendering)
         self._outcomes.without_document(page, problem.outcome, now, detail=problem.detail[:200] or None)
         if self._store.pages.get(page.id).outcome is Outcome.RENDER_FAILED:
-            self._retry_in_later_runs(page, last)
+            self._retry_later(page, last, now)
 
     def _take_read(
         self, page: Page, last: LastFetch, lease: Lease, result: SavedPage | ReadListing, links: Admitted, now: float
@@ -93,7 +119,15 @@ class Settlement:
                 page, now, "the answer did not look like this article, so the stored text was kept"
             )
             return Visit(lease.started_at)
+        elif result.change is Change.PARTIAL:
+            self._outcomes.as_it_was(page, now, "only a part of this article came, so the stored text was kept")
+            self._refusals.note_article(page, now)
+            return Visit(lease.started_at)
         else:
+            if result.is_doubtful:
+                self._store.fetches.save(page.id, next_try=now + SECOND_LOOK)
+            elif result.is_article:
+                self._refusals.note_article(page, now)
             if not page.role.is_page:  # it was announced as a sitemap or feed
                 self._store.pages.update(page.id, role=Role.PAGE)
             self._outcomes.saved(page, now)
@@ -110,10 +144,12 @@ class Settlement:
             self._outcomes.removed(page, now, detail=problem.detail)
             return
         is_temporary = problem.outcome in _PASSING or politeness.is_temporary(status)
+        if status == 403 and page.role.is_page and is_expected(page):
+            self._refusals.note_refusal(page, now, is_forbidden=True)
         if lease.is_revisit and self._mode is not Mode.COLLECT:  # its plan says when to try again
             self._outcomes.without_document(page, problem.outcome, now, detail=problem.detail)
             return
-        if is_temporary and attempts <= self._config.retries:
+        if is_temporary and attempts <= self._config.retries and last.failing_since is None:
             retry_at = now + politeness.retry_wait(attempts, self._config)
             self._store.fetches.save(
                 page.id, attempts=attempts, retry_at=retry_at, detail=problem.detail, exact_url=last.exact_url
@@ -124,11 +160,13 @@ class Settlement:
         is_announced = page.routes & LISTED or self._mode is not Mode.COLLECT
         is_early = status == 404 and page.outcome in (Outcome.WAITING, Outcome.NOT_FOUND) and is_announced
         if is_temporary or is_blocked or is_early:
-            self._retry_in_later_runs(page, last)
+            self._retry_later(page, last, now)
         self._outcomes.without_document(page, problem.outcome, now, detail=problem.detail)
 
-    def _retry_in_later_runs(self, page: Page, last: LastFetch) -> None:
-        self._store.fetches.save(page.id, attempts=max(last.attempts, self._config.retries) + 1)
+    def _retry_later(self, page: Page, last: LastFetch, now: float) -> None:
+        self._store.fetches.save(page.id, attempts=1)  # so that one broken page does not count against its host
+        if page.role is not Role.ROBOTS:  # which is asked for when it is needed
+            self._outcomes.retries.schedule(page.id, last.failing_since, now)
 
 
 def _http_problem(lease: Lease, status: int) -> Problem:

@@ -24,6 +24,9 @@ class RunStats:
         outcomes = {f"frontier/outcomes/{outcome.label}": count for outcome, count in self.outcomes.items()}
         return outcomes | {f"frontier/articles/{news}": count for news, count in self.articles.items()}
 
+    def take_back(self, news: str) -> None:
+        self.articles[news] = max(self.articles[news] - 1, 0)
+
     def count(self, url: str, outcome: Outcome, detail: str | None) -> None:
         """Of the failures, it keeps one example of as many kinds as fit, and then more of the same."""
         self.outcomes[outcome] += 1

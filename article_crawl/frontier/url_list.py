@@ -115,9 +115,11 @@ class UrlList:
         matches = jobs.answer(self._job, attempt.page).matches
         if is_unread and attempt.target is None and (matches is None or (not matches and outcome in _UNBUILT)):
             values["problem"] = attempt.detail or outcome.meaning
+        if outcome is Outcome.BLOCKED:  # a term in a wall is not in the page
+            values |= {"matches": None, "target": None, "problem": f"blocked: {attempt.detail}"}
         if not jobs.save_answer(self._job, attempt.page, **values):
             return
-        if attempt.target is not None:
-            self._want(self._store.pages.get(attempt.target), now)
+        if values["target"] is not None:
+            self._want(self._store.pages.get(values["target"]), now)
         elif outcome in (Outcome.ARTICLE, Outcome.PAGE):
             self._outcomes.send_to_feeds(attempt.page)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -13,6 +13,7 @@ from article_crawl.core.errors import CrawlError
 from article_crawl.core.records import Outcome, Problem, Record
 from article_crawl.core.responses import Failure
 from article_crawl.frontier.messages import Lease
+from article_crawl.frontier.scheduler import FrontierSpider
 from article_crawl.pipelines.base import Postponed, Stage
 from article_crawl.pipelines.items import Archived, Extracted, LeasedItem
 from article_crawl.pipelines.settling import settle
@@ -31,6 +32,13 @@ class CommitPipeline(Stage):
         crawler.signals.connect(self._on_spider_error, signals.spider_error)
         crawler.signals.connect(self._on_item_error, signals.item_error)
         crawler.signals.connect(self._on_item_dropped, signals.item_dropped)
+
+    def open_spider(self) -> None:
+        """A feed should have each article under the URL that it keeps, but an item limit cannot wait for that."""
+        settings, spider = self.crawler.settings, cast(FrontierSpider, self.crawler.spider)
+        spider.frontier.backend.outcomes.outbox.holds_copies = bool(settings.getdict("FEEDS")) and not settings.getint(
+            "CLOSESPIDER_ITEMCOUNT"
+        )
 
     async def process(self, item: Archived) -> Record:
         loop = asyncio.get_running_loop()
@@ -71,9 +79,7 @@ class CommitPipeline(Stage):
                 settle(frontier, item)
 
         backend.transact(settle_all, items[0].lease.site)
-        outbox = backend.outcomes.outbox
-        own = {item.lease.page for item in items}.intersection(outbox)
-        outbox[:] = [page for page in outbox if page not in own]
+        own = backend.outcomes.outbox.take({item.lease.page for item in items})
         self.scheduler.empty_outbox()
         return {page: backend.store.documents.record(page) for page in own}
 

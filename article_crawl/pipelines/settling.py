@@ -16,6 +16,7 @@ from article_crawl.frontier.messages import (
     FINDINGS,
     LEASE,
     REPORT,
+    Blocked,
     Content,
     Failed,
     Find,
@@ -70,13 +71,16 @@ def _store(
     if not isinstance(content, PageReading):
         return content
     page, document, match = store.pages.get(item.lease.page), content.document, item.extracted.match
+    judged = Verdict(document, change, response.fetched_at, match if isinstance(match, dict) else None)
+    if isinstance(verdict := collection.stand_ins.screen(page, content, judged, response.fetched_at), str):
+        return Blocked(verdict)
     is_repeat, phrases = partial(collection.duplicates.is_repeat, page, document), partial(sketch, document.text)
     facts = Content(document.is_article, document.published is not None, is_repeat, phrases)
     canonical_url = collection.duplicates.canonical_to_check(page, document)
     add_links(PageFindings(content.feeds, canonical_url, facts, view.trial), _linked(content.links))
-    verdict = Verdict(document, change, response.fetched_at, match if isinstance(match, dict) else None)
     snapshot, links = _snapshot(item, response, view, content), request.meta[ADMITTED].pages
-    return SavedPage(collection.save(page, verdict, response.fetched_at, snapshot, links), document.is_article)
+    saved = collection.save(page, verdict, response.fetched_at, snapshot, links)
+    return SavedPage(saved, document.is_article, verdict.is_doubtful)
 
 
 def _snapshot(item: Archived, response: Response, view: View, reading: PageReading | ListingReading) -> Snapshot:
@@ -95,4 +99,4 @@ def _linked(links: Sequence[Link]) -> list[Find]:
 
 
 def _listed(entries: Sequence[Entry]) -> list[Find]:
-    return [Find(entry.url, published=entry.published, modified=entry.modified) for entry in entries]
+    return [Find(entry.url, entry.title, published=entry.published, modified=entry.modified) for entry in entries]

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from article_crawl.analysis.summary import Report
 from article_crawl.core.errors import InputError
-from article_crawl.download import politeness
 from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.jobs import JobQueue
 from article_crawl.frontier.scheduler import scheduler_of
@@ -36,9 +35,7 @@ class SearchArchiveSpider(LeasingSpider):
 
     def begin(self, backend: CrawlBackend) -> None:
         def add_searches(now: float) -> None:
-            JobQueue(backend.store, backend.admission).begin_searches(
-                self._urls, politeness.most_attempts(backend.config), now
-            )
+            JobQueue(backend.store, backend.admission).begin_searches(self._urls, now)
             backend.membership.others_on(backend.store.queue.job, now)
             backend.rendering.queue_missed(now)
 

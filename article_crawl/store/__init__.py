@@ -18,6 +18,7 @@ from article_crawl.store.database import Database
 from article_crawl.store.documents import Documents
 from article_crawl.store.families import Families
 from article_crawl.store.fetches import Fetches
+from article_crawl.store.held import HeldArticles
 from article_crawl.store.hosts import Hosts
 from article_crawl.store.ingested import Ingested
 from article_crawl.store.jobs import Jobs
@@ -32,6 +33,7 @@ from article_crawl.store.search import Search
 from article_crawl.store.search_index import SearchIndex
 from article_crawl.store.sites import Sites
 from article_crawl.store.sqlite import DATABASE_NAME, Sqlite
+from article_crawl.store.suspects import Suspects
 from article_crawl.store.tallies import Tallies
 from article_crawl.store.times import Times
 from article_crawl.store.trials import RenderTrials
@@ -74,6 +76,8 @@ class Store:
         self.trials = RenderTrials(database)
         self.jobs = Jobs(database)
         self.ingested = Ingested(database)
+        self.suspects = Suspects(database)
+        self.held = HeldArticles(database)
         self.coverage = Coverage(database)
         self.times = Times(database)
 

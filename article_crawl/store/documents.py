@@ -27,6 +27,7 @@ class Stored(NamedTuple):
     title: str | None
     canonical_url: str | None
     text: str
+    is_partial: int
 
 
 RECORDS = """
@@ -62,6 +63,7 @@ class Documents:
             "extractor": document.extractor,
             "directory": directory_above(page.path) if is_expected else None,
             "date_method": document.date_method,
+            "is_partial": document.is_partial,
             "has_authors": document.has_authors,
             "has_text": document.is_article and bool(document.text),
             "published": document.published,
@@ -79,6 +81,34 @@ class Documents:
             query = f"INSERT INTO documents ({columns}) VALUES (?, 1, {placeholders(len(values))})"
             self._database.run(query, page.id, *values.values())
             self._yields.count(page.id, 1)
+
+    def delete(self, page: int) -> None:
+        if old := self._database.row("SELECT title, details, text FROM documents WHERE page = ?", page):
+            self._index.replace(page, Searchable.of(*old), None)
+            self._yields.count(page, -1)
+            self._database.run("DELETE FROM documents WHERE page = ?", page)
+
+    def changed_at(self, page: int) -> float:
+        return float(self._database.value("SELECT changed_at FROM documents WHERE page = ?", page) or 0)
+
+    def moved_from(self, page: int) -> str | None:
+        url: str | None = self._database.value("SELECT moved_from FROM documents WHERE page = ?", page)
+        return url
+
+    def latest_healthy(self, site: int, *, but: int, job: int) -> int | None:
+        """One of the site's latest articles whose last fetch went well. With a `job`, one that the job picked."""
+        latest = (
+            "SELECT page FROM documents WHERE site = ?1 AND directory IS NOT NULL ORDER BY fetched_at DESC LIMIT 200"
+        )
+        page: int | None = self._database.value(
+            f"SELECT id FROM ({latest}) d CROSS JOIN pages ON id = d.page CROSS JOIN fetches f ON f.page = id"
+            " WHERE id != ?2 AND outcome = ?3 AND status IN (200, 304) AND detail IS NULL"
+            " AND coalesce(priority, 0) >= 0"
+            " AND (?4 = 0 OR EXISTS (SELECT 1 FROM picks WHERE job = ?4 AND picks.page = id))"
+            " ORDER BY f.fetched_at DESC LIMIT 1",
+            *(site, but, Outcome.ARTICLE, job),
+        )
+        return page
 
     def supply_date(self, page: int, published: str, details: Record) -> None:
         """Gives a page a date from elsewhere, if it has none of its own."""
@@ -141,7 +171,7 @@ def record_of(row: Row) -> Record:
     url = join_url(is_secure, host, decode_path(path))
     record: dict[str, Any] = dict.fromkeys(RECORD_KEYS)
     record.update(
-        orjson.loads(details),
+        details := orjson.loads(details),
         url=url,
         canonical_url=canonical_url or url,
         site=site,
@@ -156,6 +186,7 @@ def record_of(row: Row) -> Record:
         changed_at=iso_time(changed_at),
         moved_from=moved_from,
         matches=orjson.loads(matches) if matches else [],
+        is_partial=bool(details.get("is_partial")),  # format 1 lacks the key
         removed=outcome == Outcome.REMOVED,
         removed_at=iso_time(changed_at) if outcome == Outcome.REMOVED else None,
     )

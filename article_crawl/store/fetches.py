@@ -1,5 +1,6 @@
 """The latest fetch of each page."""
 
+import math
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -30,6 +31,8 @@ class LastFetch(NamedTuple):
     warc_file: str | None = None
     warc_offset: int | None = None
     rendering: int = Rendering.PLAIN
+    failing_since: float | None = None
+    next_try: float | None = None
 
     @property
     def location(self) -> Location | None:
@@ -73,15 +76,14 @@ class Fetches:
         retry_at: float | None = self._database.value(query)
         return retry_at
 
-    def failed_for_now(self, most_attempts: int) -> list[int]:
-        """Pages of this run's finished sites whose failure may have passed, and that no revisit will try again."""
-        rows = self._database.rows(
-            "SELECT page FROM fetches CROSS JOIN pages ON id = page WHERE attempts > 0 AND attempts < ?"
-            " AND NOT EXISTS (SELECT 1 FROM plans WHERE plans.page = id)"
-            " AND priority IS NULL AND site IN (SELECT site FROM run_sites WHERE is_rereading = 1)",
-            most_attempts,
-        )
-        return [page for (page,) in rows]
+    def to_try_again(self, before: float | None) -> list[int]:
+        """Of this run's sites. Without a time, all that have one, and the blocked ones that were given up."""
+        query = f"SELECT page FROM fetches WHERE next_try <= ? AND {_OF_RUN} AND {of_page('priority')} IS NULL"
+        pages = [page for (page,) in self._database.rows(query, math.inf if before is None else before)]
+        if before is None:
+            query = f"SELECT page FROM suspects WHERE {_OF_RUN} AND {of_page('outcome')} = ?"
+            pages += [page for (page,) in self._database.rows(query, Outcome.BLOCKED)]
+        return sorted(set(pages))
 
     def pointing_at(self, target: int, outcome: Outcome) -> list[int]:
         return [page for page, own in self.dependents(target) if own is outcome]

@@ -54,13 +54,10 @@ class Jobs:
         query = "SELECT page FROM picks CROSS JOIN pages ON id = page WHERE job = ? AND outcome = ?"
         return [page for (page,) in self._database.rows(query, job, Outcome.WAITING)]
 
-    def failed_picks(self, job: int, most_attempts: int) -> list[int]:
+    def failed_picks(self, job: int) -> list[int]:
         """Those whose failure may have passed."""
-        rows = self._database.rows(
-            "SELECT page FROM fetches CROSS JOIN picks USING (page) WHERE job = ? AND attempts > 0 AND attempts < ?",
-            *(job, most_attempts),
-        )
-        return [page for (page,) in rows]
+        query = "SELECT page FROM fetches CROSS JOIN picks USING (page) WHERE job = ? AND next_try IS NOT NULL"
+        return [page for (page,) in self._database.rows(query, job)]
 
     def answer(self, job: int, page: int) -> Answer:
         query = f"SELECT {', '.join(Answer._fields)} FROM picks WHERE job = ? AND page = ?"

@@ -18,6 +18,9 @@ class Links:
             *(page, struct.pack(f"<{len(ids)}I", *ids)),
         )
 
+    def delete(self, page: int) -> None:
+        self._database.run("DELETE FROM links WHERE page = ?", page)
+
     def has(self, page: int) -> bool:
         return self._database.row("SELECT 1 FROM links WHERE page = ?", page) is not None
 

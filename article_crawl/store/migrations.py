@@ -7,6 +7,8 @@ from article_crawl.core.errors import StorageError
 from article_crawl.store.database import Database
 from article_crawl.store.postgres import spelling
 
+NEEDS_HEALING = "may hold walls"  # a note; see collection/healing.py
+
 
 def _script(name: str) -> str:
     return files("article_crawl.store").joinpath(name).read_text(encoding="utf-8")
@@ -22,8 +24,14 @@ def _create(database: Database) -> None:
     database.run("INSERT INTO format VALUES (0)")
 
 
+def _to_format_2(database: Database) -> None:
+    script = _script("format_2.sql")
+    database.run_script(spelling.schema(script) if database.is_shared else script)
+    database.run("INSERT INTO notes SELECT ?, 'true' FROM pages LIMIT 1", NEEDS_HEALING)
+
+
 # Step N turns format N - 1 into format N. A released step never changes: add another.
-STEPS: list[Callable[[Database], None]] = [_create]
+STEPS: list[Callable[[Database], None]] = [_create, _to_format_2]
 
 
 def is_current(database: Database) -> bool:

@@ -34,6 +34,7 @@ class Page(NamedTuple):
     lastmod: int | None
     lane: int | None
     priority: int | None
+    headline: int | None  # see core/promises.py
 
     @property
     def url(self) -> str:
@@ -67,6 +68,7 @@ class NewPage(NamedTuple):
     lastmod: int | None = None
     lane: int | None = None
     priority: int | None = None
+    headline: int | None = None
 
 
 class Seen(NamedTuple):
@@ -82,7 +84,7 @@ class Seen(NamedTuple):
 
 _SELECT = (
     "SELECT p.id, p.host, h.name, p.is_secure, path, p.site, role, outcome, first_route, routes, parent, depth, hints,"
-    " found_at, listed_at, lastmod, lane, priority FROM pages p JOIN hosts h ON h.id = p.host"
+    " found_at, listed_at, lastmod, lane, priority, headline FROM pages p JOIN hosts h ON h.id = p.host"
 )
 _NEW = f"pages (host, site, role, first_route, routes, parent, depth, found_at, {', '.join(NewPage._fields)})"
 
@@ -126,8 +128,8 @@ class Pages:
         # With plain numbers, as the driver looks for an adapter for each enum and bool.
         shared = (host, site, +role, +route, +route, parent, depth, found_at)
         rows = [
-            (key, +is_secure, encode_path(path), +outcome, +hints, listed_at, lastmod, lane, priority)
-            for key, is_secure, path, outcome, hints, listed_at, lastmod, lane, priority in pages
+            (key, +is_secure, encode_path(path), +outcome, +hints, *rest)
+            for key, is_secure, path, outcome, hints, *rest in pages
         ]
         self._database.insert_alike(_NEW, shared, rows)
         for outcome, count in Counter([page.outcome for page in pages]).items():

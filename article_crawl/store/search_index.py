@@ -55,7 +55,7 @@ class SearchIndex:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def replace(self, page: int, old: Searchable | None, new: Searchable) -> None:
+    def replace(self, page: int, old: Searchable | None, new: Searchable | None) -> None:
         """Nearly any other statement makes FTS5 write a segment, so a transaction's changes go in at its end."""
         if old == new:
             return
@@ -81,7 +81,7 @@ class SearchIndex:
         """Sorts the best first."""
         return Condition(_RANK, [])
 
-    def _changes(self, page: int, old: Searchable | None, new: Searchable) -> list[Row]:
+    def _changes(self, page: int, old: Searchable | None, new: Searchable | None) -> list[Row]:
         return [(command, page, *_columns(content)) for command, content in (("delete", old), (None, new)) if content]
 
     def _write(self, rows: list[Row]) -> None:

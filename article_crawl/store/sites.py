@@ -18,10 +18,12 @@ class Site(NamedTuple):
     scope: Scope
     is_private: bool | None
     is_finished: bool
+    refusals: int  # this and the next are out of date in what `locate` gives
+    paused_until: float
 
 
 CACHED_HOSTS = 10_000
-_SELECT = "SELECT id, name, scope, is_private, is_finished FROM sites"
+_SELECT = "SELECT id, name, scope, is_private, is_finished, refusals, paused_until FROM sites"
 
 
 class Sites:
@@ -91,6 +93,28 @@ class Sites:
     def join_all(self) -> None:
         self._database.run("INSERT INTO run_sites SELECT id, 1 FROM sites WHERE TRUE ON CONFLICT DO NOTHING")
 
+    def count_refusal(self, site: int) -> int:
+        return int(
+            self._database.value("UPDATE sites SET refusals = refusals + 1 WHERE id = ? RETURNING refusals", site)
+        )
+
+    def clear_refusals(self, site: int) -> bool:
+        """False if there were none."""
+        return (
+            self._database.run("UPDATE sites SET refusals = 0, paused_until = 0 WHERE id = ? AND refusals > 0", site)
+            > 0
+        )
+
+    def pause(self, site: int, until: float) -> None:
+        self._database.run("UPDATE sites SET paused_until = ? WHERE id = ?", until, site)
+
+    def end_pauses(self) -> None:
+        """Of this run's sites."""
+        query = (
+            "UPDATE sites SET refusals = 0, paused_until = 0 WHERE refusals > 0 AND id IN (SELECT site FROM run_sites)"
+        )
+        self._database.run(query)
+
     def lastmod_record(self, site: int) -> tuple[float, float]:
         """How often its lastmod has proved true, and false."""
         return self._database.rows("SELECT true_lastmods, false_lastmods FROM sites WHERE id = ?", site)[0]
@@ -106,8 +130,8 @@ class Sites:
 
 
 def _site(row: Row) -> Site:
-    site, name, scope, is_private, is_finished = row
-    return Site(site, name, _scope(scope), None if is_private is None else bool(is_private), bool(is_finished))
+    site, name, scope, is_private, is_finished, *rest = row
+    return Site(site, name, _scope(scope), None if is_private is None else bool(is_private), bool(is_finished), *rest)
 
 
 @lru_cache(maxsize=256)

@@ -18,6 +18,9 @@ class Tallies:
         rows = self._database.rows("SELECT outcome, count FROM tallies WHERE site = ? AND count > 0", site)
         return Counter({Outcome(outcome): count for outcome, count in rows})
 
+    def articles_of(self, site: int) -> int:
+        return self.of_site(site)[Outcome.ARTICLE]
+
     def of_run(self) -> Counter[Outcome]:
         """Summed over the sites of this run."""
         rows = self._database.rows(

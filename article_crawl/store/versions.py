@@ -20,6 +20,17 @@ class Version(NamedTuple):
     text: str
 
 
+class EarlierVersion(NamedTuple):
+    version: int
+    fetched_at: float
+    published: str | None
+    title: str | None
+    details: str
+    text: str
+    warc_file: str | None
+    warc_offset: int | None
+
+
 class Versions:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -33,6 +44,7 @@ class Versions:
         """Gives an article that has moved its history, unless it has one under its new URL already."""
         query = "SELECT version, content FROM documents WHERE page = ?"
         (version, content), (new_version, new_content) = (self._database.rows(query, page)[0] for page in (old, new))
+        self._database.run("UPDATE removals SET page = ? WHERE page = ?", new, old)
         if new_version == 1:
             earlier = f"SELECT ?, {_COLUMNS}, warc_file, warc_offset FROM versions WHERE page = ?"
             self._database.run(f"INSERT INTO versions {earlier}", new, old)
@@ -42,6 +54,27 @@ class Versions:
         self._database.run(
             "UPDATE documents SET version = ?, is_revised = 1, moved_from = ? WHERE page = ?", new_version, old_url, new
         )
+
+    def previous(self, page: int) -> EarlierVersion | None:
+        query = f"SELECT {', '.join(EarlierVersion._fields)} FROM versions WHERE page = ? ORDER BY version DESC LIMIT 1"
+        row = self._database.row(query, page)
+        return EarlierVersion(*row) if row else None
+
+    def drop(self, page: int, version: int) -> None:
+        """For an earlier version that has become the present one again."""
+        self._database.run("DELETE FROM versions WHERE page = ? AND version = ?", page, version)
+        self._database.run("UPDATE documents SET version = ? WHERE page = ?", version, page)
+
+    def end_removal(self, page: int, now: float) -> None:
+        self._database.run("INSERT INTO removals SELECT page, changed_at, ? FROM documents WHERE page = ?", now, page)
+
+    def removals(self, page: int) -> list[tuple[float, float]]:
+        """When it was removed and when it came back, for each time that it did."""
+        return self._database.rows("SELECT removed_at, restored_at FROM removals WHERE page = ? ORDER BY 1", page)
+
+    def latest_removals(self, limit: int) -> list[tuple[int, float, float]]:
+        query = "SELECT page, removed_at, restored_at FROM removals ORDER BY restored_at DESC, page DESC LIMIT ?"
+        return self._database.rows(query, limit)
 
     def archived(self, page: int) -> list[tuple[int, str, int]]:
         """Each earlier version that is in a WARC file, with the file and offset."""

@@ -10,12 +10,12 @@ import pytest
 from warcio import ArchiveIterator
 
 from article_crawl.demo import Reply
-from article_crawl.store import DATABASE_NAME, migrations, open_for_writing
+from article_crawl.store import DATABASE_NAME, open_for_writing
 from tests.support.format_sample import GAZETTE, HERALD, SAMPLES, contents
 from tests.support.sites import NOT_FOUND, article
 
 pytestmark = pytest.mark.databases
-FORMATS = range(1, len(migrations.STEPS) + 1)
+FORMATS = sorted(int(sample.name) for sample in SAMPLES.glob("[0-9]"))  # the released ones
 SCHEMA = {
     "sqlite": """
         SELECT m.name, c.name, c.type, c."notnull", c.dflt_value, c.pk

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from article_crawl.analysis import wording
 from article_crawl.analysis.wording import counted, held
 from article_crawl.core.records import Hint, Outcome, Role, Route, count_towards_max_pages
 from article_crawl.core.url_shapes import page_number
@@ -50,6 +51,7 @@ class StopCauses:
         self._store = store
         coverage = store.coverage
         self._wanting_browser = coverage.wanting_browser()
+        self._walled = store.suspects.count_unreachable_articles()
         self._failed_next_pages: dict[int, tuple[int, int]] = {}  # by site: how many, and the first
         for site, page, path, hints in coverage.failed_pages(sites):
             if Hint.ARTICLE not in hints and (Hint.NEXT_PAGE in hints or page_number(path) > 1):
@@ -70,7 +72,11 @@ class StopCauses:
 
     def of_site(self, site: Site, outcomes: Counter[Outcome], missed: MissedUrls, routes: Route) -> list[Stop]:
         """The likeliest causes come first. `routes` are those that found its articles."""
-        stops = [*self._unfinished(site, outcomes), *self._failed_entry_points(site, missed)]
+        stops = [
+            *self._blocked(site, outcomes, missed),
+            *self._unfinished(site, outcomes),
+            *self._failed_entry_points(site, missed),
+        ]
         if site.scope.is_picked_only and site.name == TWEETS_SITE:
             return [*stops, ("not_crawled", "Its tweets were ingested, so they are as complete as the exports were.")]
         if site.scope.is_picked_only:
@@ -78,10 +84,15 @@ class StopCauses:
             advice = f"`article-crawl crawl site -a url={site.name}` looks for the rest"
             return [*stops, ("not_crawled", f"The site was never crawled: its pages were {how}. {advice}.")]
         stops += self._limits(site, outcomes, missed)
-        if not any(cause in ("waiting", "hold", "max_pages") for cause, _ in stops):
+        if not any(cause in ("blocked", "waiting", "hold", "max_pages") for cause, _ in stops):
             ending = "Nothing else is left to fetch." if stops else _EXHAUSTED
             stops.append(("exhausted", ending))
         return stops
+
+    def _blocked(self, site: Site, outcomes: Counter[Outcome], missed: MissedUrls) -> Iterator[Stop]:
+        if count := outcomes[Outcome.BLOCKED] + self._walled.get(site.id, 0):
+            examples = [f" One is {self._example(group)}." for group in missed.examples(Outcome.BLOCKED)[:1]]
+            yield Outcome.BLOCKED.label, wording.blocked(count) + "".join(examples)
 
     def _unfinished(self, site: Site, outcomes: Counter[Outcome]) -> Iterator[Stop]:
         waiting, limit = counted(outcomes[Outcome.WAITING], "URL"), site.scope.max_pages
@@ -127,7 +138,8 @@ class StopCauses:
             if target and (page := self._store.pages.get(target)).outcome is Outcome.OFF_SITE:
                 yield "seed_failed", f"{seed.url} redirects to another site: {page.url}."
         failed = sum(count for key, count in missed.urls.items() if key[0].is_failure and key[1] is Role.PAGE)
-        if failed := failed - self._failed_next_pages.get(site.id, (0,))[0]:
+        failed -= missed.urls[Outcome.BLOCKED, Role.PAGE] + self._failed_next_pages.get(site.id, (0,))[0]
+        if failed > 0:
             yield "pages_failed", f"{counted(failed, 'page')} failed, and any links there went unseen."
 
     def _example(self, group: MissedGroup) -> str:

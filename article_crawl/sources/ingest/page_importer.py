@@ -70,7 +70,7 @@ class PageImporter:
             return
         previous = previous_of(self._store, page.id, page.listed_at) if page else None
         change = await judge(reading, previous, self._reader, is_rendered=capture.rendered is not None)
-        if change is Change.UNREADABLE:
+        if change in (Change.UNREADABLE, Change.PARTIAL):
             self._tally.pages["other"] += 1
             return
         self._judged[key] = _Judged(capture, reading, change, previous.captured_at if previous else None)
@@ -143,14 +143,29 @@ class PageImporter:
         stand_ins = store.fetches.pointing_at(page.id, Outcome.ARTICLE)  # such as its print view, if that came first
         rendering = Rendering.PLAIN if judged.capture.rendered is None else Rendering.RENDERED
         snapshot = Snapshot(response.fetched_at, reading.signature, response.body_hash, location, rendering)
-        verdict = Verdict(reading.document, judged.change, response.fetched_at)
+        verdict = self._collection.stand_ins.screen(
+            page, reading, Verdict(reading.document, judged.change, response.fetched_at), now
+        )
+        if isinstance(verdict, str):
+            return self._block(store.pages.get(page.id), verdict, now)
         change = self._collection.save(page, verdict, now, snapshot, self._filing.add_links(page, reading, now))
         news = self._collection.conclude(now).news.get(page.id)
-        if change in (Change.EDITED, Change.UNREADABLE):
-            return "edited" if change is Change.EDITED else "other"
+        if change in (Change.EDITED, Change.COMPLETED, Change.UNREADABLE):
+            return "other" if change is Change.UNREADABLE else "edited"
         if news and all(store.pages.get(each).outcome is Outcome.ARTICLE for each in stand_ins):
             return "new"
         return "known" if page.outcome.has_document and page.outcome is not Outcome.PAGE else "duplicate"
+
+    def _block(self, page: Page, reason: str, now: float) -> str:
+        """A crawl of the site will ask for the page itself, and for those that this wall is taken back from."""
+        changes = self._collection.conclude(now)
+        if not page.outcome.has_document:
+            self._store.pages.update(page.id, outcome=Outcome.BLOCKED)
+            self._store.fetches.save(page.id, detail=reason)
+        for news, _ in changes.undone:
+            if self._tally.pages[news]:
+                self._tally.pages.update({news: -1, "blocked": 1})
+        return "blocked"
 
     def _unqueue(self, page: Page) -> None:
         """A page that was picked, leased or is to be retried is left to the run that wants it."""

@@ -42,6 +42,10 @@ class Tally:
                 f" {counted(pages['duplicate'], 'duplicate')}, {pages['known']:,} already known",
                 f"  Passed over {counted(pages['other'], 'other page')}, {counted(pages['passed'], 'other response')}",
             ]
+        if pages["blocked"]:
+            lines.append(
+                f"  Blocked     {counted(pages['blocked'], 'page')} held a wall or notice in place of an article"
+            )
         if tweets:
             lines.append(
                 f"  Tweets      {tweets['new']:,} new, {tweets['completed']:,} completed,"

@@ -51,8 +51,8 @@ class SharedSearchIndex(SearchIndex):
         lexemes = [lexeme for phrase in wanted_phrases(query) for lexeme in _lexemes(phrase, "")]
         return Condition(_RANK, [" | ".join(dict.fromkeys(lexemes))])
 
-    def _changes(self, page: int, old: Searchable | None, new: Searchable) -> list[Row]:
-        return [index_row(page, new)]
+    def _changes(self, page: int, old: Searchable | None, new: Searchable | None) -> list[Row]:
+        return [index_row(page, new or Searchable("", [], "", ""))]  # a row without words is never found
 
     def _write(self, rows: list[Row]) -> None:
         self._database.insert("search", list({row[0]: row for row in rows}.values()), _REPLACING)

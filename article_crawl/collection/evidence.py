@@ -1,0 +1,77 @@
+"""What one answer shows, by itself and beside the stored version, about whether it is its URL's own page."""
+
+from dataclasses import dataclass
+
+from article_crawl.collection.likeness import PROSE, steady
+from article_crawl.core.promises import Promise, name_in, stems_of, words_of
+from article_crawl.core.records import PICKED, Document, Hint, Role, Route
+from article_crawl.core.similarity import overlap, sketch
+from article_crawl.core.url_shapes import is_calendar, is_listing, page_number
+from article_crawl.store.documents import Stored
+from article_crawl.store.pages import Page
+
+SURVIVING_TEXT = 0.2  # of a story's phrases, or it is another text
+CUT_SHARE = 0.6
+_LOOKED_AT = 4000  # characters
+_BORROWED_DATES = ("", "url", "listing")
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    is_expected: bool  # the URL was given as an article's
+    is_promised: bool  # and as that of one certain story
+    is_own: bool  # the title is the promised or the stored one, and the text belongs to it
+    is_replaced: bool  # neither the title nor the text of the stored story is left
+
+
+def is_expected(page: Page) -> bool:
+    """Sitemaps name lists too, which their addresses give away."""
+    if page.outcome.is_story or page.role is Role.SEED or page.routes & (PICKED | Route.INGEST):
+        return True
+    return Hint.ARTICLE in page.hints and not (
+        is_listing(page.path) or is_calendar(page.path) or page_number(page.path) > 1
+    )
+
+
+def is_dated(document: Document | Stored) -> bool:
+    """By the page itself."""
+    return document.date_method not in _BORROWED_DATES
+
+
+def weigh(page: Page, document: Document | Stored, story: Stored | None) -> Evidence:
+    """`story` is the stored article, if the answer differs from it."""
+    promise, title = Promise.of(page.path, page.headline), steady(document.title or "", page.path)
+    name = name_in(page.path)
+    is_titled = promise.is_kept_by(title) or (name.isdigit() and name in words_of(title))
+    is_replaced = False
+    if story:
+        keeps_title = document.title == story.title or _holds_half(stems_of(title), stems_of(story.title or ""))
+        is_replaced = not keeps_title and overlap(sketch(document.text), sketch(story.text)) < SURVIVING_TEXT
+        is_titled = is_titled or not is_replaced
+    is_own = is_titled and (not document.is_article or len(document.text) < PROSE or _is_about(document.text, title))
+    return Evidence(is_expected(page), promise.is_specific or story is not None, is_own, is_replaced)
+
+
+def mentions_promise(page: Page, document: Document | Stored) -> bool:
+    """Weaker than a title that keeps it, as any long text has some of the words."""
+    text = steady(f"{document.title} {document.text}", page.path)
+    return Promise.of(page.path, page.headline).is_kept_by(text)
+
+
+def lines_after_cut(document: Document, story: Stored) -> list[str] | None:
+    """If the text begins as the stored one does but ends much sooner: the lines that are new in it."""
+    lines = document.text.splitlines()
+    if not lines or len(document.text) > CUT_SHARE * len(story.text) or not story.text.startswith(lines[0][:60]):
+        return None
+    return [line for line in lines if line[:60] not in story.text]
+
+
+def _holds_half(stems: set[str], wanted: set[str]) -> bool:
+    return bool(wanted) and 2 * len(stems & wanted) >= len(wanted)
+
+
+def _is_about(text: str, title: str) -> bool:
+    start = text[:_LOOKED_AT].casefold()
+    stems = stems_of(title)
+    # The plain search settles most pages, and spares them the splitting into words.
+    return not stems or any(stem in start for stem in stems) or not stems.isdisjoint(stems_of(start))

@@ -1,0 +1,51 @@
+"""Hashes that are the same for all copies of a wall, whatever request id, time or address each of them shows."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import parse_qsl, unquote
+
+from article_crawl.core.promises import name_in
+from article_crawl.core.records import Document
+from article_crawl.core.similarity import fingerprint
+from article_crawl.core.urls import split_url
+from article_crawl.store.documents import Stored
+
+PROSE = 200  # characters; a text this long is a page's own, whatever its title
+COMPARED = 3000
+_TOKEN = re.compile(r"[!-~]{5,}")
+_IS_VOLATILE = re.compile(
+    r"\d{6}|\d:\d\d|\d\.\d+\.\d+\.|[a-z]\d+[a-z]|\d[a-z]+\d|\w/\w|%\w\w|#\d", re.IGNORECASE
+).search
+_IS_RANDOM = re.compile(r"(?=.*\d)[\w=.+/-]{16,}").fullmatch
+
+
+def steady(text: str, path: str) -> str:
+    """Without ids, times, and echoes of the URL that was asked for."""
+    name = name_in(path)
+    text = text[:COMPARED].replace(name, "") if len(name) >= 8 else text[:COMPARED]
+    return _TOKEN.sub(lambda token: "" if _IS_VOLATILE(token[0]) else token[0], text)
+
+
+def of_page(path: str, document: Document | Stored, links: Iterable[str]) -> int:
+    """Lists differ by their links, and a wall's prose may stand under each article's own title."""
+    text, title = steady(document.text, path), steady(document.title or "", path)
+    if document.is_article:
+        return fingerprint(text) if len(text) >= PROSE else fingerprint(title, text)
+    name = name_in(path)
+    targets = {url.partition("?")[0] for url in links if not name or name not in unquote(split_url(url)[2]).split("/")}
+    return fingerprint(title, text, *sorted(targets))
+
+
+def of_cut(path: str, added_lines: Iterable[str]) -> int:
+    """Of a text that breaks off early, by what stands in place of the rest."""
+    return fingerprint("cut", steady(" ".join(added_lines), path))
+
+
+def target_of(source_path: str, url: str) -> str:
+    """Where a redirect leads, without the parameters that say where it came from or that are random."""
+    address, _, query = url.partition("?")
+    source = unquote(source_path.partition("?")[0] if len(source_path.partition("?")[0]) > 1 else source_path)
+    kept = [
+        f"{key}={value}" for key, value in parse_qsl(query) if source not in unquote(value) and not _IS_RANDOM(value)
+    ]
+    return f"{address}?{'&'.join(kept)}" if kept else address

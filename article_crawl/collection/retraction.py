@@ -1,0 +1,119 @@
+"""Takes back what an answer did to the collection, once it has proved to be a wall."""
+
+import orjson
+
+from article_crawl.collection.changes import changes_of
+from article_crawl.core.records import Document, Outcome
+from article_crawl.core.similarity import fingerprint
+from article_crawl.extraction.edits.fingerprint import steady_fingerprint
+from article_crawl.store import Store
+from article_crawl.store.pages import Page
+from article_crawl.store.suspects import Effect, Suspect
+
+UNKNOWN_EXTRACTOR = -1  # so that the next answer is compared with the archived response
+
+
+class Retraction:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def take_back(self, suspect: Suspect, reason: str | None, now: float) -> None:
+        """Without a reason, the answer was a part of the article, and the page is not blocked."""
+        store, changes, page = self._store, changes_of(self._store), self._store.pages.get(suspect.page)
+        if suspect.effect == Effect.EDITED:
+            if self.undo_edit(page, changed_at=suspect.changed_at):
+                changes.undone.append(("edited", suspect.seen_at))
+        elif suspect.effect == Effect.REMOVED and page.outcome is Outcome.REMOVED:
+            store.pages.update(page.id, outcome=Outcome.ARTICLE)
+            store.documents.mark_changed(page.id, suspect.changed_at or now, is_revised=False)
+            changes.undone.append(("removed", suspect.seen_at))
+            self._discard_target(page)
+        elif suspect.effect == Effect.STORED and page.outcome is not Outcome.REMOVED:
+            if page.outcome is Outcome.ARTICLE:
+                changes.undone.append(("new", suspect.seen_at))
+            if page.outcome is Outcome.REDIRECT:
+                self._discard_target(page)
+            else:
+                self._withdraw(page)
+            store.pages.update(page.id, outcome=Outcome.BLOCKED)
+        else:  # it has moved or gone since
+            store.suspects.drop(page.id)
+            return
+        store.suspects.save(suspect._replace(effect=Effect.BLOCKED if reason else Effect.CUT))
+        if reason:
+            store.fetches.save(page.id, detail=reason)
+            changes.blocked[page.id] = reason
+
+    def undo_edit(self, page: Page, changed_at: float | None = None, if_it_was: Document | None = None) -> bool:
+        """Makes the version before the present one the article again. False if there is none, or it is another."""
+        store, present = self._store, self._store.documents.get(page.id)
+        earlier = store.versions.previous(page.id)
+        if present is None or earlier is None:
+            return False
+        version, details = earlier.version, orjson.loads(earlier.details)
+        document = Document(
+            is_article=True,
+            title=earlier.title,
+            published=earlier.published,
+            canonical_url=None,
+            text=earlier.text,
+            date_method=details["published_method"] or "",
+            has_authors=bool(details["authors"]),
+            extractor=UNKNOWN_EXTRACTOR,
+            details=earlier.details.encode(),
+            fingerprint=fingerprint(earlier.title, earlier.text),
+            content=steady_fingerprint(earlier.title, details["authors"], earlier.text),
+            is_partial=bool(details.get("is_partial")),
+        )
+        if if_it_was and if_it_was.content != document.content:
+            return False
+        store.documents.save(page, document, earlier.fetched_at)
+        store.versions.drop(page.id, version)
+        store.documents.mark_changed(page.id, changed_at or earlier.fetched_at, is_revised=False)
+        store.held.drop(page.id)
+        store.fetches.save(
+            page.id,
+            **dict.fromkeys(("etag", "last_modified", "body_hash")),
+            signature=0,
+            captured_at=earlier.fetched_at,
+            warc_file=earlier.warc_file,
+            warc_offset=earlier.warc_offset,
+        )
+        return True
+
+    def forget_target(self, page: Page) -> None:
+        """For a page that is itself again: the wall that it redirected to is no page that the collection lacks."""
+        target = self._store.fetches.get(page.id).target
+        wall = self._store.pages.get(target) if target else None
+        if wall and wall.outcome is Outcome.BLOCKED and wall.parent == page.id:
+            self._discard(wall)
+
+    def _discard_target(self, source: Page) -> None:
+        """The wall's own address, if only the redirect led there and it was taken for an article or is yet to come."""
+        target = self._store.fetches.get(source.id).target
+        wall = self._store.pages.get(target) if target else None
+        if wall is None or wall.parent != source.id or self._store.queue.is_leased(wall.id):
+            return
+        is_suspect = wall.outcome in (Outcome.ARTICLE, Outcome.COPY) and self._store.suspects.get(wall.id)
+        if is_suspect or wall.outcome is Outcome.WAITING:
+            if wall.outcome is Outcome.ARTICLE:
+                changes_of(self._store).undone.append(("new", self._store.documents.changed_at(wall.id)))
+            self._withdraw(wall)
+            self._discard(wall)
+
+    def _discard(self, wall: Page) -> None:
+        self._store.pages.update(
+            wall.id, outcome=Outcome.ABSENT, priority=None if (wall.priority or 0) >= 0 else wall.priority
+        )
+        self._store.fetches.save(wall.id, detail="a wall that other URLs redirected to", next_try=None)
+        self._store.suspects.drop(wall.id)
+        changes_of(self._store).blocked.pop(wall.id, None)
+
+    def _withdraw(self, page: Page) -> None:
+        store = self._store
+        store.documents.delete(page.id)
+        store.links.delete(page.id)
+        store.held.drop(page.id)
+        store.plans.drop(page.id)
+        store.fetches.save(page.id, **dict.fromkeys(("signature", "captured_at", "etag", "last_modified", "target")))
+        changes_of(store).withdrawn.append(page.id)

@@ -1,0 +1,36 @@
+"""Tries failed and blocked pages again as time passes, however often or seldom the crawler runs."""
+
+from article_crawl.core.records import Outcome
+from article_crawl.frontier.admission import Admission, start_rank
+from article_crawl.frontier.policy import priority
+from article_crawl.store import Store
+
+FIRST_WAIT = 300.0
+LONGEST_WAIT = 4 * 86400.0
+GIVE_UP_AFTER = 31 * 86400.0
+SECOND_LOOK = 7200.0  # at a page that held nothing of what its link promised
+
+
+class Retries:
+    def __init__(self, store: Store, admission: Admission) -> None:
+        self._store = store
+        self._admission = admission
+
+    def schedule(self, page: int, failing_since: float | None, now: float) -> None:
+        """The wait is as long as the trouble has lasted, so it doubles."""
+        since = failing_since or now
+        next_try = now + min(max(now - since, FIRST_WAIT), LONGEST_WAIT) if now - since < GIVE_UP_AFTER else None
+        self._store.fetches.save(page, failing_since=since, next_try=next_try)
+
+    def queue_due(self, now: float) -> None:
+        self._queue(self._store.fetches.to_try_again(before=now), now)
+
+    def queue_all(self, now: float) -> None:
+        """For a run that the user has started, who may have mended the cause. Pauses for walls end too."""
+        self._store.sites.end_pauses()
+        self._queue(self._store.fetches.to_try_again(before=None), now)
+
+    def _queue(self, pages: list[int], now: float) -> None:
+        for page in map(self._store.pages.get, pages):
+            if page.outcome is not Outcome.CRASHED and not page.is_pending:
+                self._admission.enqueue(page, start_rank(page.role) if page.role else priority.LAST, now)
