@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any, Self, TypeVar
 
 import frontera
@@ -15,6 +16,7 @@ from article_crawl.core.records import Outcome, Problem
 from article_crawl.core.responses import Answer, Failure, Response
 from article_crawl.core.scope import Scope
 from article_crawl.core.urls import normalize, typed_url
+from article_crawl.download.gate import CLOCK_TOLERANCE
 from article_crawl.frontier.admission import Admission, Admitted
 from article_crawl.frontier.clock import ClockWatch
 from article_crawl.frontier.leasing import Leasing
@@ -138,6 +140,9 @@ class CrawlBackend(frontera.Backend):
 
         if not self._has_begun:
             self._has_begun, self._has_work, self.next_due = True, True, 0.0
+
+        if self._clock.has_gone_back():
+            self.transact(lambda _: None)
         if self.leasing.room(reserved) <= 0 or self.next_due is None or self.next_due > self.now():
             return []
         if self.mode is Mode.FOREVER and self.now() > self._failures_retried_at + RETRY_ROUND_SECONDS:
@@ -194,6 +199,7 @@ class CrawlBackend(frontera.Backend):
         """Runs `work`, which is given the time, in one transaction. See Database.attempt for its limits and `site`."""
 
         def whole() -> tuple[T, tuple[float | None, bool]]:
+            self._clock.check(self._forget_later_times)
             self.membership.check_in(now := self.now())
             result = work(now)
             self.outcomes.conclude(now := self.now())
@@ -217,8 +223,19 @@ class CrawlBackend(frontera.Backend):
             outbox.release(math.inf if is_idle else now)
         return (now, True) if is_idle and self._has_begun and outbox.held_until is not None else (due, has_work)
 
+    def _forget_later_times(self, now: float) -> None:
+        """The clock was set back. The store's times have been moved, and those in memory must not lie ahead either."""
+        self._failures_retried_at = min(self._failures_retried_at, now)
+        self._revisits.clock_set_back(now)
+        self.outcomes.outbox.clock_set_back()
+        self.leasing.robots.clock_set_back(now)
+        self.membership.clock_set_back()
+
     def _settle(self, request: frontera.Request, answer: Answer, report: Report) -> None:
         lease: Lease = request.meta[LEASE]
+        if max(lease.started_at, report.fetched_at) > (present := self.now()) + CLOCK_TOLERANCE:  # it was set back
+            lease, report = replace(lease, started_at=present), replace(report, fetched_at=present)
+            answer = replace(answer, fetched_at=present)
 
         def settle(now: float) -> None:
             self.leasing.end_turn(lease, answer)

@@ -43,7 +43,7 @@ class Leasing:
         self._admission = admission
         self._outcomes = outcomes
         self._revisits = revisits
-        self._robots = QueuedRobots(store, config, admission, now)
+        self.robots = QueuedRobots(store, config, admission, now)
         self.gate = HostGate(store, config)
         self.traps = TrapLedger(store, config.trap_budget)
         self._unsettled: Staged[dict[int, Lease]] = Staged(store.database, {})
@@ -77,7 +77,7 @@ class Leasing:
     ) -> Turn | NotYet | Problem:
         """For a spider's own request. It and the queue get a host by turns. `claim` keeps other workers off a host."""
         host_name = split_url(url)[1]
-        problem, wait = self._robots.check(url, self._store.hosts.ensure(host_name), site.id, now)
+        problem, wait = self.robots.check(url, self._store.hosts.ensure(host_name), site.id, now)
         host = self._store.hosts.ensure(host_name)  # robots.txt may just have set a delay
         if refusal := problem or wait or self.gate.wait_for(host, now):
             return refusal
@@ -236,7 +236,7 @@ class Leasing:
     ) -> Problem | NotYet | None:
         if page.role is Role.ROBOTS:
             return None
-        problem, wait = self._robots.check(url, host, site.id, now)
+        problem, wait = self.robots.check(url, host, site.id, now)
         if wait is None:
             return problem and Problem(problem.outcome, "")
         # Neither a stray https link on a host that works over http, nor a dead feed service, is worth waiting for.

@@ -27,6 +27,9 @@ class Membership:
     def check_in(self, now: float) -> None:
         """A transaction's first step."""
 
+    def clock_set_back(self) -> None:
+        """Comes before `check_in`."""
+
     def check_out(self, now: float, due: float | None, horizon: float) -> tuple[float | None, bool]:
         """A transaction's last step. `due` is when this worker has work next.
 

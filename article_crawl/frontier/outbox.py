@@ -44,6 +44,9 @@ class Outbox:
                 self.post(page)
             self._held_until.set(self._store.held.next_due())
 
+    def clock_set_back(self) -> None:
+        self._held_until.set(0.0)
+
     def take(self, among: set[int] | None = None) -> list[int]:
         """Committed pages, each once. One that has lost its text since is left out."""
         pages = [page for page in self._ready if among is None or page in among]

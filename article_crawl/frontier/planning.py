@@ -28,6 +28,10 @@ class StoredPlanner(Planner):
     def begin(self, now: float) -> None:
         """In the run's first transaction."""
 
+    def clock_set_back(self, now: float) -> None:
+        self._saved_at = now
+        self._account.move_back(0, now)
+
     def start(self, page: int, now: float, published: float | None, is_entrance: bool = False) -> Plan:
         self.budget = self._budget_for(self.pages + 1)
         return super().start(page, now, published, is_entrance)
@@ -64,6 +68,10 @@ class SharedPlanner(StoredPlanner):
     def begin(self, now: float) -> None:
         self._catch_up(now, self._store.plans.count())
         self._write()
+
+    def clock_set_back(self, now: float) -> None:
+        super().clock_set_back(now)
+        self._unsaved.set([])  # replaying them would bring the old time back
 
     def start(self, page: int, now: float, published: float | None, is_entrance: bool = False) -> Plan:
         return self._noted(super().start, page, now, published, is_entrance)

@@ -61,6 +61,13 @@ class Revisits:
         self._planner.begin(now)
         self._note_basis()
 
+    def clock_set_back(self, now: float) -> None:
+        self._run_started = min(self._run_started, now)
+        self._rules_checked_at = now
+        self._planner.clock_set_back(now)
+        if self.next_due is not None:
+            self._next_due.set(now)
+
     def queue_due(self, now: float) -> None:
         """A bounded share of the work. `next_due` says when to call again."""
         if self._mode is Mode.COLLECT:

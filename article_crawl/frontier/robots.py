@@ -27,6 +27,9 @@ class QueuedRobots:
         self._run_started = now
         self._parsed: Cache[tuple[str, int, float], Robots] = Cache(store.database, robots.REMEMBERED_FILES)
 
+    def clock_set_back(self, now: float) -> None:
+        self._run_started = min(self._run_started, now)
+
     def check(self, url: str, host: Host, site: int, now: float) -> tuple[Problem | None, NotYet | None]:
         """Why the URL may not be fetched, and when to ask again. Both, if the file cannot be had: that is keep out."""
         address = robots.address_for(url)

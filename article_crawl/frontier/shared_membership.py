@@ -81,6 +81,9 @@ class SharedMembership(Membership):
             self._reaps_at = now + min(self._term / 4, 1)
             self._reap(now)
 
+    def clock_set_back(self) -> None:
+        self._reaps_at = self._sites_read_at = 0.0
+
     def check_out(self, now: float, due: float | None, horizon: float) -> tuple[float | None, bool]:
         leases, held = self._leasing.unsettled.values(), self._state.value.held
         wanted = frozenset([*self._leasing.gate.open_turns.values(), *(lease.host for lease in leases)])

@@ -6,6 +6,8 @@ from article_crawl.store.database import Database
 EVENTS = (
     ("hosts", "last_request"),
     ("fetches", "fetched_at"),  # also the age of a robots.txt
+    ("fetches", "failing_since"),
+    ("suspects", "seen_at"),
     ("plans", "visited_at"),
     ("leases", "leased_at"),
 )
@@ -14,6 +16,9 @@ DEADLINES = (
     ("hosts", "rest_until", "last_request"),
     ("plans", "due", "visited_at"),
     ("fetches", "retry_at", None),
+    ("fetches", "next_try", "fetched_at"),
+    ("sites", "paused_until", None),
+    ("held_articles", "until", None),
     ("lanes", "ready", None),
 )
 _SHARED_DEADLINES = (("workers", "expires", None),)

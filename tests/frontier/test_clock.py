@@ -31,12 +31,12 @@ class Machine:
     def stop(self):
         self._runs.close()
 
-    def start(self, *seeds, mode=Mode.COLLECT, off_by=None):
+    def start(self, *seeds, mode=Mode.COLLECT, off_by=None, rules=""):
         self.stop()
         self.off_by = self.off_by if off_by is None else off_by
         url = self._user.environment.get("ARTICLE_CRAWL_CRAWL_DATABASE_URL", "")
         settings = {"CRAWL_DIR": self._user.crawl_dir, "CRAWL_DATABASE_URL": url, "LEASE_SECONDS": 10_000}
-        self.backend = CrawlBackend(Config.from_settings(settings), mode)
+        self.backend = CrawlBackend(Config.from_settings(settings | {"RECRAWL_RULES": rules}), mode)
         self.backend.frontier_start()
         self._runs.callback(self.backend.frontier_stop)
         self.backend.add_seeds([frontera.Request(seed) for seed in seeds])
@@ -99,3 +99,23 @@ def test_revisits_robots_txt_and_the_budget_come_round_as_usual(machine):
     machine.start(mode=Mode.ONCE)
     assert machine.crawl()[:2] == [A + "robots.txt", A]
     assert machine.backend.store.plans.next_due() < machine.backend.now() + 2 * DAY
+
+
+@pytest.mark.parametrize("ahead", [3 * HOUR, YEAR])
+@pytest.mark.parametrize("is_in_flight", [False, True])
+def test_a_running_crawl_goes_on(machine, user, ahead, is_in_flight):
+    machine.start(A, B, off_by=ahead)
+    machine.crawl()
+    (user.folder / "recrawl_rules.tsv").write_text(".*\t10m\n")
+    machine.start(mode=Mode.FOREVER, rules=user.folder / "recrawl_rules.tsv")
+    assert B in machine.crawl(610, busy=[B])
+    machine.waited += 600
+    in_flight = machine.backend.get_next_requests(8) if is_in_flight else []
+    assert len(in_flight) == is_in_flight
+    machine.off_by = 0
+    for request in in_flight:
+        machine.answer(request)
+    asked = machine.crawl(700)
+    assert (asked.count(A), asked.count(B)) == (1 if is_in_flight else 2, 0)
+    machine.waited += HOUR - 1300
+    assert B in machine.crawl(20)
