@@ -16,6 +16,7 @@ from article_crawl.store.queue import Hold
 from article_crawl.store.sites import Site
 
 SHOWN = 5
+_ALL_BLOCKED = f"Every site was blocked; {COOKIES_ADVICE}."
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +101,8 @@ class Summary:
         return lines + ([f"  Revisits    {self.outlook}"] if self.outlook else []) + self.report.lines
 
     def _ending(self) -> str:
+        if self.error == _ALL_BLOCKED:
+            return "Stopped: every site was blocked."
         if self.error:
             return "Stopped by an error."
         if self.reason != "finished":
@@ -140,7 +143,7 @@ def summarize(store: Store, reason: str, work: RunStats, seconds: float, now: fl
         and work.outcomes[Outcome.BLOCKED]
         and all(_is_blocked(store, site, now) for site in store.sites.of_run())
     ):
-        error = f"Every site was blocked; {COOKIES_ADVICE}."
+        error = _ALL_BLOCKED
     outlook = wording.outlook(count_due(store, now), store.plans.next_due()) if is_recrawl else None
     return Summary(reason, seconds, work, store.tallies.of_run(), holds, missed, outlook, error)
 

@@ -12,10 +12,8 @@ from article_crawl.store.documents import Stored
 
 PROSE = 200  # characters; a text this long is a page's own, whatever its title
 COMPARED = 3000
-_TOKEN = re.compile(r"[!-~]{5,}")
-_IS_VOLATILE = re.compile(
-    r"\d{6}|\d:\d\d|\d\.\d+\.\d+\.|[a-z]\d+[a-z]|\d[a-z]+\d|\w/\w|%\w\w|#\d", re.IGNORECASE
-).search
+_TOKEN = re.compile(r"[!-~]{5,}|/[!-~]*")
+_IS_VOLATILE = re.compile(r"\d{6}|\d:\d\d|\d\.\d+\.\d+\.|[a-z]\d+[a-z]|\d[a-z]+\d|/|%\w\w|#\d", re.IGNORECASE).search
 _IS_RANDOM = re.compile(r"(?=.*\d)[\w=.+/-]{16,}").fullmatch
 
 

@@ -81,12 +81,11 @@ class Retraction:
         )
         return True
 
-    def forget_target(self, page: Page) -> None:
-        """For a page that is itself again: the wall that it redirected to is no page that the collection lacks."""
-        target = self._store.fetches.get(page.id).target
-        wall = self._store.pages.get(target) if target else None
-        if wall and wall.outcome is Outcome.BLOCKED and wall.parent == page.id:
-            self._discard(wall)
+    def forget_walls(self, page: Page) -> None:
+        """For a page that is itself again: a wall that it redirected to is no page that the collection lacks."""
+        for wall in map(self._store.pages.get, self._store.suspects.walls_behind(page.id)):
+            if not self._store.queue.is_leased(wall.id):
+                self._discard(wall)
 
     def _discard_target(self, source: Page) -> None:
         """The wall's own address, if only the redirect led there and it was taken for an article or is yet to come."""

@@ -14,6 +14,7 @@ from article_crawl.collection.judging import Verdict
 from article_crawl.collection.retraction import Retraction
 from article_crawl.core.promises import are_related, is_home, unrelated
 from article_crawl.core.records import Change, Document, Outcome, Role
+from article_crawl.core.responses import REDIRECT_STATUSES
 from article_crawl.core.scope import is_same_publisher
 from article_crawl.core.similarity import fingerprint
 from article_crawl.core.urls import site_name, split_url
@@ -35,6 +36,7 @@ LIST_LINKS = 3
 HEADLINE_CHARACTERS = 20
 SAME_AS_OTHERS = "unrelated URLs give this same page"
 REPLACED = "another page stands in the place of the stored article"
+NO_LISTING = "a web page stands in the place of the feed or sitemap"
 TO_FRONT_PAGE = "a redirect to the front page"
 MOVED_TO_FRONT_PAGE = fingerprint("moved to the front page")
 
@@ -62,8 +64,9 @@ class StandIns:
         if story and verdict.change is Change.EDITED and (added := lines_after_cut(document, story)) is not None:
             return self._screen_cut(page, verdict, likeness.of_cut(page.path, added), now)
         is_notice = self._is_misplaced_notice(page, reading, evidence, stored, story)
+        was_listing = not page.role.is_page and page.outcome in (Outcome.LISTING, Outcome.BLOCKED)
         is_plain = evidence.is_own or reading.is_shell or document.is_partial or _is_list(page, reading, evidence)
-        if is_plain and not is_notice:
+        if is_plain and not is_notice and not was_listing:
             self._clear(page, now)
             return verdict
 
@@ -80,6 +83,8 @@ class StandIns:
         is_lasting = suspect.seen_at <= now - LASTING and verdict.change is not Change.UNREADABLE
         if evidence.is_replaced and not (document.has_authors and is_dated(document)) and not is_lasting:
             return self._block(page, suspect, REPLACED, now, is_wall=False)
+        if was_listing and not is_lasting:
+            return self._block(page, suspect, NO_LISTING, now, is_wall=False)
         self.unblock(page, now)
         if verdict.change is not Change.UNREADABLE and not (stored and stored.is_article and not story):
             self._suspects.save(suspect)
@@ -96,7 +101,9 @@ class StandIns:
         is_to_home = is_home(path) and is_same_publisher(site_name(page.host_name), host_name)
         is_to_article = target and target.outcome is Outcome.ARTICLE and not self._suspects.get(target.id)
         is_innocent = page.role is not Role.PAGE or is_home(page.path) or not is_expected(page) or is_to_article
-        if is_innocent or (not is_to_home and are_related(page.path, path)):
+        is_to_wall = bool(target and target.outcome is Outcome.BLOCKED)
+        is_still_walled = is_to_wall and page.outcome is Outcome.BLOCKED
+        if (is_innocent and not is_still_walled) or (not is_to_home and are_related(page.path, path)):
             self.unblock(page, now)
             return None
         is_removal = is_permanent and page.outcome.is_story
@@ -106,11 +113,11 @@ class StandIns:
         if page.outcome is Outcome.REMOVED or (is_removal and is_site_well and self._is_confirmed(suspect, now)):
             self._suspects.drop(page.id)
             return None
-        if is_to_home:
+        if is_to_home and not is_innocent:
             return self._block(page, suspect, TO_FRONT_PAGE, now, is_wall=False)
         is_unseen = is_permanent and target is not None and target.outcome is Outcome.WAITING  # it may be the article
-        if (target and target.outcome is Outcome.BLOCKED) or (not is_unseen and self._is_wall(page, suspect, now)):
-            return self._block(page, suspect, f"a redirect to {address[:200]}, which is no article", now, is_wall=True)
+        if is_to_wall or (not is_unseen and self._is_wall(page, suspect, now)):
+            return self._block(page, suspect, _redirect_to(address), now, is_wall=True)
         self._suspects.save(suspect)
         return None
 
@@ -130,7 +137,13 @@ class StandIns:
         if (known := self._known(page)) and known.effect in (Effect.BLOCKED, Effect.CUT):
             self._suspects.drop(page.id)
             self._suspects.hasten_retries(page.site, known.likeness, now - RECENTLY, now)
-            self._retraction.forget_target(page)
+            if known.source and self._store.pages.get(known.source).outcome is Outcome.BLOCKED:
+                changes_of(self._store).wanted[known.source] = False
+
+    def forget_walls(self, page: Page) -> None:
+        """For a page that has answered as itself, and so redirects no more."""
+        if page.outcome is not Outcome.WAITING:
+            self._retraction.forget_walls(page)
 
     def doubted_removals(self, site: int) -> list[int]:
         """The articles whose redirect to the front page may be a removal, if they are too few for a bad day."""
@@ -156,7 +169,15 @@ class StandIns:
         known = self._known(page)
         seen_at = known.seen_at if known and known.likeness == alike else now
         changed_at = self._store.documents.changed_at(page.id) if page.outcome.is_story else None
-        return Suspect(page.id, page.site, alike, effect, is_witness, seen_at, changed_at)
+        source = known.source if known else self._redirector(page)
+        return Suspect(page.id, page.site, alike, effect, is_witness, seen_at, changed_at, source)
+
+    def _redirector(self, page: Page) -> int | None:
+        """The page whose latest answer, a redirect, made this one known."""
+        if page.parent is None or page.outcome is not Outcome.WAITING:
+            return None
+        last = self._store.fetches.get(page.parent)
+        return page.parent if last.status in REDIRECT_STATUSES and page.found_at == int(last.fetched_at or 0) else None
 
     def _is_wall(self, page: Page, suspect: Suspect, now: float, memory: float = WALL_MEMORY) -> bool:
         others = self._suspects.witnesses(suspect.site, suspect.likeness, now - memory, LOOKED_AT)
@@ -210,18 +231,32 @@ class StandIns:
             self._take_back_all(suspect, reason, now)
         self._suspects.save(suspect._replace(effect=Effect.BLOCKED))
         for source in self._sources(page):
-            self._retraction.take_back(source, f"a redirect to {page.url[:200]}, which is blocked", now)
+            self._retraction.take_back(source, _redirect_to(page.url), now)
+        self._block_source(suspect, now)
         return reason
+
+    def _block_source(self, wall: Suspect, now: float) -> None:
+        """A list that has led to a wall must be asked for again too, or its links are lost."""
+        source, page = self._store.pages.get(wall.source or wall.page), self._store.pages.get(wall.page)
+        if source.outcome is Outcome.REDIRECT and source.id != page.id and not are_related(source.path, page.path):
+            suspect = Suspect(source.id, source.site, wall.likeness, Effect.STORED, False, now)
+            self._retraction.take_back(suspect, _redirect_to(page.url), now)
 
     def _take_back_all(self, wall: Suspect, reason: str, now: float) -> None:
         for suspect in self._suspects.believed(wall.site, wall.likeness):
             self._retraction.take_back(suspect, reason, now)
+            if self._store.pages.get(suspect.page).outcome is Outcome.BLOCKED:
+                self._block_source(suspect, now)
 
     def _sources(self, page: Page) -> list[Suspect]:
         """The pages that were expected to be articles, and redirect here."""
         dependents = self._store.fetches.dependents(page.id)
         sources = (self._suspects.get(each) for each, outcome in dependents if outcome in _REDIRECTING)
         return [source for source in sources if source and source.effect != Effect.BLOCKED]
+
+
+def _redirect_to(wall: str) -> str:
+    return f"a redirect to {wall[:200]}, which is a wall"
 
 
 def _is_list(page: Page, reading: PageReading, evidence: Evidence) -> bool:

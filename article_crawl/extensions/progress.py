@@ -96,7 +96,7 @@ class Progress:
         if self._live:
             self._live.stop()
             _log_to_current_stderr()
-        if not summary.error or summary.collection[Outcome.ARTICLE]:
+        if not summary.error or summary.collection[Outcome.ARTICLE] or summary.collection[Outcome.BLOCKED]:
             self._say("\n".join(summary.lines(self._count("downloader/request_count"))))
 
     def _say(self, text: str) -> None:

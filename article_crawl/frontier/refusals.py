@@ -56,5 +56,5 @@ class Refusals:
 
 
 def pause_of(site: Site, now: float) -> NotYet | None:
-    reason = f"its last {site.refusals} articles were blocked; {COOKIES_ADVICE}"
+    reason = f"its last {site.refusals} pages were blocked; {COOKIES_ADVICE}"
     return NotYet(site.paused_until, reason) if site.paused_until > now else None

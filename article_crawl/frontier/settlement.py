@@ -5,7 +5,8 @@ from typing import Any
 from article_crawl.collection import CollectionWriter
 from article_crawl.collection.evidence import is_expected
 from article_crawl.core.config import Config
-from article_crawl.core.records import LISTED, Change, Outcome, Problem, Rendering, Role
+from article_crawl.core.promises import Promise
+from article_crawl.core.records import LISTED, Change, Hint, Outcome, Problem, Rendering, Role
 from article_crawl.core.responses import GONE_STATUSES, REDIRECT_STATUSES, Response, http_error
 from article_crawl.download import politeness, robots
 from article_crawl.frontier.admission import Admission, Admitted
@@ -30,6 +31,7 @@ from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page
 
 _AWAY = (Outcome.REMOVED, Outcome.NOT_FOUND, Outcome.REDIRECT)
+BRIEF = 2000  # bytes
 _PASSING = (Outcome.NETWORK_ERROR, Outcome.RENDER_FAILED)
 _IS_EDIT = {Change.EDITED: True, Change.SAME: False, Change.RESTATED: False}  # the others tell nothing
 
@@ -41,6 +43,7 @@ class Settlement:
         self._outcomes = outcomes
         self._mode = mode
         self._refusals = Refusals(store, config, admission)
+        self._stand_ins = CollectionWriter(store).stand_ins
         self._redirects = Redirects(store, config, admission, outcomes)
 
     def settle(self, lease: Lease, response: Response | None, report: Report, links: Admitted) -> None:
@@ -54,8 +57,8 @@ class Settlement:
         elif response is None or (status == 304 and lease.validators):
             self._confirm(page, now)
             visit = Visit(lease.started_at, changed=False)
-        elif isinstance(result, Blocked):
-            self._outcomes.blocked(page, last, result.reason, now)
+        elif reason := result.reason if isinstance(result, Blocked) else _plain_notice(page, response, result):
+            self._outcomes.blocked(page, last, reason, now)
             self._refusals.note_refusal(page, now)
         elif isinstance(result, ScriptRedirect):
             self._redirects.follow(page, last, response, result.url)
@@ -85,7 +88,8 @@ class Settlement:
 
     def _confirm(self, page: Page, now: float) -> None:
         """The server says that nothing has changed."""
-        CollectionWriter(self._store).stand_ins.unblock(page, now)
+        self._stand_ins.unblock(page, now)
+        self._stand_ins.forget_walls(page)
         self._outcomes.as_it_was(page, now)
         if page.outcome is Outcome.ARTICLE:
             self._refusals.note_article(page, now)
@@ -112,7 +116,9 @@ class Settlement:
     def _take_read(
         self, page: Page, last: LastFetch, lease: Lease, result: SavedPage | ReadListing, links: Admitted, now: float
     ) -> Visit:
+        self._stand_ins.forget_walls(page)
         if isinstance(result, ReadListing):
+            self._stand_ins.unblock(page, now)
             self._outcomes.without_document(page, Outcome.LISTING, now, detail=links.left_out)
         elif result.change is Change.UNREADABLE:
             self._outcomes.as_it_was(
@@ -167,6 +173,15 @@ class Settlement:
         self._store.fetches.save(page.id, attempts=1)  # so that one broken page does not count against its host
         if page.role is not Role.ROBOTS:  # which is asked for when it is needed
             self._outcomes.retries.schedule(page.id, last.failing_since, now)
+
+
+def _plain_notice(page: Page, response: Response, result: object) -> str | None:
+    """Why a page is blocked, if a few words that are no web page came where a certain story was promised."""
+    is_text = (response.content_type or "text/").startswith(("text/", "application/json"))
+    is_brief = isinstance(result, Unread) and result.problem.outcome is Outcome.NOT_HTML and len(response.body) < BRIEF
+    if is_text and is_brief and Hint.ARTICLE in page.hints and Promise.of(page.path, page.headline).is_specific:
+        return "a notice in plain text"
+    return None
 
 
 def _http_problem(lease: Lease, status: int) -> Problem:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from article_crawl.core.records import Outcome, Problem
 
 SHOWN_FAILURES = 5
+REMEMBERED_BLOCKS = 10_000
 
 
 @dataclass(slots=True)
@@ -14,6 +15,7 @@ class RunStats:
     articles: Counter[str] = field(default_factory=Counter)  # by the collection's News
     failures: list[tuple[str, Problem]] = field(default_factory=list)  # a few, with their URLs
     skipped_shells: int = 0
+    _blocked: set[int] = field(default_factory=set)  # hashes of URLs, as a later answer in the run replaces a block
 
     @property
     def failed(self) -> Counter[Outcome]:
@@ -29,10 +31,15 @@ class RunStats:
 
     def count(self, url: str, outcome: Outcome, detail: str | None) -> None:
         """Of the failures, it keeps one example of as many kinds as fit, and then more of the same."""
+        if hash(url) in self._blocked:
+            self._blocked.remove(hash(url))
+            self.outcomes -= Counter([Outcome.BLOCKED])
         self.outcomes[outcome] += 1
+        if outcome is Outcome.BLOCKED and len(self._blocked) < REMEMBERED_BLOCKS:
+            self._blocked.add(hash(url))
+        self.failures = [each for each in self.failures if each[0] != url]
         if not outcome.is_failure:
             return
-        self.failures = [each for each in self.failures if each[0] != url]
         self.failures.append((url, Problem(outcome, detail or outcome.meaning)))
         if len(self.failures) > SHOWN_FAILURES:
             kinds = [problem.outcome for _, problem in self.failures]

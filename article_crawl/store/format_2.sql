@@ -20,9 +20,11 @@ CREATE TABLE suspects (
     effect SMALLINT NOT NULL,
     is_witness SMALLINT NOT NULL,           -- another page was expected, so it counts towards recognizing a wall
     seen_at REAL NOT NULL,                  -- when the page first gave this answer
-    changed_at REAL                         -- the article's, before this answer edited or removed it
+    changed_at REAL,                        -- the article's, before this answer edited or removed it
+    source INTEGER                          -- the page whose redirect made this one known
 );
 CREATE INDEX suspects_alike ON suspects (site, likeness, effect);
+CREATE INDEX suspects_by_source ON suspects (source) WHERE source IS NOT NULL;
 
 -- Articles that the feeds get a little later, as they may yet prove to be a wall or a copy.
 CREATE TABLE held_articles (

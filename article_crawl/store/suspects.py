@@ -26,6 +26,7 @@ class Suspect(NamedTuple):
     is_witness: int
     seen_at: float
     changed_at: float | None = None
+    source: int | None = None
 
 
 _COLUMNS = ", ".join(Suspect._fields)
@@ -56,6 +57,11 @@ class Suspects:
         """Those that have had an effect."""
         query = f"SELECT {_COLUMNS} FROM suspects WHERE site = ? AND likeness = ? AND effect IN {_BELIEVED}"
         return sorted(Suspect(*row) for row in self._database.rows(query, site, likeness))
+
+    def walls_behind(self, source: int) -> list[int]:
+        """The blocked pages that a redirect of this page made known."""
+        query = f"SELECT page FROM suspects WHERE source = ? AND {of_page('outcome')} = ?"
+        return [page for (page,) in self._database.rows(query, source, Outcome.BLOCKED)]
 
     def blocked_articles(self, site: int, likeness: int, limit: int) -> list[int]:
         """The stored articles that now give this answer."""

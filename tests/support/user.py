@@ -47,7 +47,7 @@ class User:
             output, ended_with = "".join(process.communicate()), process.returncode
         else:
             ended_with, output = warm_start.run(_command(words, settings), self.folder, os.environ | self.environment)
-        assert ended_with == code, output
+        assert ended_with in (code if isinstance(code, tuple) else [code]), output
         assert "Traceback" not in output, output
         assert "DeprecationWarning" not in output, output
         assert "never-in-a-log" not in output, output
@@ -60,6 +60,10 @@ class User:
         if rules is not None:
             self.write_rules(rules)
         return self.run("crawl", "recrawl", *words, **options)
+
+    def set_clock(self, hours):
+        """Later commands run that long after the true time."""
+        self.environment["TEST_CLOCK_OFF_BY"] = str(hours * 3600)
 
     def write_rules(self, text):
         (self.folder / "recrawl_rules.tsv").write_text(text)

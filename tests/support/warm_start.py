@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support import loopback
+from tests.support import clock, loopback
 
 # Not the settings, which read the environment, nor anything that installs a reactor.
 _PRELOADED = """scrapy.cmdline scrapy.crawler scrapy.core.engine scrapy.core.downloader.handlers.http11
@@ -41,6 +41,7 @@ def _main(words, folder, environment, outputs):
     os.environ.clear()
     os.environ.update(environment)
     loopback.install()
+    clock.install()
     sys.path.insert(0, str(folder))
     sys.argv = ["article-crawl", *words]
     tempfile.tempdir = None
