@@ -122,7 +122,7 @@ class CollectionWriter:
         return "edited" if change is Change.EDITED else "completed" if change is Change.COMPLETED else None
 
     def _classify_answer(self, page: Page, news: News | None, now: float, *, is_live: bool) -> None:
-        """The URL has answered, so whatever it was taken for is open again."""
+        """Classifies afresh: a new response overrides an earlier alias, copy or removal."""
         fresh = page if page.outcome is Outcome.ARTICLE else page._replace(outcome=Outcome.WAITING)
         is_new = self.duplicates.classify(fresh, now)
         if page.outcome is Outcome.REMOVED:

@@ -51,14 +51,16 @@ class Settlement:
         page, last = self._store.pages.get(lease.page), self._store.fetches.get(lease.page)
         now, result, status = report.fetched_at, report.result, response.status if response else 0
         self._record(page, last, status, report)
+        if response and _is_plain_notice(page, response, result):
+            result = Blocked("a notice in plain text")
         visit = Visit(lease.started_at)
         if isinstance(result, Failed):
             self._fail(page, last, lease, status, result, now)
         elif response is None or (status == 304 and lease.validators):
             self._confirm(page, now)
             visit = Visit(lease.started_at, changed=False)
-        elif reason := result.reason if isinstance(result, Blocked) else _plain_notice(page, response, result):
-            self._outcomes.blocked(page, last, reason, now)
+        elif isinstance(result, Blocked):
+            self._outcomes.blocked(page, last, result.reason, now)
             self._refusals.note_refusal(page, now)
         elif isinstance(result, ScriptRedirect):
             self._redirects.follow(page, last, response, result.url)
@@ -175,13 +177,12 @@ class Settlement:
             self._outcomes.retries.schedule(page.id, last.failing_since, now)
 
 
-def _plain_notice(page: Page, response: Response, result: object) -> str | None:
-    """Why a page is blocked, if a few words that are no web page came where a certain story was promised."""
+def _is_plain_notice(page: Page, response: Response, result: object) -> bool:
+    """Whether a few words that are no web page came where a certain story was promised."""
+    if not isinstance(result, Unread) or result.problem.outcome is not Outcome.NOT_HTML or len(response.body) > BRIEF:
+        return False
     is_text = (response.content_type or "text/").startswith(("text/", "application/json"))
-    is_brief = isinstance(result, Unread) and result.problem.outcome is Outcome.NOT_HTML and len(response.body) < BRIEF
-    if is_text and is_brief and Hint.ARTICLE in page.hints and Promise.of(page.path, page.headline).is_specific:
-        return "a notice in plain text"
-    return None
+    return is_text and Hint.ARTICLE in page.hints and Promise.of(page.path, page.headline).is_specific
 
 
 def _http_problem(lease: Lease, status: int) -> Problem:

@@ -16,7 +16,7 @@ from article_crawl.frontier.messages import Lease
 from article_crawl.frontier.scheduler import FrontierSpider
 from article_crawl.pipelines.base import Postponed, Stage
 from article_crawl.pipelines.items import Archived, Extracted, LeasedItem
-from article_crawl.pipelines.settling import settle
+from article_crawl.pipelines.storing import settle
 
 Waiting = tuple[Archived, "asyncio.Future[Record | None]"]
 
