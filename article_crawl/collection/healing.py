@@ -1,5 +1,9 @@
 """Mends a crawl that was made before walls were recognized. The migration from format 1 asks for it."""
 
+import logging
+from functools import partial
+
+from article_crawl.collection.changes import changes_of
 from article_crawl.collection.evidence import is_dated, is_expected, weigh
 from article_crawl.collection.stand_ins import WITNESSES, StandIns
 from article_crawl.core.promises import are_related, is_home
@@ -7,6 +11,8 @@ from article_crawl.core.records import Outcome
 from article_crawl.store import Store
 from article_crawl.store.migrations import NEEDS_HEALING
 from article_crawl.store.pages import Page
+
+logger = logging.getLogger(__name__)
 
 
 def heal(store: Store, now: float) -> None:
@@ -18,6 +24,13 @@ def heal(store: Store, now: float) -> None:
             StandIns(store).screen_stored(page, now)
         if _is_doubtful(store, store.pages.get(page_id), twins):
             store.fetches.save(page_id, next_try=now, etag=None, last_modified=None)
+    walls = changes_of(store).blocked
+    for page_id in walls:
+        store.fetches.save(page_id, next_try=now)
+    if walls:
+        message = "Withdrawn, and to be fetched again: %d stored pages that held a wall in place of their article."
+        store.database.unit.after_commit.append(partial(logger.warning, message, len(walls)))
+    walls.clear()  # they are no failures of this run
     store.notes.set(NEEDS_HEALING, None)
 
 

@@ -61,8 +61,11 @@ class CollectionWriter:
 
     def save_snapshot(self, page: int, snapshot: Snapshot, change: Change) -> None:
         """Also for a sitemap or feed, of which nothing else is stored here. A repeated response leaves the first."""
-        values: dict[str, Any] = {"fetched_at": snapshot.fetched_at, "rendering": snapshot.rendering, "detail": None}
-        values["etag"], values["last_modified"] = map(snapshot.validators.get, ("If-None-Match", "If-Modified-Since"))
+        values: dict[str, Any] = {"fetched_at": snapshot.fetched_at}
+        if snapshot.status is not None or change is not Change.SAME:  # an import of the same page leaves the crawl's
+            validators = map(snapshot.validators.get, ("If-None-Match", "If-Modified-Since"))
+            values |= dict(zip(("etag", "last_modified"), validators, strict=True))
+            values |= {"rendering": snapshot.rendering, "detail": None}
         if snapshot.status is not None:
             values["status"] = snapshot.status
         if change is not Change.SAME:

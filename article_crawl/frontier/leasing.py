@@ -158,7 +158,8 @@ class Leasing:
 
     def _offer(self, page: Page, lane: Lane, host: Host, now: float) -> Lease | None:
         queue, last = self._store.queue, self._store.fetches.get(page.id)
-        if self._revisits.withdraw(page, now):
+        is_retry = last.next_try is not None and last.next_try <= now
+        if not is_retry and self._revisits.withdraw(page, now):
             return None
         site = self._store.sites.get(lane.site)
         is_secure = page.is_secure or bool(host.is_secure and page.role is not Role.ROBOTS)

@@ -25,7 +25,7 @@ GAZETTE, HERALD, ELSEWHERE = "http://gazette.example", "http://herald.example", 
 TWEET = {"id": "1400000000000000000", "text": "The sea wall held, café too", "author": {"username": "harbour_office"}}
 
 
-def _as_proxy(apps):
+def as_proxy(apps):
     """Lets the sample name its hosts without the port of a server."""
 
     def app(request):
@@ -59,7 +59,7 @@ def _fill(user):
 
     herald = routes({"/": page("/1", "/2", "/3"), "/1": article(1), "/2": never_answer})
     apps = {GAZETTE: site, HERALD: herald, ELSEWHERE: routes({"/%E6%BD%AE": article(4, extra="<p>潮 Tide</p>")})}
-    with Server(_as_proxy(apps)) as proxy:
+    with Server(as_proxy(apps)) as proxy:
         user.environment["http_proxy"] = proxy.url
         user.crawl(GAZETTE)
         gone, moved, edited = site.stories[0], site.stories[5], site.stories[-1]
