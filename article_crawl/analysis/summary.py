@@ -13,7 +13,6 @@ from article_crawl.frontier.stats import RunStats
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.queue import Hold
-from article_crawl.store.sites import Site
 
 SHOWN = 5
 _ALL_BLOCKED = f"Every site was blocked; {COOKIES_ADVICE}."
@@ -138,20 +137,23 @@ def summarize(store: Store, reason: str, work: RunStats, seconds: float, now: fl
         if missed and len(missed) == len(seeds) and not any(outcome.has_document for outcome in work.outcomes):
             more = f" (and {len(missed) - 1} more)" if len(missed) > 1 else ""
             error = f"No seed could be crawled; {missed[0]}{more}."
-    if (
-        reason == "finished"
-        and work.outcomes[Outcome.BLOCKED]
-        and all(_is_blocked(store, site, now) for site in store.sites.of_run())
-    ):
+    if reason == "finished" and _are_all_blocked(store, work, now):
         error = _ALL_BLOCKED
     outlook = wording.outlook(count_due(store, now), store.plans.next_due()) if is_recrawl else None
     return Summary(reason, seconds, work, store.tallies.of_run(), holds, missed, outlook, error)
 
 
-def _is_blocked(store: Store, site: Site, now: float) -> bool:
-    """Whether it is paused for its refusals, or has refused the last article that it had given."""
-    return site.paused_until > now or (
-        site.refusals > 0 and store.documents.latest_healthy(site.id, but=0, job=0) is None
+def _are_all_blocked(store: Store, work: RunStats, now: float) -> bool:
+    """Whether each site is paused for its refusals, or has no article left that it still gives."""
+    if not (blocked := work.outcomes[Outcome.BLOCKED]):
+        return False
+    if store.queue.job and any(outcome.has_document for outcome in work.outcomes):  # a list may name any page
+        return False
+    is_main_trouble = 2 * blocked > work.failed.total() + work.outcomes[Outcome.REMOVED]
+    return all(
+        site.paused_until > now
+        or (is_main_trouble and site.refusals and store.documents.latest_healthy(site.id, but=0, job=0) is None)
+        for site in store.sites.of_run()
     )
 
 

@@ -13,7 +13,7 @@ from article_crawl.collection.evidence import Evidence, is_dated, is_expected, l
 from article_crawl.collection.judging import Verdict
 from article_crawl.collection.retraction import Retraction
 from article_crawl.core.promises import are_related, is_home, unrelated
-from article_crawl.core.records import Change, Document, Outcome, Role
+from article_crawl.core.records import Change, Document, Hint, Outcome, Role, Route
 from article_crawl.core.responses import REDIRECT_STATUSES
 from article_crawl.core.scope import is_same_publisher
 from article_crawl.core.similarity import fingerprint
@@ -71,7 +71,9 @@ class StandIns:
             return verdict
 
         alike = likeness.of_page(page.path, document, (link.url for link in reading.links))
-        is_suspicious = evidence.is_expected or document.is_article or reading.notice is not None
+        # A URL list may name any page, and a site's pages that are no articles may well be alike.
+        is_any_page = Route.LIST in page.routes and not evidence.is_promised and Hint.ARTICLE not in page.hints
+        is_suspicious = (evidence.is_expected and not is_any_page) or document.is_article or reading.notice is not None
         is_witness = is_suspicious and (evidence.is_promised or not is_dated(document))
         suspect = self._suspect(page, alike, Effect.EDITED if story else Effect.STORED, is_witness, now)
         if is_notice or self._is_wall(page, suspect, now):

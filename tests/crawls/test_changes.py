@@ -117,7 +117,8 @@ def test_errors_walls_and_detours_lose_nothing_and_a_removed_article_may_return(
     user.recrawl(rules=EVERYTHING)
     assert paths(server).count("/0") == 2
     assert [(record["text"], record["version"]) for record in user.articles()] == [(each, 1) for each in texts]
-    assert [record["removed"] for record in user.articles()] == [False, False, False, True, True, True, False]
+    # No article came, so the redirect to the front page is no removal.
+    assert [record["removed"] for record in user.articles()] == [False, False, False, False, True, True, False]
     user.run("export", "sitemap.txt")
     assert f"{server.url}/4" not in (user.folder / "sitemap.txt").read_text().split()
     server.app = healthy
@@ -157,7 +158,7 @@ def test_a_wordy_maintenance_page_is_no_edit(user, serve):
     before = user.articles()
     paragraphs = "".join(f"<p>{paragraph}</p>" for paragraph in stories()[40].paragraphs)
     server.app = routes({}, Reply(200, HTML, f"<article><h1>We will be back</h1>{paragraphs}</article>".encode()))
-    user.recrawl(rules="http://.*/[0-9]\t0.001\n")
+    assert "Every site was blocked" in user.recrawl(rules="http://.*/[0-9]\t0.001\n", code=1)
     assert user.articles() == before
 
 

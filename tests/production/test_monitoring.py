@@ -127,7 +127,9 @@ def test_a_feed_that_cannot_be_uploaded_fails_the_run_everywhere(user, serve):
 
 
 def test_a_feed_that_fails_midway_stops_the_crawl_and_spares_the_other_feeds(user, serve):
-    server = serve(routes({"/": page("/1")} | {f"/{n}": article(n, f"/{n + 1}") for n in range(1, 60)}))
+    server = serve(
+        routes({"/": page("/1")} | {f"/{n}": article(n, f"/{n + 1}", canonical=f"/{n}") for n in range(1, 60)})
+    )
     (user.folder / "full.csv").symlink_to("/dev/full")
     output = user.crawl(server.url, "-o", "full.csv", "-o", "good.jsonl", code=1)
     assert "The feed full.csv cannot be written: no space left on device;" in output
@@ -136,7 +138,9 @@ def test_a_feed_that_fails_midway_stops_the_crawl_and_spares_the_other_feeds(use
 
 
 def test_a_feed_that_failed_at_opening_stops_the_crawl_too(user, serve):
-    server = serve(routes({"/": page("/1")} | {f"/{n}": article(n, f"/{n + 1}") for n in range(1, 60)}))
+    server = serve(
+        routes({"/": page("/1")} | {f"/{n}": article(n, f"/{n + 1}", canonical=f"/{n}") for n in range(1, 60)})
+    )
     assert "'day' is not known" in user.crawl(server.url, "-o", "%(day)s.csv", code=1)
     assert len(user.article_urls()) < 59
 
