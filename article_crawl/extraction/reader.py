@@ -88,6 +88,7 @@ def _read_article(
 def _heads_a_story(page: ParsedPage, title: str | None, published: FoundDate | None) -> bool:
     """Whether the title and date are a story's, and not those of a wall that stands in its place."""
     is_post = published is not None or bool(page.article_entity) or page.meta.first("og:type") == "article"
+    is_post = is_post or page.tree.css_first("form.post-password-form") is not None
     return is_post and title is not None and not is_notice_title(title)
 
 

@@ -108,3 +108,47 @@ def test_white_space_and_invisible_characters_are_no_change():
 @given(st.text(), st.text())
 def test_any_text_gives_a_signed_64_bit_number(title, text):
     assert -(2**63) <= steady_fingerprint(title, [title], text + "\ud800") < 2**63
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Readers gave this story 4.{0} out of 5 (13{0} votes so far).",
+        "It rained. Readers gave this story 4.{0} out of 5 (13{0} votes so far).",
+        *("Rating: 4.{0}/5 (1,23{0} votes)", "★★★★☆ (13{0})", "Average rating 4.{0} / 5. Vote count: 13{0}"),
+        *("Reader rating: {0}/5", "(13{0} votes, average: 4.{0}0 out of 5)", "4.{0}/5\n13{0} ratings"),
+        *("13{0} people like this.", "13{0} readers found this helpful", "👍 13{0} 👎 {0}", "13{0} votes so far"),
+        "Leser bewerteten diesen Artikel mit 4,{0} von 5 Sternen (13{0} Stimmen).",
+        "Les lecteurs ont donné à cet article la note de 4,{0} sur 5 (13{0} votes).",
+        "Los lectores han valorado esta noticia con 4,{0} de 5 (13{0} votos).",
+        *("Valutazione: 4,{0} su 5 (13{0} voti)", "Рейтинг: 4,{0} из 5 (13{0} голосов)", "Gefällt 13{0} Mal"),
+        *("读者评分：4.{0}分（13{0}人评价）", "評価 4.{0} / 5（13{0}票）", "평점 4.{0} (13{0}명 참여)"),
+        "Arvosana: 4,{0}/5 (13{0} ääntä)",
+        "Poll: Should the pier stay?\nYes 6{0}% (13{0} votes)\nNo 3{0}% (7{0} votes)\nTotal votes: 20{0}",
+        "Umfrage\nJa: 13{0} Stimmen\nNein: 7{0} Stimmen",
+    ],
+)
+def test_a_readers_rating_is_no_change(layout):
+    assert of(FIRST, layout.format(2), LAST) == of(FIRST, layout.format(3), LAST)
+
+
+def test_the_first_rating_is_no_change():
+    assert of(FIRST, "No ratings yet") == of(FIRST, "Rating: 5/5 (1 vote)") == of(FIRST)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        *("Rating: {}/5", "Our verdict: {} out of 5", "{} stars", "Note : {},5 sur 5", "Wertung: {} von 5 Sternen"),
+        *("The motion won {} out of 5 votes.", "{} out of 5 votes", "Moss won with 13{} votes (51.2%).", "{} votes."),
+        *("Moss 5{}% (1,204 votes)\nLee 40% (950 votes)", "Moss\n1,20{} votes\nLee\n950 votes", "{} votes to 1"),
+        *("Moss 1,204\nLee 950\nTotal votes: 2,15{}", "Ja: 13{} Stimmen\nNein: 70 Stimmen", "13{} people voted."),
+        "Poll: Moss leads\nMoss 5{}%\nLee 40%",
+        "Inspectors gave the school 4.{} out of 5 (131 ratings).",
+        "Readers gave the mayor 4.{} out of 5 (131 votes).",
+        "Rating: {}/5\nReader rating: 4.1/5 (131 votes)",
+        *("The clip had 13{} likes.", "13{} people liked it.", "“13{} people like this”", "他获得了13{}票。"),
+    ],
+)
+def test_a_verdict_or_an_elections_count_is_a_change(layout):
+    assert of(FIRST, layout.format(2), LAST) != of(FIRST, layout.format(3), LAST)

@@ -96,3 +96,16 @@ def test_large_pages_that_are_merely_sloppy_are_left_alone(html):
 def test_the_first_attributes_are_kept():
     node = LexborHTMLParser(tame(f'<p class="a b" {numbered("a#=1 ", 9000)}>Tide')).css_first("p")
     assert (node.attributes["class"], len(node.attributes), node.text()) == ("a b", MAX_ATTRIBUTES, "Tide")
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [
+        '<form method="post"><input type="password"><button>Accept #</button></form>',
+        '<div class="paywall"><a href="/subscribe">Subscribe to continue reading #</a></div>',
+        "<div><button>Accept",
+    ],
+    ids=["forms", "prompts", "nested buttons"],
+)
+def test_a_page_of_nothing_but_walls_is_read(piece):
+    assert read_page(f"<article>{STORY}{numbered(piece, 20_000)}", URL).article.title == "Pier to be repaired"

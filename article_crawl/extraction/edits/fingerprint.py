@@ -7,6 +7,7 @@ from hashlib import blake2b
 
 from article_crawl.core.similarity import single_spaced, unusual_characters
 from article_crawl.extraction.edits.furniture import UNSPACED, without_furniture
+from article_crawl.extraction.edits.ratings import without_ratings
 
 # Control characters, and those that Unicode calls default ignorable.
 _INVISIBLE = re.compile(
@@ -19,12 +20,12 @@ _NO_SPACED_WORD = re.compile(rf"([^ {_COMMON_LETTERS}](?<![^\W{UNSPACED}])[{UNSP
 
 
 def steady_fingerprint(title: str | None, authors: Sequence[str], text: str) -> int:
-    """A signed 64-bit hash that white space, invisible characters, clocks, counters and tokens leave alone."""
+    """A signed 64-bit hash that white space, invisible characters, clocks, counters, ratings and tokens leave alone."""
     whole_title = [" ".join(_lines(title or ""))]
     parts = [
         _joined(without_furniture(whole_title)) or _joined(whole_title),
         *filter(None, (_joined(without_furniture(_lines(author))) for author in authors)),
-        _joined(without_furniture(_lines(text))),
+        _joined(without_furniture(without_ratings(_lines(text)))),
     ]
     return int.from_bytes(
         blake2b("\0".join(parts).encode("utf-8", "surrogatepass"), digest_size=8).digest(), signed=True

@@ -15,7 +15,7 @@ _BUTTONS = (
     'button, input[type="submit" i], input[type="button" i], [role="button"], a[class*="btn"], a[class*="button"]'
 )
 _TYPED_FIELDS = 'textarea, input:not([type]), input:is([type="text" i], [type="email" i], [type="search" i])'
-_CONSENT_NAME = re.compile(r"consent|agree|accept|cookie|gdpr|didomi|onetrust|sp_choice|cmp\b", re.I)
+_CONSENT_NAME = re.compile(r"consent|agree|accept|cookie|gdpr|didomi|onetrust", re.I)
 _MOST_CONTROLS = 40
 _MOST_NODES = 20
 _MOST_LEVELS = 12
@@ -28,7 +28,7 @@ def password_fields(root: LexborNode) -> list[LexborNode]:
 
 def asks_only_for_a_password(field: LexborNode) -> bool:
     """Whether the password is the post's. That of an account goes with a name."""
-    form = _form_around(field)
+    form = form_around(field)
     return form is not None and form.css_first(_TYPED_FIELDS) is None
 
 
@@ -45,8 +45,13 @@ def choice_forms(root: LexborNode) -> list[LexborNode]:
     ]
 
 
-def button_labels(root: LexborNode) -> str:
-    return " ".join(map(_label, root.css(_BUTTONS)[:_MOST_CONTROLS]))
+def fields_in(box: LexborNode) -> list[LexborNode]:
+    """Its buttons and password fields."""
+    return box.css('button, input:is([type="submit" i], [type="password" i])')[:_MOST_CONTROLS]
+
+
+def is_password(control: LexborNode) -> bool:
+    return (control.attributes.get("type") or "").lower() == "password"
 
 
 def boxes_around(page: ParsedPage, controls: list[LexborNode]) -> dict[LexborNode, Element]:
@@ -68,18 +73,18 @@ def boxes_around(page: ParsedPage, controls: list[LexborNode]) -> dict[LexborNod
 
 
 def _accepts(button: LexborNode) -> bool:
-    form = _form_around(button)
-    names = [*button.attributes.values(), *(form.attributes.values() if form else ())]
+    form = form_around(button)
+    names = [node.attributes.get(key) for node in (button, form) if node for key in ("id", "name", "value", "action")]
     is_named = _CONSENT_NAME.search(" ".join(name[:200] for name in names if name))
-    return bool(is_named) or wording.ACCEPT.occur_in(spaced(_label(button)))
+    return bool(is_named) or wording.ACCEPT.occur_in(spaced(label(button)))
 
 
-def _label(button: LexborNode) -> str:
+def label(button: LexborNode) -> str:
     pieces = (node.text_content or "" for node in islice(button.traverse(include_text=True), _MOST_NODES))
     return ("".join(pieces).strip() or button.attributes.get("value") or "")[:_LONGEST_LABEL]
 
 
-def _form_around(control: LexborNode) -> LexborNode | None:
+def form_around(control: LexborNode) -> LexborNode | None:
     node = control.parent
     for _ in range(_MOST_LEVELS):
         if node is None or node.tag == "form":

@@ -30,7 +30,10 @@ _LONGEST = 4000
 _HEADLINE = 25
 _LIST_LINKS = 4
 _FEW_LINKS = 3
-_LONGEST_MARKUP = 60_000  # that is searched for vendors' markers: their pages are small, or say so early
+_MOST_PARAGRAPHS = 20
+_MOST_LINES = 50
+_LONGEST_MARKUP = 25_000  # that is searched for vendors' markers, whose pages are small or have next to no links
+_LONGEST_BARE_MARKUP = 400_000
 
 # Only what vendors put on the page that stops a reader. Their other scripts run on every page of a site.
 _CHALLENGE_MARKERS = (
@@ -46,6 +49,7 @@ _CHALLENGE_MARKERS = (
     *("window.gokuprops", "awswafcookiedomainlist", "anubis_challenge", "/.within.website/x/", "sucuri_cloudproxy_js"),
     *("/.well-known/ddos-guard/js-challenge", "/.well-known/sgcaptcha", "/_fs-ch-", "validate.perfdrive.com"),
 )
+_GUARD_MARKERS = ("/_incapsula_resource", "window.rbzns", "kpsdk", "awswaf.com", "/tspd/", "/challenge-platform/")
 _PARKING_MARKERS = (
     *("sedoparking.com", "parkingcrew.net", "bodiscdn.com", "window.park =", "data-adblockkey", "parking-lander"),
     *("/adsense/domains/caf.js", "parklogic.com", 'location.href="/lander"', "hugedomains.com/domain_profile"),
@@ -57,7 +61,7 @@ _CONSENT_MARKERS = (
 )
 _CAPTCHA = '.g-recaptcha, .h-captcha, .cf-turnstile, altcha-widget, form[action*="captcha" i], img[src*="captcha" i]'
 _MEDIA = "img, picture, video, audio, iframe, frame, embed, object, canvas, svg, form, area"
-_TIMED_REFRESH = re.compile(r"\s*\d+\s*;?\s*")
+_TIMED_REFRESH = re.compile(r"""\d+ ?(?:[;,] ?(?:url ?= ?)?['"]?([^'"]*)['"]?)?""", re.I)
 _SERVER_STATUS = re.compile(r" (?:(?:http|error) )*(?:429|50[0234]|52\d) (?:$|error|service|bad|gateway|internal|too)")
 _TITLE_PARTS = re.compile(r" [-–—·•] |[|｜]")
 
@@ -80,54 +84,70 @@ _KINDS = (
 
 def find_notice(page: ParsedPage, article: Article, *, is_shell: bool) -> str | None:
     """What the page is, as a phrase for users, if it holds nothing but a wall or a notice."""
-    size = sum([block.size for block in page.main_text])
-    if size > _LONGEST or article.is_partial:
+    if len(article.text) > _LONGEST or len(page.main_text) > _MOST_PARAGRAPHS or article.is_partial:
         return None
+    size = sum([block.size for block in page.main_text])
     doubt = _story_points(page, article) + (size > _LONG)
-    if doubt >= _ENOUGH and size > _LINE:
+    if doubt >= (3 if size > _SHORT else _ENOUGH) and size > _LINE:
         return None
     evidence = _Evidence(page, article, size, is_shell)
-    if evidence.is_list:
+    if evidence.has_more:
         return None
-    points, name = max(((evidence.points(kind), kind.name) for kind in _KINDS), key=lambda scored: scored[0])
+    points, name = max(
+        ((evidence.points(kind, _ENOUGH + doubt), kind.name) for kind in _KINDS), key=lambda scored: scored[0]
+    )
     if points - doubt >= _ENOUGH:
         return name
     return EMPTY_PAGE if not is_shell and evidence.is_empty else None
 
 
 def is_notice_title(title: str) -> bool:
-    return any(_title_points(kind.title, [title]) >= _ENOUGH for kind in _KINDS)
+    return any(_title_points(kind.title, [spaced(title[:200])]) >= _ENOUGH for kind in _KINDS)
 
 
 def _story_points(page: ParsedPage, article: Article) -> int:
+    date = _date_points(article)
+    return date + bool(article.authors) * (1 + bool(date)) + bool(page.article_entity)
+
+
+def _date_points(article: Article) -> int:
     """A date in the address or a feed says nothing of what the page holds."""
     method = article.published.method if article.published else "url"
-    date = 0 if method in ("url", "listing") else 1 if method in ("text", "time") else 2
-    return date + bool(article.authors) * (1 + bool(date)) + bool(page.article_entity)
+    return 0 if method in ("url", "listing") else 1 if method in ("text", "time") else 2
 
 
 def _title_points(phrases: Phrases, titles: Sequence[str]) -> int:
     """A notice's title says nothing else, while a headline names who or what it is about."""
-    share = max((phrases.share_of(spaced(title[:200])) for title in titles), default=0)
-    return _ENOUGH if share >= 0.85 else 2 if share >= 0.4 else int(share > 0)
+    share = max((_share(phrases, title) for title in titles if phrases.occur_in(title)), default=0)
+    return _ENOUGH if share >= 0.9 else 2 if share >= 0.4 else int(share > 0)
+
+
+def _share(phrases: Phrases, title: str) -> float:
+    rest = wording.FILLER.removed_from(phrases.removed_from(title))
+    return 1 - len(rest.replace(" ", "")) / len(title.replace(" ", ""))
 
 
 class _Evidence:
     def __init__(self, page: ParsedPage, article: Article, size: int, is_shell: bool) -> None:
         self._page, self._article, self._size, self._is_shell = page, article, size, is_shell
         self._body = page.outline.elements[0].node
+        self._is_dated = _date_points(article) > 0
+        self._is_unlisted = "noindex" in (page.meta.first("robots") or "").lower()
 
-    def points(self, kind: _Kind) -> int:
-        structure = self._structure(kind.name)
+    def points(self, kind: _Kind, needed: int) -> int:
         title = _title_points(kind.title, self._titles)
-        text = min(len(kind.text.found_in(self._text)), 2)
+        text = min(kind.text.count_in(self._text), 3 if self._size <= _SHORT and not self._is_dated else 2)
         if kind.name == OUTAGE:
-            if wording.GONE.occur_in(self._text + spaced(" ".join(self._titles))):
+            if wording.GONE.occur_in(self._text + " ".join(self._titles)):
                 return 0
-            title = _ENOUGH if any(_SERVER_STATUS.match(spaced(each)) for each in self._titles) else title
-        if not (structure or title or text):
+            title = _ENOUGH if any(_SERVER_STATUS.match(each) for each in self._titles) else title
+        is_marked = kind.name in (BOT_CHECK, PARKED_DOMAIN)
+        if title + text + self._bareness + (_ENOUGH if is_marked else 3) < needed:
+            return 0  # spares a search of the tree
+        structure = self._structure(kind.name)
+        if not (structure or text or title >= _ENOUGH):
             return 0
-        if kind.name not in (BOT_CHECK, PARKED_DOMAIN) and title < _ENOUGH and self._is_waiting:
+        if not is_marked and title < _ENOUGH and self._is_waiting:
             return 0  # its banner or login box is all that there is to see until the story comes
         if kind.name == BOT_CHECK and not (structure or text) and self._is_waiting:
             return 0  # "Just a moment" is also what a splash screen says
@@ -136,27 +156,30 @@ class _Evidence:
         return structure + title + text + self._bareness
 
     @cached_property
-    def is_list(self) -> bool:
-        links = (block for block in self._page.outline.blocks if block.link_size >= _HEADLINE)
-        headlines = (block for block in links if block.is_link and block.element.role is CONTENT)
-        return len(list(islice(headlines, _LIST_LINKS))) == _LIST_LINKS and not self._is_parked_list
-
-    @property
-    def _is_parked_list(self) -> bool:
-        return len(self._page.html) < _LONGEST_MARKUP and self._has_marker(_PARKING_MARKERS)
+    def has_more(self) -> bool:
+        """Whether it has headlines to follow, or more lines than any notice. A parked domain lists adverts."""
+        content = [block for block in self._page.outline.blocks if block.element.role is CONTENT]
+        if len(content) > _MOST_LINES:
+            return True
+        headlines = sum(block.is_link and block.size >= _HEADLINE for block in content)
+        return headlines >= _LIST_LINKS and not self._has_marker(_PARKING_MARKERS)
 
     @property
     def is_empty(self) -> bool:
         if any(block.element.role is CONTENT for block in self._page.outline.blocks) or self._link_count:
             return False
-        leads_on = self._page.meta.first("refresh") or self._page.declarations("link")
-        return not (self._size or leads_on or self._body.css_first(_MEDIA))
+        links = (link.attributes.get("rel") for link in self._page.declarations("link"))
+        leads_on = self._page.meta.first("refresh") or any(relation != "canonical" for relation in links)
+        return not (self._size or leads_on or self._page.declared_summary or self._body.css_first(_MEDIA))
 
     def _structure(self, name: str) -> int:
         if name == BOT_CHECK:
             if self._size <= _LONG and self._has_marker(_CHALLENGE_MARKERS):
                 return _ENOUGH if self._size <= _SHORT else 2
-            return 2 * (self._is_the_matter(self._body.css(_CAPTCHA)[:5]) and not self._body.css_first("textarea"))
+            if self._runs_a_challenge:
+                return 3
+            is_other_form = self._body.css_first(f'textarea, [type="email"], {controls.PASSWORD_FIELD}')
+            return 0 if is_other_form else 3 * self._is_the_matter(self._body.css(_CAPTCHA)[:5])
         if name == PARKED_DOMAIN:
             return _ENOUGH if self._has_marker(_PARKING_MARKERS) else int(self._has_marker(_BROKER_MARKERS))
         if name == LOGIN_WALL:
@@ -168,15 +191,24 @@ class _Evidence:
                 return 2
             is_worded = _title_points(wording.CONSENT_TITLE, self._titles) > 1
             return int(is_worded and self._has_marker(_CONSENT_MARKERS))
-        return 2 * (self._refreshes_itself and self._size <= _SHORT and self._link_count <= _FEW_LINKS)
+        is_passing = self._refreshes_itself or (self._is_unlisted and not self._is_shell)
+        return 2 * (is_passing and 0 < self._size <= _SHORT and self._link_count <= _FEW_LINKS)
+
+    @property
+    def _runs_a_challenge(self) -> bool:
+        """A bare page whose script earns a cookie and loads the page again, or that has only a guard's script."""
+        if self._size > _SHORT or self._link_count or not self._is_shell or self._is_waiting:
+            return False
+        if "document.cookie" in self._markup and "location.reload" in self._markup:
+            return True
+        return not self._size and not self._page.title_tag and self._has_marker(_GUARD_MARKERS)
 
     @cached_property
     def _bareness(self) -> int:
         """What most notices share. A dated brief is short too, and may stand on a bare template."""
-        is_unlisted = "noindex" in (self._page.meta.first("robots") or "").lower()
-        if self._article.published and self._article.published.method not in ("url", "listing"):
-            return is_unlisted
-        return min(is_unlisted + (self._size <= _SHORT) + (self._link_count <= _FEW_LINKS), 2)
+        if self._is_dated:
+            return self._is_unlisted
+        return min(self._is_unlisted + (self._size <= _SHORT) + (self._link_count <= _FEW_LINKS), 2)
 
     def _is_the_matter(self, nodes: list[LexborNode]) -> bool:
         """Whether one of the controls goes with all that the page says, as those of a banner or a sidebar do not."""
@@ -200,7 +232,8 @@ class _Evidence:
         page = self._page
         in_head = _TITLE_PARTS.split((page.title_tag or "")[:200])[0]
         first_line = [block.text for block in page.main_text[:1] if not page.headline and self._size <= _SHORT]
-        return list({*filter(None, (self._article.title, page.headline and page.headline.text, in_head)), *first_line})
+        titles = {self._article.title, page.headline.text if page.headline else None, in_head, *first_line}
+        return [spaced(title[:200]) for title in titles if title]
 
     @cached_property
     def _text(self) -> str:
@@ -226,15 +259,17 @@ class _Evidence:
 
     @property
     def _refreshes_itself(self) -> bool:
-        return _TIMED_REFRESH.fullmatch(self._page.meta.first("refresh") or "") is not None
+        found = _TIMED_REFRESH.fullmatch((self._page.meta.first("refresh") or "")[:_LONG])
+        return found is not None and (not found[1] or self._page.resolve(found[1]) == self._page.normal_url)
 
     def _has_marker(self, markers: Sequence[str]) -> bool:
-        return any(marker in self._markup and marker not in self._shown for marker in markers)
+        return bool(self._markup) and any(marker in self._markup and marker not in self._shown for marker in markers)
 
     @cached_property
     def _markup(self) -> str:
         html = self._page.html
-        return html.lower() if len(html) <= _LONGEST_MARKUP or self._link_count <= _FEW_LINKS else ""
+        is_bare = self._link_count <= _FEW_LINKS
+        return html[:_LONGEST_BARE_MARKUP].lower() if is_bare or len(html) <= _LONGEST_MARKUP else ""
 
     @cached_property
     def _shown(self) -> str:

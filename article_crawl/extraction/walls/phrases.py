@@ -1,53 +1,62 @@
-"""Looks for many phrases at once, in any script."""
+"""Looks for many phrases at once, in any script. Patterns for them all would take a worker too long to compile."""
 
 import re
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 
-_BETWEEN_WORDS = re.compile(r"[!-/:-@\[-`{-~\s\xa1\xab\xb7\xbb\xbf\u2010-\u2027\u3001\u3002\uff01\uff0c\uff1f]+")
+_BETWEEN_WORDS = re.compile(r"[!-/:-@\[-`{-~\xa1\xab\xb7\xbb\xbf\u2010-\u2027\u3001\u3002\uff01\uff0c\uff1f]")
+_ASCII_MARKS_AS_SPACES = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
 _FIRST_JOINED = "\u0590"  # from Hebrew on, scripts join prefixes to their words or have no spaces
+_HEAD = 4  # letters
 
 
 def spaced(text: str) -> str:
     """The form in which text is searched: lower case, with one space and nothing else around each word."""
-    return _BETWEEN_WORDS.sub(" ", f" {text.lower()} ")
+    text = text.lower()
+    text = text.encode().translate(_ASCII_MARKS_AS_SPACES).decode() if text.isascii() else _BETWEEN_WORDS.sub(" ", text)
+    return f" {' '.join(text.split())} "
 
 
 class Phrases:
-    """Each phrase matches from the start of a word. One that ends in a full stop must also end with a word."""
+    """Each phrase matches from the start of a word. One that ends in a full stop must also end with a word.
+
+    A phrase of one word, in a script with spaces, needs four letters or that full stop.
+    """
 
     def __init__(self, listed: str) -> None:
         """`listed` has a comma or a line break between phrases."""
         self._listed = listed
 
     @cached_property
-    def _patterns(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
-        written = filter(None, map(str.strip, self._listed.replace("\n", ",").split(",")))
-        phrases = sorted({spaced(each).strip() + " " * each.endswith(".") for each in written}, reverse=True)
-        return (
-            re.compile(f" (?:{_any_of([each for each in phrases if each < _FIRST_JOINED])})"),
-            re.compile(_any_of([each for each in phrases if each >= _FIRST_JOINED])),
-        )
+    def _by_head(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for written in filter(None, map(str.strip, self._listed.replace("\n", ",").split(","))):
+            phrase = spaced(written) if written.endswith(".") else spaced(written).rstrip()
+            if written >= _FIRST_JOINED:
+                found.setdefault(written[0], []).append(phrase.lstrip())
+            else:
+                found.setdefault(phrase.split()[0][:_HEAD], []).append(phrase)
+        return found
 
     def occur_in(self, text: str) -> bool:
         """`text` is `spaced`, here and below."""
-        separate, joined = self._patterns
-        return bool(separate.search(text) or (not text.isascii() and joined.search(text)))
+        return any(self._matches(text))
 
-    def found_in(self, text: str) -> set[str]:
-        return {phrase.strip() for pattern in self._patterns for phrase in pattern.findall(text)}
+    def count_in(self, text: str) -> int:
+        """How many different ones occur, other than as a part of another."""
+        found = set(self._matches(text))
+        return sum(not any(phrase in other for other in found - {phrase}) for phrase in found)
 
-    def share_of(self, text: str) -> float:
-        """How much of the text they make up."""
-        rest = text
-        for pattern in self._patterns:
-            rest = pattern.sub(" ", rest)
-        return 1 - len(rest.replace(" ", "")) / len(text.replace(" ", "")) if rest != text else 0
+    def removed_from(self, text: str) -> str:
+        for phrase in sorted(self._matches(text), key=lambda phrase: (-len(phrase), phrase)):
+            text = text.replace(phrase, " ")
+        return text
+
+    def _matches(self, text: str) -> Iterator[str]:
+        by_head = self._by_head
+        return (phrase for head in by_head.keys() & _heads(text) for phrase in by_head[head] if phrase in text)
 
 
-def _any_of(phrases: list[str]) -> str:
-    """Grouped by first letter, so that the engine tries few of them at each place."""
-    endings: dict[str, list[str]] = {}
-    for phrase in phrases:
-        ending = re.escape(phrase[1:].rstrip()) + "(?= )" * phrase.endswith(" ")
-        endings.setdefault(phrase[0], []).append(ending)
-    return "|".join(f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in endings.items()) or "(?!)"
+@lru_cache(maxsize=8)  # several lists are tried on each text
+def _heads(text: str) -> frozenset[str]:
+    return frozenset([word[:_HEAD] for word in text.split()] + ([] if text.isascii() else list(text)))

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from selectolax.lexbor import LexborNode
+
 from article_crawl.extraction.memo import Memo
 from article_crawl.extraction.parsed_page import ParsedPage
+from article_crawl.extraction.shell import awaits_content
 from article_crawl.extraction.text.layout import is_prose
-from article_crawl.extraction.tree.outline import COMMENTS, CONTENT, Block, Element
+from article_crawl.extraction.tree.outline import COMMENTS, CONTENT, DETAIL, FURNITURE, Block, Element
 from article_crawl.extraction.tree.roles import is_named_story_body
 from article_crawl.extraction.walls import controls, wording
 from article_crawl.extraction.walls.phrases import spaced
@@ -21,16 +24,22 @@ _PARAGRAPH = 250
 _LONGEST_LINE = 400
 _LONGEST_PROMPT = 900
 
+_FRAME_TAGS = frozenset({"nav", "aside", "header", "footer"})
+_FRAME_NAME = re.compile("footer|sidebar|menu", re.I)
+_QUOTES = frozenset('"“”«»「')
+_ELLIPSES = ("…", "...", ". . .", "⋯", "・・・")
 _WALL_NAME = re.compile(
-    r"(?<!no-)(?<!non-)(?:pay|reg|registration|login|sub|subscription|premium|content)[-_]?(?:wall|gate\b|barrier)"
+    r"(?<!no-)(?<!non-)(?:pay|reg|registration|access|login|sub|subscription|premium|content)[-_]?(?:wall|gate\b|barrier)"
     r"|piano[-_]?(?:offer|inline)|(?:subscriber|member)s?[-_]?only|(?:content|article)[-_]{0,2}(?:lock|restrict)"
     r"|(?:locked|restricted|gated)[-_]?(?:content|article)|post-upgrade-cta|pmpro_content_message|mepr-unauthorized"
     r"|rcp_restricted|post-password|poool|laterpay|zephr|barrier"
 )
+# Much quicker to look for than the whole pattern. A long text is not searched for the rarer names.
+_WALL_STEMS = ("wall", "gate", "barrier", "piano", "only", "-lock", "_lock", "locked", "restrict", "upgrade", "poool")
 _ACCOUNT_URL = re.compile(
     r"(?<![a-z])(?:subscri(?:be|ptions?)|log-?in|sign[-_]?(?:in|up)|regist(?:er|ration|ro)|checkout|paywall|membership"
-    r"|abos?|abonn?e\w*|abbona\w*|suscri\w+|assin[ae]\w*|prenumer\w+|tilaa|anmelden|connexion|account|offers?|plans)"
-    r"(?![a-z]|-\w+-)",
+    r"|abos?|abonn?e\w*|abbona\w*|suscri\w+|assin[ae]\w*|prenumer\w+|tilaa|anmelden|connexion)"
+    r"(?![a-z]|-\w+-)|/(?:account|offers?|offres|plans)/?(?:$|\?)",
     re.I,
 )
 _CURRENCY = r"[$€£¥₹₽₩₺₪฿]"
@@ -46,9 +55,9 @@ class Prompt:
     is_terse: bool = False  # and does so in a few words, as a story about paywalls would not
     is_named_wall: bool = False
     offers: bool = False  # a price, a form, or a link to sign in or subscribe
+    replaces_text: bool = False  # a login form among the paragraphs, or an offer in place of them all
     is_appeal: bool = False  # for a gift, an address or a comment
     is_hidden: bool = False
-    locks: bool = False  # with the post's own password, or until the reader consents
 
 
 def find_prompts(page: ParsedPage, text: Sequence[Block]) -> Iterator[Prompt]:
@@ -59,28 +68,63 @@ def find_prompts(page: ParsedPage, text: Sequence[Block]) -> Iterator[Prompt]:
         if block.index < start or block.size > _LONGEST_LINE or block.element.role is COMMENTS:
             continue
         wall = _wall_around(page, block)
-        if block in own and not (wall or _may_open_a_prompt(block)):
+        if wall is None and _is_in_the_frame(block):
             continue
-        box = _box_of(page, block, wall, text)
-        if box is None or box.end - box.start == 1:  # a bare line, which the next ones may go on from
-            lines = [block, *(each for each in blocks[block.index + 1 : block.index + 3] if each.size <= _PARAGRAPH)]
+        previous = next((each for each in reversed(text) if each.index < block.index and is_prose(each)), None)
+        box = _box_of(page, block, wall, previous)
+        lines = blocks[block.index : min(box.end, block.index + _MOST_BLOCKS)] if box else [block]
+        if any(line in own and line.size > _TERSE and not _sells(line) for line in lines):
+            box, lines = None, [block]  # the box holds a part of the story, so each line speaks for itself
+        if len(lines) > 1:
+            start = lines[-1].index + 1
+        elif block in own and not _may_open_a_prompt(block, previous):
+            continue
         else:
-            lines = blocks[box.start : min(box.end, box.start + _MOST_BLOCKS)]
-            start = box.end
-        if prompt := _read_prompt(lines, box, bool(wall), text):
+            following = blocks[block.index + 1 : block.index + 3]
+            lines += (each for each in following if each.size <= _PARAGRAPH and not _is_in_the_frame(each))
+        prompt = _read_prompt(page, lines, box, previous, is_named=wall is not None)
+        if prompt and not _story_goes_on(text, prompt, box, previous):
             yield prompt
+    if text and ends_in_ellipsis(text[-1]):  # a wall of buttons, or one that a script will fill
+        blanks = (each for each in page.outline.blanks if 0 < each.start - text[-1].index <= _REACH)
+        if any(_names_a_wall[each.names] for each in blanks):
+            yield Prompt(text[-1].index + 1, is_named_wall=True)
 
 
-def find_lock(page: ParsedPage, text: Sequence[Block]) -> Prompt | None:
-    """A password or consent form that is all of the story's body."""
+def may_demand(page: ParsedPage, text: Sequence[Block], *, is_short: bool) -> bool:
+    """A quick answer for most stories: whether anything at the end is named or worded as a wall."""
+    if meets_a_named_wall(page, text[-1]):
+        return True
+    end = text[-1].index
+    near = page.outline.blocks[max(end - 2, 0) : end + _REACH]
+    longest = _LONGEST_LINE if is_short else _TERSE
+    said = spaced(" ".join([line.text for line in near if line.size <= longest and (is_short or not line.is_link)]))
+    if is_short and wording.ACCESS.occur_in(said):
+        return True
+    return _says_there_is_more(said) or any(map(ends_in_ellipsis, text[-_REACH:]))
+
+
+def _is_in_the_frame(block: Block) -> bool:
+    """The site's menus, sidebars and footer offer a login on every page."""
+    if block.element.role is not FURNITURE:
+        return False
+    is_framed = False
+    for each in islice(block.element.lineage(), _MOST_LEVELS):
+        if each.role is CONTENT:
+            return is_framed and not (each.tag == "article" or is_named_story_body(each))
+        is_framed = is_framed or each.tag in _FRAME_TAGS or _FRAME_NAME.search(each.names) is not None
+    return is_framed
+
+
+def find_lock(page: ParsedPage, text: Sequence[Block], fields: list[LexborNode]) -> Prompt | None:
+    """A password or consent form that is all of the story's body. `fields` are the page's password fields."""
     if (headline := page.headline) is None:
         return None
     body = page.outline.elements[0].node
-    fields = controls.password_fields(body)
-    says_consent = len(wording.CONSENT.found_in(spaced(" ".join(block.text for block in text)))) > 1
+    says_consent = wording.CONSENT.count_in(spaced(" ".join(block.text for block in text))) > 1
     buttons = controls.accept_buttons(body) if says_consent and len(text) <= _REACH else []
     for control, box in controls.boxes_around(page, fields + buttons).items():
-        is_password = control.tag == "input" and (control.attributes.get("type") or "").lower() == "password"
+        is_password = controls.is_password(control)
         is_locked = is_password and controls.asks_only_for_a_password(control)
         end = text[-1].index if text else headline.index
         if box.role is not CONTENT and box.tag != "label":
@@ -93,13 +137,13 @@ def find_lock(page: ParsedPage, text: Sequence[Block]) -> Prompt | None:
             story = [block for block in before if is_prose(block) and not _asks_to_log_in(block)]
             if story and not (is_locked and len(story) == 1 and story[0].size <= _TERSE):
                 if is_locked and not form.covers(headline):
-                    return Prompt(form.start, locks=True)
+                    return Prompt(form.start)
                 continue
-            if not (is_locked or text):
+            if not (is_locked or text) and awaits_content(page):
                 continue
         elif not _is_consent_prompt(text, box, headline):
             continue
-        return Prompt(headline.index, locks=True)
+        return Prompt(headline.index)
     return None
 
 
@@ -115,8 +159,19 @@ def _asks_to_log_in(block: Block) -> bool:
     return block.size <= _PARAGRAPH and (wording.PASSWORD.occur_in(said) or wording.LOGIN.occur_in(said))
 
 
-def is_wall_name(element: Element) -> bool:
-    return _names_a_wall[element.names]
+def meets_a_named_wall(page: ParsedPage, last: Block) -> bool:
+    """The one test that is quick enough for every long story."""
+    near = page.outline.starting_in(last.index - 1, last.index + _REACH)
+    names = " ".join([element.names for element in near]).lower()
+    return any(map(names.__contains__, _WALL_STEMS)) and _WALL_NAME.search(names) is not None
+
+
+def is_behind_a_wall(page: ParsedPage, block: Block) -> bool:
+    return _wall_around(page, block) is not None
+
+
+def ends_in_ellipsis(block: Block) -> bool:
+    return block.text.rstrip("])").endswith(_ELLIPSES)
 
 
 @Memo
@@ -146,21 +201,28 @@ def _wall_around(page: ParsedPage, block: Block) -> Element | None:
     return None
 
 
-def _may_open_a_prompt(block: Block) -> bool:
-    """Of a line that was taken for the story's."""
-    return _links_to_an_account(block) or wording.THE_REST.occur_in(spaced(block.text))
+def _may_open_a_prompt(block: Block, previous: Block | None) -> bool:
+    """Of a bare line that was taken for the story's."""
+    if block.size <= _TERSE and (_links_to_an_account(block) or (previous and ends_in_ellipsis(previous))):
+        return True
+    return _QUOTES.isdisjoint(block.text) and _says_there_is_more(spaced(block.text))
+
+
+def _says_there_is_more(said: str) -> bool:
+    return wording.THE_REST.occur_in(said) or (wording.RESERVED.occur_in(said) and wording.THIS_STORY.occur_in(said))
 
 
 def _links_to_an_account(block: Block) -> bool:
     return any(_ACCOUNT_URL.search(href[:200]) for href, _ in block.anchors)
 
 
-def _box_of(page: ParsedPage, block: Block, wall: Element | None, text: Sequence[Block]) -> Element | None:
+def _box_of(page: ParsedPage, block: Block, wall: Element | None, previous: Block | None) -> Element | None:
     """The widest element around a line that holds none of the story before it."""
-    previous = next((each for each in reversed(text) if each.index < block.index and is_prose(each)), None)
     box = None
     for element in islice(block.element.lineage(), _MOST_LEVELS):
         if element.covers(page.headline) or element.covers(previous) or element.parent is None:
+            break
+        if box is not None and (element.end - element.start > _MOST_BLOCKS or is_named_story_body(element)):
             break
         box = element
         if element is wall and element.end - element.start > 1:
@@ -168,44 +230,76 @@ def _box_of(page: ParsedPage, block: Block, wall: Element | None, text: Sequence
     return box
 
 
-def _read_prompt(lines: list[Block], box: Element | None, is_named: bool, text: Sequence[Block]) -> Prompt | None:
-    said = spaced(" ".join(line.text[:_LONGEST_LINE] for line in lines))
-    is_small = box is not None and box.end - box.start <= _MOST_BLOCKS
-    node = box.node if box and is_small else None
-    has_form = bool(node and (node.tag == "form" or node.css_first(f"form, {controls.PASSWORD_FIELD}")))
-    if node and (is_named or has_form or wording.THE_REST.occur_in(said)):
-        said += spaced(controls.button_labels(node))
+def _read_prompt(
+    page: ParsedPage, lines: list[Block], box: Element | None, previous: Block | None, is_named: bool
+) -> Prompt | None:
+    to_account = [line for line in lines if _links_to_an_account(line)]
+    # "Continue reading" is also the link under the teaser of another story.
+    own = [line for line in lines if not line.is_link or line in to_account or _offers_access(line)]
+    said = spaced(" ".join(line.text[:_LONGEST_LINE] for line in own if is_named or line not in page.teasers))
+    fields = controls.fields_in(box.node) if box and box.end - box.start <= _MOST_BLOCKS else []
+    if fields:
+        said += spaced(" ".join(map(controls.label, fields)))
     has_access = wording.ACCESS.occur_in(said)
+    has_password = any(map(controls.is_password, fields))
     has_price = any(line.size <= _TERSE and _PRICE.search(line.text) for line in lines)
-    offers = has_form or any(map(_links_to_an_account, lines)) or (has_price and (has_access or len(lines) > 1))
-    if not (has_access or offers):
+    sells = has_password or bool(to_account) or (has_price and (has_access or len(lines) > 1))
+    first = lines[0].element
+    has_form = first.role is not DETAIL and any(map(controls.form_around, fields))  # not a row of share buttons
+    if not (has_access or sells or has_form or (fields and is_named)):
         return None
-    start = lines[0].index
-    story_after = [block for block in text if block.index >= start and is_prose(block) and not _sells(block)]
-    if sum(block.size for block in story_after) > _PARAGRAPH:
-        return None
-    withholds = (has_access or offers) and wording.THE_REST.occur_in(said)
-    names = " ".join(each.names for each in islice(lines[0].element.lineage(), 3))
+    withholds = (has_access or sells) and _says_there_is_more(said)
+    names = " ".join(each.names for each in islice(first.lineage(), 3))
+    is_inside = first.role is CONTENT and _is_in_the_story(page, box or first, previous)
     return Prompt(
-        start,
+        lines[0].index,
         withholds=withholds,
         is_terse=withholds and any(map(_is_terse_demand, lines[:3])),
         is_named_wall=is_named,
-        offers=offers or (is_named and has_access),
+        offers=sells or has_form or is_named or (has_access and (bool(fields) or any(line.anchors for line in own))),
+        replaces_text=is_inside and (has_password or (sells and previous is None)),
         is_appeal=wording.APPEAL.occur_in(said + spaced(names)),
-        is_hidden=_is_hidden(lines[0].element),
+        is_hidden=_is_hidden(first),
     )
 
 
+def _is_in_the_story(page: ParsedPage, box: Element, previous: Block | None) -> bool:
+    """Whether a box stands where the next paragraph would."""
+    if (parent := box.parent) is None or not (parent.tag == "article" or is_named_story_body(parent)):
+        return False
+    if previous is None:
+        return parent.node.css_first("img, video, audio, iframe") is None  # else that may be all of the post
+    return previous.element.parent is parent
+
+
+def _story_goes_on(text: Sequence[Block], prompt: Prompt, box: Element | None, previous: Block | None) -> bool:
+    """The plainer the prompt, the more of the lines after its start may be its own small print."""
+    after = [block for block in text if block.index >= prompt.start and is_prose(block) and not _sells(block)]
+    if not after:
+        return False
+    if prompt.withholds or prompt.is_named_wall or (previous and ends_in_ellipsis(previous)):
+        return sum(block.size for block in after) > _PARAGRAPH
+    # In a language whose words of access are known, a line without any is the story's.
+    return (
+        box is None or not box.covers(after[-1]) or wording.ACCESS.occur_in(spaced(box.node.text()[:_LONGEST_PROMPT]))
+    )
+
+
+def _offers_access(block: Block) -> bool:
+    return wording.ACCESS.occur_in(spaced(block.text[:_LONGEST_LINE]))
+
+
 def _sells(block: Block) -> bool:
-    said = spaced(block.text[:_LONGEST_LINE])
-    return wording.ACCESS.occur_in(said) or wording.THE_REST.occur_in(said) or _links_to_an_account(block)
+    return block.size <= _LONGEST_LINE and (
+        _offers_access(block) or _links_to_an_account(block) or _says_there_is_more(spaced(block.text))
+    )
 
 
 def _is_terse_demand(block: Block) -> bool:
-    said = spaced(block.text[:_LONGEST_LINE])
-    is_quoted = any(mark in block.text for mark in '"“”«»「')
-    return block.size <= _TERSE and not is_quoted and wording.THE_REST.occur_in(said) and wording.ACCESS.occur_in(said)
+    if block.size > _TERSE or not _QUOTES.isdisjoint(block.text):
+        return False
+    said = spaced(block.text)
+    return _says_there_is_more(said) and wording.ACCESS.occur_in(said) and not wording.APPEAL.occur_in(said)
 
 
 def _is_hidden(element: Element) -> bool:

@@ -6,41 +6,56 @@ from article_crawl.extraction.walls.phrases import Phrases
 ACCESS = Phrases("""
     subscri, log in., login, logged in, sign in., signed in, sign up, regist, member, account, premium, unlock, paid
     free trial, upgrade, abo., abos., abonn, anmeld, angemeldet, einlogg, melden sie sich, mitglied, freischalt, plus.
-    connectez, se connecter, inscri, compte., suscri, inicia sesión, iniciar sesión, inicie sesión, regíst, socio
-    assin, cadastr, abbona, accedi, abone, inlog, prenum, logga in, logg inn, log ind, tilaa, kirjaudu, subskryb
-    zaloguj, předplat, predplat, přihla, előfizet, abona, üye, giriş yap, berlangganan, masuk., đăng nhập, đăng ký
+    connectez, se connecter, inscri, compte., suscri, suscrí, inicia sesión, iniciar sesión, inicie sesión
+    regíst, socio, assin, cadastr, abbona, accedi, abone, inlog, prenum, logga in
+    logg inn, log ind, tilaa, kirjaudu, subskryb
+    zaloguj, předplat, predplat, přihla, előfizet, abona, üye.
+    üyelik, giriş yap, berlangganan, masuk., đăng nhập, đăng ký
     подпис, войдите, войти, зарегистр, авториз, передплат, підпис, увійдіть, συνδρομ, συνδεθ
     اشترك, اشتراك, مشترك, تسجيل الدخول, מנוי, सब्सक्र, लॉग, สมัครสมาชิก
     订阅, 訂閱, 登录, 登入, 会员, 會員, 付费, 付費, 会員, 購読, ログイン, 有料, 구독, 로그인, 회원, 유료
 """)
 # That there is more of this very story.
 THE_REST = Phrases("""
-    continue reading, keep reading, to read on., to continue., finish reading, read the full, read the rest
-    read the whole, read the entire, read this article, read this story, read this post, rest of this, to read more.
-    unlock this, unlock the full, to view this content, to access this, access the full, see the full
-    this article is, this story is, this content is, this post is, subscribers only, members only, subscriber only
-    member only, free articles, free article., article limit, free stories, free preview
-    weiterlesen, weiterzulesen, weiter lesen, lesen sie weiter, ganzen artikel, vollständigen artikel, diesen artikel
-    dieser artikel ist, dieser inhalt ist, nur für abonnent, exklusiv für, kompletten artikel
-    lire la suite, la suite est, la suite de cet, réservé aux, réservée aux, réservé à nos, il vous reste
+    continue reading, keep reading, to read on., finish reading, read the full, read the rest
+    read the whole, read the entire, read this article, read this story, read this post, rest of this
+    subscribe to continue., in to continue., up to continue., register to continue., account to continue.
+    unlock this, unlock the full, to view this, to access this, to see this, access the full, see the full
+    article limit, reached your limit, reached the limit, used all your, no free articles, free preview
+    weiterlesen, weiterzulesen, weiter lesen, lesen sie weiter, ganzen artikel, vollständigen artikel, artikel lesen
+    artikel zu lesen, kompletten artikel, lire la suite, la suite est, la suite de cet, il vous reste
     poursuivre la lecture, poursuivre votre lecture, continuer à lire, continuer la lecture, lire cet article
-    seguir leyendo, sigue leyendo, continuar leyendo, continúa leyendo, exclusivo para, exclusiva para
-    solo para suscriptores, artículo completo, leer este artículo, continuar lendo, continue lendo, continuar a ler
-    continue a ler, ler o artigo, continuare a leggere, continua a leggere, riservato agli, riservato ai
-    leggere l'articolo, verder lezen, verder te lezen, lees verder, dit artikel is, hele artikel, alleen voor abonnees
-    läsa vidare, läs vidare, fortsätt läsa, fortsätta läsa, hela artikeln, lese videre, les videre, hele saken
-    læse videre, læs videre, hele artiklen, jatka lukemista, lukeaksesi, vain tilaajille, koko juttu
-    czytaj dalej, czytać dalej, dalszy ciąg, cały artykuł, pozostało, tylko dla, celý článek, zbytek článku, dočíst
-    okumaya devam, devamını oku, lanjut membaca, melanjutkan membaca, đọc tiếp
-    продолжить чтение, читать дальше, читать далее, дочитать, читать полностью, полный текст, только для подписчиков
-    только подписчикам, доступен по подписке, читати далі, продовжити читання, συνεχίσετε την ανάγνωση
-    لمتابعة القراءة, لمواصلة القراءة, لقراءة المقال, للمشتركين فقط, להמשך קריאה, למנויים בלבד, आगे पढ़, อ่านต่อ
-    继续阅读, 繼續閱讀, 阅读全文, 閱讀全文, 剩余, 剩餘, 续读, 続きを読, 続きをお読み, 会員限定, 有料記事, 残り, 全文を読
-    계속 읽, 이어서 읽, 전용 기사, 전용 콘텐츠, 기사 전문, 전체 기사
+    seguir leyendo, sigue leyendo, continuar leyendo, continúa leyendo, artículo completo, leer este artículo
+    continuar lendo, continue lendo, continuar a ler, continue a ler, ler o artigo, continuare a leggere
+    continua a leggere, leggere l'articolo, verder lezen, verder te lezen, lees verder, hele artikel, läsa vidare
+    läs vidare, fortsätt läsa, fortsätta läsa, hela artikeln, lese videre, les videre, hele saken, læse videre
+    læs videre, hele artiklen, jatka lukemista, lukeaksesi, koko juttu, czytaj dalej, czytać dalej, dalszy ciąg
+    cały artykuł, celý článek, zbytek článku, dočíst, okumaya devam, devamını oku, lanjut membaca, melanjutkan membaca
+    đọc tiếp, продолжить чтение, читать дальше, читать далее, дочитать, читать полностью, полный текст, читати далі
+    продовжити читання, συνεχίσετε την ανάγνωση, لمتابعة القراءة, لمواصلة القراءة, لقراءة المقال, להמשך קריאה
+    आगे पढ़, पूरी खबर, อ่านต่อ, 继续阅读, 繼續閱讀, 阅读全文, 閱讀全文, 剩余, 剩餘, 続きを読, 続きをお読み, 全文を読
+    계속 읽, 이어서 읽, 기사 전문
+""")
+# These two say the same together. Alone, the second may be about any other story.
+THIS_STORY = Phrases("""
+    this article, this story, this content, this post, this page, dieser artikel, dieser inhalt, dieser beitrag
+    cet article, ce contenu, este artículo, este contenido, esta noticia, este artigo, este conteúdo, esta matéria
+    questo articolo, questo contenuto, dit artikel, den här artikeln, denne artik, tämä juttu, tämä artikkeli
+    ten artykuł, tento článek, bu içerik, bu haber, эта статья, этот материал, ця стаття, هذا المقال, هذا المحتوى
+    本文, 此文, この記事, 이 기사, 이 콘텐츠
+""")
+RESERVED = Phrases("""
+    subscribers only, members only, subscriber only, member only, for subscribers, for members, for paid, for paying
+    for our subscribers, for registered, for premium, only available, available only, available to, exclusive to
+    reserved for, restricted to, requires a subscription, nur für, exklusiv für, vorbehalten, réservé, exclusivo para
+    exclusiva para, solo para, reservado, riservato, alleen voor, exclusief voor, för prenumeranter, for abonnenter
+    tilaajille, tylko dla, pro předplatitele, abonelere özel, только для, только подписчикам, по подписке
+    для передплатників, للمشتركين, למנויים, 付费内容, 付費內容, 会员专享, 仅限, 会員限定, 有料記事, 有料会員記事, 전용
 """)
 # What follows a whole story, and asks for something else.
 APPEAL = Phrases("""
     newsletter, inbox, donat, support, contribut, comment, podcast, youtube, telegram, whatsapp, enjoyed, liked this
+    stories like, articles like, journalism like, more stories, more articles, is free.
     thanks for reading, thank you for reading, spende, unterstütz, kommentar, kommentier, soutenez, soutenir, un don.
     infolettre, boletín, apoya, apoie, coment, sostieni, nieuwsbrief, steun, nyhetsbrev, nyhedsbrev, uutiskirje
     wesprzyj, bülten, рассылк, поддерж, коммент, комент, канал, تبرع, النشرة
@@ -165,4 +180,11 @@ PARKED = Phrases("""
     doména je na prodej, alan adı satılık, домен продается, домен продаётся, купить этот домен, домен припаркован
     срок регистрации домена, النطاق للبيع, 域名出售, 域名正在出售, 域名已过期, 购买此域名, このドメインを購入
     ドメインは売り出し中, 도메인 구매, 도메인은 판매
+""")
+# Beside the phrases of a notice's title, these leave it a notice's title.
+FILLER = Phrases("""
+    the., this., our., site., website., page., is., are., we., re., currently., sorry., oops., please., for., to., you.
+    making sure, wir., sind., ist., die., diese., seite., webseite., bitte., derzeit., le., ce., est., bientôt., sitio.
+    web., el., está., estamos., sito., il., siamo., strona., сайт, сайте, на., ведутся
+    网站, 網站, 正在, 中, ただいま, です
 """)
