@@ -117,6 +117,11 @@ WHOLE = {
     ),
     "a login for comments": (lines(2), f"<div><p>Log in to comment.</p>{LOGIN}</div>", ""),
     "other stories for members": (lines(2), '<p>Join us for members-only events. <a href="/plans">Plans</a></p>', ""),
+    "a note on members beside one on this story": (
+        lines(2),
+        '<div><p><a href="/login">Sign in</a> for members-only events</p><p>Share this story</p></div>',
+        "",
+    ),
     "a link to another story": (
         lines(2),
         '<div><p>Members back tram</p><a href="/tram">Continue reading</a></div>',

@@ -37,7 +37,7 @@ def shown_part(page: ParsedPage, text: list[Block], *, is_paywalled: bool) -> li
     if total <= _LOCKED and (lock := prompts.find_lock(page, text, fields)):
         return _before(lock, text)
     declared = _declared_points(page, text, is_paywalled)
-    is_suspect = total <= 2 * _LINE or fields or declared > 1 or (total <= _SHORT and _fades(text))
+    is_suspect = total <= 2 * _LINE or fields or declared > 0 or (total <= _SHORT and _fades(text))
     if not (is_suspect or prompts.may_demand(page, text, is_short=total <= _SHORT)):
         return None
     for prompt in *prompts.find_prompts(page, text), _NO_PROMPT:

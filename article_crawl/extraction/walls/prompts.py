@@ -249,6 +249,8 @@ def _read_prompt(
     if not (has_access or sells or has_form or (fields and is_named)):
         return None
     withholds = (has_access or sells) and _says_there_is_more(said)
+    if withholds and not wording.THE_REST.occur_in(said):  # "this story" and "for members" must meet in one line
+        withholds = any(_says_there_is_more(spaced(line.text[:_LONGEST_LINE])) for line in own)
     names = " ".join(each.names for each in islice(first.lineage(), 3))
     is_inside = first.role is CONTENT and _is_in_the_story(page, box or first, previous)
     return Prompt(
