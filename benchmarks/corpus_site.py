@@ -10,6 +10,7 @@ from pathlib import Path
 from article_crawl.demo import Reply, Request
 
 FEED = "/feed.xml"
+SITEMAP = "/all.txt"  # nothing links to it
 _MISSING_FILE = b"/static/missing.png"
 _HTML = {
     "Content-Type": "text/html",
@@ -35,9 +36,9 @@ def page_files(corpus: Path) -> list[Path]:
 class CorpusSite:
     """A link's old address picks its new target, so a page keeps its markup and about as many distinct links."""
 
-    def __init__(self, files: Sequence[Path], origin: str) -> None:
+    def __init__(self, files: Sequence[Path], origin: str, paths: Sequence[str] = ()) -> None:
         self._origin = origin.encode()
-        self.paths = [f"/story/saved-news-page-{number}" for number in range(len(files))]
+        self.paths = list(paths) or [f"/story/saved-news-page-{number}" for number in range(len(files))]
         index = "".join(f'<li><a href="{path}">The story at {path}</a></li>' for path in self.paths)
         self._pages = {"/": gzip.compress(f"<!doctype html><title>Corpus</title><ul>{index}</ul>".encode())}
         for path, file in zip(self.paths, files, strict=True):
@@ -45,6 +46,9 @@ class CorpusSite:
             self._pages[path] = gzip.compress(page, 1)
 
     def __call__(self, request: Request) -> Reply:
+        if request.path == SITEMAP:
+            urls = b"\n".join(self._origin + path.encode() for path in self.paths)
+            return Reply(200, {"Content-Type": "text/plain"}, urls)
         if page := self._pages.get(request.path):
             return Reply(200, _HTML, page)
         return Reply(200, {"Content-Type": "application/rss+xml"}, _EMPTY_FEED) if request.path == FEED else Reply(404)

@@ -25,6 +25,8 @@ class Seeding:
             page = self._plant(url, site, None, now)
             if not page.outcome.has_document and page.outcome is not Outcome.REDIRECT:
                 self._store.pages.update(page.id, is_secure=is_secure)  # the user may be correcting the scheme
+            elif is_secure and not page.is_secure:  # the site may have given up http
+                self._store.hosts.update(page.host, is_secure=True)
         Retries(self._store, self._admission).queue_all(now)
         self._store.queue.wake_run(now)
 

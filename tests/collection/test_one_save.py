@@ -1,10 +1,11 @@
 """However a page arrives, the collection makes the same of it."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
-from tests.support.sites import article, routes
+from tests.support.sites import HTML, article, routes
 from tests.support.warcs import gzipped, response
 from tests.support.web import serving
 
@@ -56,3 +57,12 @@ def test_crawl_ingest_checker_and_reextract_give_the_same_records_links_and_rank
         with serving(user) as web:
             assert web.check([server.url + path for path in PAGES], add=1)[1]["new_articles"] == 3
         assert collection_of(user) == crawled
+
+
+def test_an_import_of_an_unchanged_page_keeps_the_validators_of_the_crawl(user, serve):
+    server = serve(routes({"/a": replace(article(1), headers=HTML | {"ETag": '"v1"'})}))
+    user.crawl(server.url + "/a")
+    with serving(user) as web:
+        web.check([server.url + "/a"], add=1)
+    user.recrawl("-a", "all=1")
+    assert [entry.headers["If-None-Match"] for entry in server.log if entry.path == "/a"] == [None, None, '"v1"']

@@ -5,6 +5,7 @@ import pytest
 import trustme
 
 from tests.support.loopback import STUB_DNS
+from tests.support.server import Server
 from tests.support.sites import article, page, paths, redirect, routes, sitemap, text
 
 
@@ -75,6 +76,18 @@ def test_a_seed_that_redirects_to_https_stays_in_scope(user, serve):
     secure = serve(routes({"/": page("/a"), "/a": article(1)}), ssl_context=tls(user, "127.0.0.1"))
     user.crawl(serve(lambda request: redirect(secure.url + request.path)).url)
     assert user.article_urls() == [secure.url + "/a"]
+
+
+def test_an_article_whose_site_goes_over_to_https_has_moved(user, serve):
+    site = routes({"/": page("/a"), "/a": article(1)})
+    with Server(site) as plain:
+        user.crawl(plain.url)
+    secure = serve(site, port=plain.port, ssl_context=tls(user, "127.0.0.1"))
+    user.crawl(secure.url)
+    assert "1 moved" in user.recrawl("-a", "all=1", "-O", "run.jsonl")
+    assert [(each["url"], each["moved_from"], each["version"]) for each in user.read_lines("run.jsonl")] == [
+        (secure.url + "/a", plain.url + "/a", 1)
+    ]
 
 
 @pytest.mark.parametrize(

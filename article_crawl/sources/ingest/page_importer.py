@@ -73,6 +73,8 @@ class PageImporter:
         if change in (Change.UNREADABLE, Change.PARTIAL):
             self._tally.pages["other"] += 1
             return
+        if change is Change.UPGRADED and previous and previous.location is None:
+            change = Change.EDITED  # with no archived response, the stored text would be lost
         self._judged[key] = _Judged(capture, reading, change, previous.captured_at if previous else None)
         waiting = self._judged.values()
         if len(waiting) >= self._most_pages or sum(_size(each.capture) for each in waiting) > MOST_BYTES:
@@ -148,7 +150,8 @@ class PageImporter:
         )
         if isinstance(verdict, str):
             return self._block(store.pages.get(page.id), verdict, now)
-        change = self._collection.save(page, verdict, now, snapshot, self._filing.add_links(page, reading, now))
+        links = None if verdict.change is Change.SAME else self._filing.add_links(page, reading, now)
+        change = self._collection.save(page, verdict, now, snapshot, links)
         news = self._collection.conclude(now).news.get(page.id)
         if change in (Change.EDITED, Change.COMPLETED, Change.UNREADABLE):
             return "other" if change is Change.UNREADABLE else "edited"
