@@ -153,6 +153,7 @@ class Generator:
             "image": f"{page.url}.jpg",
             "word_count": text.count(" ") + text.count("\n") + 1,
             "paywalled": False,
+            "is_partial": False,
             "published_method": published and "jsonld",
             "published_confidence": published and 0.98,
             "published_evidence": published,

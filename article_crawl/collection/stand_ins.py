@@ -53,13 +53,13 @@ class StandIns:
         """The verdict as the site's other answers bear it out or correct it, or else why the page is blocked."""
         document = reading.document
         if verdict.change in (Change.SAME, Change.PARTIAL):
-            self.unblock(page, now)
+            self.unblock(page)
             return verdict
         stored = self._store.documents.get(page.id) if page.outcome is not Outcome.WAITING else None
         story = stored if stored and stored.is_article and self._differs(page, verdict, stored) else None
         evidence = weigh(page, document, story)
         if story and evidence.is_replaced and not reading.notice and (change := self._healed(page, document, story)):
-            self._clear(page, now)
+            self._clear(page)
             return replace(verdict, change=change)
         if story and verdict.change is Change.EDITED and (added := lines_after_cut(document, story)) is not None:
             return self._screen_cut(page, verdict, likeness.of_cut(page.path, added), now)
@@ -67,7 +67,7 @@ class StandIns:
         was_listing = not page.role.is_page and page.outcome in (Outcome.LISTING, Outcome.BLOCKED)
         is_plain = evidence.is_own or reading.is_shell or document.is_partial or _is_list(page, reading, evidence)
         if is_plain and not is_notice and not was_listing:
-            self._clear(page, now)
+            self._clear(page)
             return verdict
 
         alike = likeness.of_page(page.path, document, (link.url for link in reading.links))
@@ -87,7 +87,7 @@ class StandIns:
             return self._block(page, suspect, REPLACED, now, is_wall=False)
         if was_listing and not is_lasting:
             return self._block(page, suspect, NO_LISTING, now, is_wall=False)
-        self.unblock(page, now)
+        self.unblock(page)
         if verdict.change is not Change.UNREADABLE and not (stored and stored.is_article and not story):
             self._suspects.save(suspect)
             if is_witness and (story or not document.has_authors):
@@ -106,7 +106,7 @@ class StandIns:
         is_to_wall = bool(target and target.outcome is Outcome.BLOCKED)
         is_still_walled = is_to_wall and page.outcome is Outcome.BLOCKED
         if (is_innocent and not is_still_walled) or (not is_to_home and are_related(page.path, path)):
-            self.unblock(page, now)
+            self.unblock(page)
             return None
         is_removal = is_permanent and page.outcome.is_story
         effect = Effect.REMOVED if is_removal else Effect.BLOCKED if page.outcome.is_story else Effect.STORED
@@ -134,11 +134,10 @@ class StandIns:
                 if self._is_wall(page, suspect, now):
                     self._take_back_all(suspect, SAME_AS_OTHERS, now)
 
-    def unblock(self, page: Page, now: float) -> None:
-        """The page has answered as itself, so the others behind the same wall need not wait out their back-off."""
+    def unblock(self, page: Page) -> None:
+        """The page has answered as itself."""
         if (known := self._known(page)) and known.effect in (Effect.BLOCKED, Effect.CUT):
             self._suspects.drop(page.id)
-            self._suspects.hasten_retries(page.site, known.likeness, now - RECENTLY, now)
             if known.source and self._store.pages.get(known.source).outcome is Outcome.BLOCKED:
                 changes_of(self._store).wanted[known.source] = False
 
@@ -156,9 +155,9 @@ class StandIns:
     def _known(self, page: Page) -> Suspect | None:
         return None if page.outcome is Outcome.WAITING else self._suspects.get(page.id)
 
-    def _clear(self, page: Page, now: float) -> None:
+    def _clear(self, page: Page) -> None:
         if page.outcome is not Outcome.WAITING:
-            self.unblock(page, now)
+            self.unblock(page)
             self._suspects.drop(page.id)
 
     def _differs(self, page: Page, verdict: Verdict, stored: Stored) -> bool:

@@ -1,5 +1,6 @@
 """The entry points: each builds one ParsedPage and asks the fields' modules about it."""
 
+from dataclasses import replace
 from datetime import date, datetime
 
 from article_crawl.core.collector import collector_paused
@@ -49,6 +50,8 @@ def read_page(
     feeds = links.feeds(page, article.is_article)
     shell = shell_template(page, _joined(page.main_text) if article.is_partial else article.text)
     notice = find_notice(page, article, is_shell=shell is not None)
+    if notice and article.is_article:
+        article = replace(article, is_article=False)
     return ExtractedPage(article, page_links, feeds, shell, refresh, notice)
 
 

@@ -74,6 +74,8 @@ class Settlement:
             self._take_file(page, response, now)
         else:
             visit = self._take_read(page, last, lease, result, links, now)
+        if last.failing_since and (status == 304 or isinstance(result, SavedPage | ReadListing)):
+            self._outcomes.retries.note_recovery(page.site, last.failing_since, now)
         if status in GONE_STATUSES + REDIRECT_STATUSES and (outcome := self._store.pages.get(page.id).outcome) in _AWAY:
             has_changed = (outcome, self._store.fetches.get(page.id).target) != (page.outcome, last.target)
             visit = Visit(lease.started_at, has_changed, is_different=True)
@@ -90,7 +92,7 @@ class Settlement:
 
     def _confirm(self, page: Page, now: float) -> None:
         """The server says that nothing has changed."""
-        self._stand_ins.unblock(page, now)
+        self._stand_ins.unblock(page)
         self._stand_ins.forget_walls(page)
         self._outcomes.as_it_was(page, now)
         if page.outcome is Outcome.ARTICLE:
@@ -120,7 +122,7 @@ class Settlement:
     ) -> Visit:
         self._stand_ins.forget_walls(page)
         if isinstance(result, ReadListing):
-            self._stand_ins.unblock(page, now)
+            self._stand_ins.unblock(page)
             self._outcomes.without_document(page, Outcome.LISTING, now, detail=links.left_out)
         elif result.change is Change.UNREADABLE:
             self._outcomes.as_it_was(
@@ -155,6 +157,7 @@ class Settlement:
         if status == 403 and page.role.is_page and is_expected(page):
             self._refusals.note_refusal(page, now, is_forbidden=True)
         if lease.is_revisit and self._mode is not Mode.COLLECT:  # its plan says when to try again
+            self._store.fetches.save(page.id, failing_since=last.failing_since or now)
             self._outcomes.without_document(page, problem.outcome, now, detail=problem.detail)
             return
         if is_temporary and attempts <= self._config.retries and last.failing_since is None:

@@ -16,6 +16,7 @@ from article_crawl.core.responses import Response, onward_trust
 from article_crawl.download.browser import BrowserLost, NoBrowser, RenderFailure, Tab
 from article_crawl.download.client import OpenTurn
 from article_crawl.extraction.reading import PageReading, Unreadable
+from article_crawl.extraction.walls.notices import BOT_CHECK
 from article_crawl.frontier.messages import Trial
 from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.pipelines import views
@@ -39,6 +40,8 @@ class Renderer:
     async def view_of(self, served: Served, read: ReadBuilt) -> View:
         plain, lease, backend = served.reading, served.lease, scheduler_of(self._crawler).backend
         mode = self._mode_for(lease.url)
+        if plain.notice == BOT_CHECK:  # a browser would run the check, and so get round it
+            return View(plain)
         if mode != "always" and (served.is_whole or not (plain.is_shell or served.was_rendered)):
             return View(plain)
         if mode == "never":

@@ -85,6 +85,14 @@ class Fetches:
             pages += [page for (page,) in self._database.rows(query, Outcome.BLOCKED)]
         return sorted(set(pages))
 
+    def shorten_waits(self, site: int, tried_since: float, longest: float, now: float) -> None:
+        """Of the site's pages whose latest try was at that time or later."""
+        self._database.run(
+            "UPDATE fetches SET next_try = fetched_at + ?1 WHERE next_try > ?2 AND next_try > fetched_at + ?1"
+            f" AND fetched_at >= ?3 AND {of_page('site')} = ?4",
+            *(longest, now, tried_since, site),
+        )
+
     def pointing_at(self, target: int, outcome: Outcome) -> list[int]:
         return [page for page, own in self.dependents(target) if own is outcome]
 

@@ -69,14 +69,6 @@ class Suspects:
         rows = self._database.rows(f"{query} LIMIT ?", site, likeness, Effect.BLOCKED, Outcome.ARTICLE, limit)
         return [page for (page,) in rows]
 
-    def hasten_retries(self, site: int, likeness: int, tried_before: float, now: float) -> None:
-        """Of the blocked pages that gave this answer."""
-        self._database.run(
-            "UPDATE fetches SET next_try = ?1 WHERE next_try > ?1 AND fetched_at < ?2 AND page IN"
-            " (SELECT page FROM suspects WHERE site = ?3 AND likeness = ?4 AND effect = ?5)",
-            *(now, tried_before, site, likeness, Effect.BLOCKED),
-        )
-
     def count_unreachable_articles(self) -> dict[int, int]:
         """By site: the stored articles whose latest answer was a wall, or only a part of them."""
         query = (

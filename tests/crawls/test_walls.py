@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from article_crawl.demo import NewsSite
+from article_crawl.demo import NewsSite, Reply
 from tests.support import stand_ins
-from tests.support.sites import NOT_FOUND, article, page, paths, redirect, routes, stories
+from tests.support.sites import HTML, NOT_FOUND, article, page, paths, redirect, routes, stories
 from tests.support.stand_ins import Weather
 
 KINDS = (*stand_ins.WALLS, *stand_ins.FAULTS, *stand_ins.REDIRECTS)
@@ -171,7 +171,7 @@ def test_a_corrected_date_section_or_tag_is_stored_without_a_version(user, serve
         names = {"published_time": f"2024-03-{day}T10:00:00Z", "section": section, "tag": tag}
         head = "".join(f'<meta property="article:{name}" content="{value}">' for name, value in names.items())
         reply = article(0)
-        return type(reply)(200, reply.headers, head.encode() + reply.body[reply.body.index(b"<nav>") :])
+        return Reply(200, reply.headers, head.encode() + reply.body[reply.body.index(b"<nav>") :])
 
     table = {"/": page("/a", "/b", "/c")} | dict.fromkeys(["/b", "/c"], NOT_FOUND) | {"/a": filed(12, "Sport", "piers")}
     server = serve(routes(table))
@@ -196,3 +196,28 @@ def test_a_moved_article_with_a_print_copy_names_its_own_old_address(user, serve
     assert ("4 moved" in said, "removed" in said) == (True, False)
     found = {record["moved_from"]: record["url"] for record in user.articles() if record["moved_from"]}
     assert found == {server.url + old: server.url + new for old, new in moves.items()}
+
+
+def test_a_wall_at_its_own_address_is_a_page_and_a_bot_check_is_not_run(user, serve):
+    challenge = b"<title>Just a moment...</title><div id=app></div><script src=/orchestrate/chl_page/v1></script>"
+    story = stories()[0]
+    table = {"/privacy": stand_ins.consent_wall, story.path: Reply(200, HTML, challenge), "/b": article(1)}
+    server = serve(routes(table | {"/": page("/privacy", (story.path, story.title), "/b")}))
+    user.crawl(server.url)
+    assert [user.outcome(server.url + path) for path in table] == ["page", "blocked", "article"]
+    assert not [path for path in paths(server) if "chl_page" in path]
+
+
+def test_when_a_site_recovers_its_other_pages_wait_less_than_a_day(user, serve):
+    table = slugged(5)
+    first, second = list(table)[:2]
+    server = serve(routes(table | {first: stand_ins.maintenance, second: stand_ins.unavailable}))
+    user.write_rules(".*\tnever\n")
+    user.crawl(server.url)
+    user.sql("UPDATE fetches SET failing_since = failing_since - 864000 WHERE next_try IS NOT NULL")
+    user.crawl(server.url)  # after ten days of trouble, so both are to wait for four
+    user.sql("UPDATE fetches SET next_try = 0 WHERE status = 503")
+    server.app = routes(table)
+    assert "1 new article" in user.recrawl()
+    user.set_clock(21)
+    assert "1 new article" in user.recrawl()
