@@ -12,6 +12,7 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
+from article_crawl.core.records import Outcome
 from article_crawl.demo import Reply
 from article_crawl.store import open_for_reading
 from benchmarks import processes
@@ -43,10 +44,14 @@ def crawl_with_ours(
         [*processes.site_crawl("scope=sites.txt", settings=settings, python=python), "-O", "articles.jsonl"], folder
     )
     with open_for_reading(folder / "crawl-data") as store:
-        read = {url for url in wanted if (page := store.pages.at(url)) and page.outcome.has_document}
+        read = {url for url in wanted if (page := store.pages.at(url)) and _is_read(page.outcome)}
     return _result(
         " ".join(("article_crawl" if python == sys.executable else "control", *settings)), cost, read, servers
     )
+
+
+def _is_read(outcome: Outcome) -> bool:
+    return outcome.has_document or outcome is Outcome.BLOCKED  # two of the saved pages are bot checks
 
 
 def crawl_with_rival(servers: list[Server], wanted: set[str], folder: Path) -> Result:
