@@ -88,6 +88,8 @@ class Summary:
             lines += [f"              {url}: {problem.detail}" for url, problem in self.work.failures]
         if blocked := max(self.work.outcomes[Outcome.BLOCKED], 0 if self.outlook else collection[Outcome.BLOCKED]):
             lines.append(f"  Blocked     {wording.blocked(blocked)}")
+        elif self.work.refusals:
+            lines.append(f"  Refused     {wording.counted(self.work.refusals, 'article')}; {COOKIES_ADVICE}.")
         lines += _some("  No start    ", self.missed_seeds)
         lines += _some("  Waiting     ", [wording.held(hold) for hold in self.holds])
         if self.work.skipped_shells:
@@ -145,7 +147,7 @@ def summarize(store: Store, reason: str, work: RunStats, seconds: float, now: fl
 
 def _are_all_blocked(store: Store, work: RunStats, now: float) -> bool:
     """Whether each site is paused for its refusals, or has no article left that it still gives."""
-    if not (blocked := work.outcomes[Outcome.BLOCKED]):
+    if not (blocked := work.outcomes[Outcome.BLOCKED] + work.refusals):
         return False
     if store.queue.job and any(outcome.has_document for outcome in work.outcomes):  # a list may name any page
         return False

@@ -1,7 +1,7 @@
 """The one way that an article is stored, whether it comes from a crawl, a file, the checker or a re-extraction.
 
 `Reader` extracts a response, `judge` compares the result with what is stored, `StandIns` checks that it is no wall,
-and `CollectionWriter.save` stores it.
+and `CollectionWriter.save` stores it. `Detours` does that check for a redirect.
 It uses the store and extraction. It downloads nothing and queues nothing: the pages that it wants fetched are
 among the `Changes` of a transaction, for the frontier to act on.
 """

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from article_crawl.collection.likeness import PROSE, steady
+from article_crawl.collection.likeness import steady, without_title
 from article_crawl.core.promises import Promise, name_in, stems_of, words_of
 from article_crawl.core.records import PICKED, Document, Hint, Role, Route
 from article_crawl.core.similarity import overlap, sketch
@@ -20,8 +20,10 @@ _BORROWED_DATES = ("", "url", "listing")
 class Evidence:
     is_expected: bool  # the URL was given as an article's
     is_promised: bool  # and as that of one certain story
-    is_own: bool  # the title is the promised or the stored one, and the text belongs to it
-    is_replaced: bool  # neither the title nor the text of the stored story is left
+    is_titled: bool  # the title is the promised one, or the stored story's title or text is left
+    is_own: bool  # and the text has some word of the title
+    is_other_text: bool  # next to nothing of the stored story's text is left
+    is_replaced: bool  # nor is its title
 
 
 def is_expected(page: Page) -> bool:
@@ -38,18 +40,24 @@ def is_dated(document: Document | Stored) -> bool:
     return document.date_method not in _BORROWED_DATES
 
 
+def is_signed(document: Document | Stored) -> bool:
+    return bool(document.has_authors) and is_dated(document)
+
+
 def weigh(page: Page, document: Document | Stored, story: Stored | None) -> Evidence:
     """`story` is the stored article, if the answer differs from it."""
     promise, title = Promise.of(page.path, page.headline), steady(document.title or "", page.path)
     name = name_in(page.path)
     is_titled = promise.is_kept_by(title) or (name.isdigit() and name in words_of(title))
-    is_replaced = False
+    is_other_text = is_replaced = False
     if story:
         keeps_title = document.title == story.title or _holds_half(stems_of(title), stems_of(story.title or ""))
-        is_replaced = not keeps_title and overlap(sketch(document.text), sketch(story.text)) < SURVIVING_TEXT
+        is_other_text = overlap(sketch(document.text), sketch(story.text)) < SURVIVING_TEXT
+        is_replaced = is_other_text and not keeps_title
         is_titled = is_titled or not is_replaced
-    is_own = is_titled and (not document.is_article or len(document.text) < PROSE or _is_about(document.text, title))
-    return Evidence(is_expected(page), promise.is_specific or story is not None, is_own, is_replaced)
+    is_own = is_titled and (not document.text or _is_about(without_title(document), title))
+    is_promised = promise.is_specific or story is not None
+    return Evidence(is_expected(page), is_promised, is_titled, is_own, is_other_text, is_replaced)
 
 
 def mentions_promise(page: Page, document: Document | Stored) -> bool:

@@ -5,7 +5,8 @@ from functools import partial
 
 from article_crawl.collection.changes import changes_of
 from article_crawl.collection.evidence import is_dated, is_expected, weigh
-from article_crawl.collection.stand_ins import WITNESSES, StandIns
+from article_crawl.collection.stand_ins import StandIns
+from article_crawl.collection.witnesses import WITNESSES
 from article_crawl.core.promises import are_related, is_home
 from article_crawl.core.records import Outcome
 from article_crawl.store import Store
@@ -48,5 +49,5 @@ def _is_doubtful(store: Store, page: Page, twins: int) -> bool:
         return False
     evidence = weigh(page, stored, None)
     if page.outcome is Outcome.PAGE:
-        return twins >= WITNESSES or (evidence.is_expected and not evidence.is_own)
+        return twins >= WITNESSES or (evidence.is_expected and not evidence.is_titled)
     return stored.version > 1 or not (evidence.is_own or is_dated(stored))

@@ -13,8 +13,12 @@ from article_crawl.store.documents import Stored
 PROSE = 200  # characters; a text this long is a page's own, whatever its title
 COMPARED = 3000
 _TOKEN = re.compile(r"[!-~]{5,}|/[!-~]*")
-_IS_VOLATILE = re.compile(r"\d{6}|\d:\d\d|\d\.\d+\.\d+\.|[a-z]\d+[a-z]|\d[a-z]+\d|/|%\w\w|#\d", re.IGNORECASE).search
-_IS_RANDOM = re.compile(r"(?=.*\d)[\w=.+/-]{16,}").fullmatch
+_IS_VOLATILE = re.compile(
+    r"\d{6}|\d:\d\d|\d\.\d+\.\d+\.|[a-z]\d+[a-z]|\d[a-z]+\d|^/|[a-z]/|/[a-z]|%\w\w|#\d", re.IGNORECASE
+).search
+_IS_ID = re.compile(r"[a-z]\d+[a-z]|\d[a-z]+\d|^/|://", re.IGNORECASE).search
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+FEW_NUMBERS = 4  # a wall may count its queue or its requests, while a table of results has more
 
 
 def steady(text: str, path: str) -> str:
@@ -27,11 +31,25 @@ def steady(text: str, path: str) -> str:
 def of_page(path: str, document: Document | Stored, links: Iterable[str]) -> int:
     """Lists differ by their links, and a wall's prose may stand under each article's own title."""
     text, title = steady(document.text, path), steady(document.title or "", path)
+    numberless, numbers = _NUMBER.subn("", text)
+    text = " ".join((numberless if numbers <= FEW_NUMBERS else text).split())
     if document.is_article:
         return fingerprint(text) if len(text) >= PROSE else fingerprint(title, text)
     name = name_in(path)
     targets = {url.partition("?")[0] for url in links if not name or name not in unquote(split_url(url)[2]).split("/")}
     return fingerprint(title, text, *sorted(targets))
+
+
+def of_body(document: Document) -> int:
+    """Of a page with a story's own head. Its numbers count, as they may be all that its text has to say."""
+    text = _TOKEN.sub(lambda token: "" if _IS_ID(token[0]) else token[0], without_title(document))
+    return fingerprint("body", text)
+
+
+def without_title(document: Document | Stored) -> str:
+    """The start of the text. A notice may quote the title."""
+    start = document.text[:COMPARED]
+    return start.replace(document.title, "") if document.title else start
 
 
 def of_cut(path: str, added_lines: Iterable[str]) -> int:
@@ -40,10 +58,8 @@ def of_cut(path: str, added_lines: Iterable[str]) -> int:
 
 
 def target_of(source_path: str, url: str) -> str:
-    """Where a redirect leads, without the parameters that say where it came from or that are random."""
+    """Where a redirect leads, without the parameters that say where it came from."""
     address, _, query = url.partition("?")
     source = unquote(source_path.partition("?")[0] if len(source_path.partition("?")[0]) > 1 else source_path)
-    kept = [
-        f"{key}={value}" for key, value in parse_qsl(query) if source not in unquote(value) and not _IS_RANDOM(value)
-    ]
+    kept = [f"{key}={value}" for key, value in parse_qsl(query) if source not in unquote(value)]
     return f"{address}?{'&'.join(kept)}" if kept else address

@@ -27,16 +27,13 @@ class Retraction:
             store.pages.update(page.id, outcome=Outcome.ARTICLE)
             store.documents.mark_changed(page.id, suspect.changed_at or now, is_revised=False)
             changes.undone.append(("removed", suspect.seen_at))
-            self._discard_target(page)
         elif suspect.effect == Effect.STORED and page.outcome is not Outcome.REMOVED:
             if page.outcome is Outcome.ARTICLE:
                 changes.undone.append(("new", suspect.seen_at))
-            if page.outcome is Outcome.REDIRECT:
-                self._discard_target(page)
-            else:
+            if page.outcome is not Outcome.REDIRECT:
                 self._withdraw(page)
             store.pages.update(page.id, outcome=Outcome.BLOCKED)
-        else:  # it has moved or gone since
+        elif suspect.effect != Effect.DIVERTED:  # it has moved or gone since
             store.suspects.drop(page.id)
             return
         store.suspects.save(suspect._replace(effect=Effect.BLOCKED if reason else Effect.CUT))
@@ -87,25 +84,11 @@ class Retraction:
             if not self._store.queue.is_leased(wall.id):
                 self._discard(wall)
 
-    def _discard_target(self, source: Page) -> None:
-        """The wall's own address, if only the redirect led there and it was taken for an article or is yet to come."""
-        target = self._store.fetches.get(source.id).target
-        wall = self._store.pages.get(target) if target else None
-        if wall is None or wall.parent != source.id or self._store.queue.is_leased(wall.id):
-            return
-        is_suspect = wall.outcome in (Outcome.ARTICLE, Outcome.COPY) and self._store.suspects.get(wall.id)
-        if is_suspect or wall.outcome is Outcome.WAITING:
-            if wall.outcome is Outcome.ARTICLE:
-                changes_of(self._store).undone.append(("new", self._store.documents.changed_at(wall.id)))
-            self._withdraw(wall)
-            self._discard(wall)
-
     def _discard(self, wall: Page) -> None:
         self._store.pages.update(
             wall.id, outcome=Outcome.ABSENT, priority=None if (wall.priority or 0) >= 0 else wall.priority
         )
         self._store.fetches.save(wall.id, detail="a wall that other URLs redirected to", next_try=None)
-        self._store.suspects.drop(wall.id)
         changes_of(self._store).blocked.pop(wall.id, None)
 
     def _withdraw(self, page: Page) -> None:

@@ -36,7 +36,7 @@ class CollectionWriter:
         # No editor turns a story into the very text of another page.
         if change is Change.UNREADABLE or (change is Change.EDITED and self._is_other_page(page, document)):
             return Change.UNREADABLE
-        if change is Change.PARTIAL:
+        if change in (Change.PARTIAL, Change.GONE):
             return change
         if snapshot and page.outcome is Outcome.REMOVED:
             self._store.versions.end_removal(page.id, now)

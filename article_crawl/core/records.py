@@ -211,6 +211,7 @@ class Change(Enum):
     COMPLETED = auto()  # the whole text has come, in place of a part or a stand-in
     PARTIAL = auto()  # only a part of the stored text has come
     UNREADABLE = auto()  # it was an article, and what came now is none
+    GONE = auto()  # and that has lasted for days, so the article has been removed
 
 
 @dataclass(frozen=True, slots=True)

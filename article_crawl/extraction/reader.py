@@ -19,6 +19,12 @@ from article_crawl.extraction.tree.outline import Block
 from article_crawl.extraction.walls.notices import find_notice, is_notice_title
 from article_crawl.extraction.walls.partial import shown_part
 
+_HEADLINE_WORDS = 4
+_CAPTION = 1500  # characters
+_PLAYER = (
+    'video, audio, iframe[allowfullscreen], iframe[src*="embed"], iframe[src*="player"], meta[property="og:video"]'
+)
+
 
 @collector_paused()
 def extract_article(
@@ -50,9 +56,10 @@ def read_page(
     feeds = links.feeds(page, article.is_article)
     shell = shell_template(page, _joined(page.main_text) if article.is_partial else article.text)
     notice = find_notice(page, article, is_shell=shell is not None)
-    if notice and article.is_article:
+    if notice and article.is_article and not _has_headline(article):
         article = replace(article, is_article=False)
-    return ExtractedPage(article, page_links, feeds, shell, refresh, notice)
+    has_player = len(article.text) < _CAPTION and page.tree.css_first(_PLAYER) is not None
+    return ExtractedPage(article, page_links, feeds, shell, refresh, notice, has_player)
 
 
 def _read_article(
@@ -93,6 +100,12 @@ def _heads_a_story(page: ParsedPage, title: str | None, published: FoundDate | N
     is_post = published is not None or bool(page.article_entity) or page.meta.first("og:type") == "article"
     is_post = is_post or page.tree.css_first("form.post-password-form") is not None
     return is_post and title is not None and not is_notice_title(title)
+
+
+def _has_headline(article: Article) -> bool:
+    """A brief about an outage reads much like a notice of one."""
+    title = article.title or ""
+    return count_words(title) >= _HEADLINE_WORDS and not title.endswith("?") and not is_notice_title(title)
 
 
 def _joined(blocks: list[Block]) -> str:

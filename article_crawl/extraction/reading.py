@@ -51,6 +51,7 @@ class PageReading:
     shell: int | None  # a hash of the page's template, if its scripts have yet to build it
     refresh: str | None  # where it sends its readers at once
     notice: str | None = None  # such as "a consent wall", if the page holds nothing but that
+    has_player: bool = False  # so its few words may be the same as on other pages
 
     @property
     def is_shell(self) -> bool:
@@ -87,7 +88,7 @@ def read_html(download: Download) -> PageReading:
     signature = fingerprint(kind, document.canonical_url, *listed, *filing)
     shell = None if page.shell is None else fingerprint(page.shell)
     links = cast("tuple[Link, ...]", page.links)  # becomes a tuple on leaving the worker
-    return PageReading(document, links, page.feeds, signature, shell, page.refresh, page.notice)
+    return PageReading(document, links, page.feeds, signature, shell, page.refresh, page.notice, page.has_player)
 
 
 def read_html_timed(download: Download) -> tuple[PageReading, float]:

@@ -60,3 +60,4 @@ class ExtractedPage:
     shell: str | None = None  # set if its scripts have yet to build it; equal for pages of one template
     refresh: str | None = None  # where it sends its readers at once
     notice: str | None = None  # the wall or notice that is all it holds
+    has_player: bool = False  # it has little text, and a video or sound that may be the story

@@ -72,6 +72,9 @@ class Outcomes:
         self.without_document(page, Outcome.BLOCKED, now, detail=reason, target=last.target)
         self.retries.schedule(page.id, last.failing_since, now)
 
+    def count_refusal(self) -> None:
+        self._after_commit(self.stats.count_refusal)
+
     def send_to_feeds(self, page: int) -> None:
         """Even if it is no news."""
         self._for_feeds()[page] = None

@@ -2,8 +2,7 @@
 
 from urllib.parse import urldefrag, urljoin
 
-from article_crawl.collection import CollectionWriter
-from article_crawl.collection.stand_ins import TO_FRONT_PAGE
+from article_crawl.collection.detours import TO_FRONT_PAGE, Detours
 from article_crawl.core.config import Config
 from article_crawl.core.records import PICKED, Outcome, Role
 from article_crawl.core.responses import MOST_REDIRECTS, MOVED_STATUSES, TOO_MANY_REDIRECTS, Response
@@ -12,6 +11,7 @@ from article_crawl.frontier.admission import Admission, Admitted, Source, start_
 from article_crawl.frontier.jobs import JobQueue
 from article_crawl.frontier.messages import Find
 from article_crawl.frontier.outcomes import Outcomes
+from article_crawl.frontier.policy import priority
 from article_crawl.frontier.refusals import Refusals
 from article_crawl.frontier.seeding import Seeding
 from article_crawl.frontier.trap_ledger import TrapLedger
@@ -20,6 +20,7 @@ from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page, identity
 from article_crawl.store.unit_of_work import Staged
 
+WALL_LOOK_SECONDS = 300  # however many pages redirect to it
 SELF_REDIRECTS = 3
 REMEMBERED_LOOPS = 1000
 
@@ -53,18 +54,31 @@ class Redirects:
         elif reason := self._why_blocked(page, url, response):
             self._outcomes.blocked(self._store.pages.get(page.id), last, reason, now)
             Refusals(self._store, self._config, self._admission).note_refusal(page, now)
+            self._look_behind(page, url, now)
         elif page.outcome.is_story and response.status in MOVED_STATUSES:
-            self._outcomes.removed(page, now, detail=f"it redirects to {url}", target=self._admit(page, url, now).id)
+            target = self._admit(page, url, now)
+            self._outcomes.removed(page, now, detail=f"it redirects to {url}", target=target.id)
+            self._look_behind(page, url, now)
         else:
             target = self._admit(page, url, now)
             if page.role is Role.PAGE:
                 TrapLedger(self._store, self._config.trap_budget).review(page, last, None, Admitted([target.id]))
             self._outcomes.without_document(page, Outcome.REDIRECT, now, target=target.id)
+            self._look_behind(page, url, now)
+
+    def _look_behind(self, page: Page, url: str, now: float) -> None:
+        """If the redirect is in doubt, its target goes first, as that shows whether it is a move or a wall."""
+        if self._store.suspects.get(page.id) is None or (target := self._store.pages.at(url)) is None:
+            return
+        wall = Detours(self._store).wall_at(target)
+        is_stale = (self._store.fetches.get(target.id).fetched_at or 0) < now - WALL_LOOK_SECONDS
+        if target.outcome is Outcome.WAITING or (wall and wall.source and (wall.source == page.id or is_stale)):
+            self._admission.enqueue(target, priority.START, now)
 
     def _why_blocked(self, page: Page, url: str, response: Response) -> str | None:
         is_permanent, now = response.status in MOVED_STATUSES, response.fetched_at
-        is_well, stand_ins = not self._store.sites.get(page.site).refusals, CollectionWriter(self._store).stand_ins
-        reason = stand_ins.screen_redirect(page, url, is_permanent, is_well, now)
+        is_well = not self._store.sites.get(page.site).refusals
+        reason = Detours(self._store).screen(page, url, is_permanent, is_well, now)
         may_be_removal = reason == TO_FRONT_PAGE and is_permanent and page.outcome is Outcome.ARTICLE
         # Whether the site's other articles still come tells a removal from a bad hour. With no other, it is a removal.
         if (

@@ -4,7 +4,7 @@ After a few refusals in a row, an article that the site has given before is aske
 comes, the refusals were of single pages, such as members' articles, and the count starts anew.
 """
 
-from article_crawl.collection import CollectionWriter
+from article_crawl.collection.detours import Detours
 from article_crawl.core.config import Config
 from article_crawl.core.records import COOKIES_ADVICE, Role
 from article_crawl.download import politeness
@@ -51,7 +51,7 @@ class Refusals:
     def note_article(self, page: Page, now: float) -> None:
         """The site is well, so a redirect to its front page that comes again now is a removal."""
         if self._store.sites.clear_refusals(page.site):
-            for doubted in CollectionWriter(self._store).stand_ins.doubted_removals(page.site):
+            for doubted in Detours(self._store).doubted_removals(page.site):
                 self._admission.enqueue(self._store.pages.get(doubted), priority.LAST, now)
 
 

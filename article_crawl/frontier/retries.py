@@ -4,6 +4,7 @@ from article_crawl.core.records import Outcome
 from article_crawl.frontier.admission import Admission, start_rank
 from article_crawl.frontier.policy import priority
 from article_crawl.store import Store
+from article_crawl.store.pages import Page
 
 FIRST_WAIT = 300.0
 LONGEST_WAIT = 4 * 86400.0
@@ -42,5 +43,10 @@ class Retries:
 
     def _queue(self, pages: list[int], now: float) -> None:
         for page in map(self._store.pages.get, pages):
-            if page.outcome is not Outcome.CRASHED and not page.is_pending:
+            if page.outcome is not Outcome.CRASHED and not page.is_pending and not self._is_behind_retry(page):
                 self._admission.enqueue(page, start_rank(page.role) if page.role else priority.LAST, now)
+
+    def _is_behind_retry(self, page: Page) -> bool:
+        """A wall that only a redirect led to is asked for again only if that redirect comes again."""
+        wall = self._store.suspects.get(page.id) if page.outcome is Outcome.BLOCKED else None
+        return bool(wall and wall.source and self._store.fetches.get(wall.source).failing_since)

@@ -31,6 +31,8 @@ from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page
 
 _AWAY = (Outcome.REMOVED, Outcome.NOT_FOUND, Outcome.REDIRECT)
+REFUSING_STATUSES = (401, 402, 403, 451)
+_CHALLENGE_HEADERS = (b"cf-mitigated", b"x-amzn-waf-action", b"x-vercel-mitigated", b"x-datadome-cid")
 BRIEF = 2000  # bytes
 _PASSING = (Outcome.NETWORK_ERROR, Outcome.RENDER_FAILED)
 _IS_EDIT = {Change.EDITED: True, Change.SAME: False, Change.RESTATED: False}  # the others tell nothing
@@ -53,6 +55,8 @@ class Settlement:
         self._record(page, last, status, report)
         if response and _is_plain_notice(page, response, result):
             result = Blocked("a notice in plain text")
+        elif response and page.role.is_page and status == 403 and any(map(response.header, _CHALLENGE_HEADERS)):
+            result = Blocked("a bot check")
         visit = Visit(lease.started_at)
         if isinstance(result, Failed):
             self._fail(page, last, lease, status, result, now)
@@ -92,7 +96,7 @@ class Settlement:
 
     def _confirm(self, page: Page, now: float) -> None:
         """The server says that nothing has changed."""
-        self._stand_ins.unblock(page)
+        self._stand_ins.confirm(page)
         self._stand_ins.forget_walls(page)
         self._outcomes.as_it_was(page, now)
         if page.outcome is Outcome.ARTICLE:
@@ -122,13 +126,16 @@ class Settlement:
     ) -> Visit:
         self._stand_ins.forget_walls(page)
         if isinstance(result, ReadListing):
-            self._stand_ins.unblock(page)
+            self._stand_ins.confirm(page)
             self._outcomes.without_document(page, Outcome.LISTING, now, detail=links.left_out)
         elif result.change is Change.UNREADABLE:
             self._outcomes.as_it_was(
                 page, now, "the answer did not look like this article, so the stored text was kept"
             )
             return Visit(lease.started_at)
+        elif result.change is Change.GONE:
+            self._outcomes.removed(page, now, detail="a page that is no article has stood in its place for days")
+            return Visit(lease.started_at, changed=True, is_different=True)
         elif result.change is Change.PARTIAL:
             self._outcomes.as_it_was(page, now, "only a part of this article came, so the stored text was kept")
             self._refusals.note_article(page, now)
@@ -154,8 +161,9 @@ class Settlement:
             self._outcomes.removed(page, now, detail=problem.detail)
             return
         is_temporary = problem.outcome in _PASSING or politeness.is_temporary(status)
-        if status == 403 and page.role.is_page and is_expected(page):
-            self._refusals.note_refusal(page, now, is_forbidden=True)
+        if status in REFUSING_STATUSES and page.role.is_page and is_expected(page):
+            self._refusals.note_refusal(page, now, is_forbidden=status == 403)
+            self._outcomes.count_refusal()
         if lease.is_revisit and self._mode is not Mode.COLLECT:  # its plan says when to try again
             self._store.fetches.save(page.id, failing_since=last.failing_since or now)
             self._outcomes.without_document(page, problem.outcome, now, detail=problem.detail)
@@ -167,7 +175,7 @@ class Settlement:
             )
             return
         # A block may be lifted, and sites announce stories a moment before they go live.
-        is_blocked = status == 403 and problem.outcome is Outcome.HTTP_ERROR
+        is_blocked = status not in GONE_STATUSES and 400 <= status < 500 and problem.outcome is Outcome.HTTP_ERROR
         is_announced = page.routes & LISTED or self._mode is not Mode.COLLECT
         is_early = status == 404 and page.outcome in (Outcome.WAITING, Outcome.NOT_FOUND) and is_announced
         if is_temporary or is_blocked or is_early:

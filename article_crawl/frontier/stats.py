@@ -15,6 +15,7 @@ class RunStats:
     articles: Counter[str] = field(default_factory=Counter)  # by the collection's News
     failures: list[tuple[str, Problem]] = field(default_factory=list)  # a few, with their URLs
     skipped_shells: int = 0
+    refusals: int = 0  # of articles, by a status such as 403
     _blocked: set[int] = field(default_factory=set)  # hashes of URLs, as a later answer in the run replaces a block
 
     @property
@@ -25,6 +26,9 @@ class RunStats:
         """Named as Scrapy's stats are."""
         outcomes = {f"frontier/outcomes/{outcome.label}": count for outcome, count in self.outcomes.items()}
         return outcomes | {f"frontier/articles/{news}": count for news, count in self.articles.items()}
+
+    def count_refusal(self) -> None:
+        self.refusals += 1
 
     def take_back(self, news: str) -> None:
         self.articles[news] = max(self.articles[news] - 1, 0)

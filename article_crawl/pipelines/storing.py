@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
+from http import HTTPStatus
 
 import frontera
 
 from article_crawl.collection import CollectionWriter, Snapshot, Verdict
+from article_crawl.collection.evidence import is_expected
 from article_crawl.core.records import Change, Link, Rendering, Role
 from article_crawl.core.responses import Failure, Response
 from article_crawl.core.similarity import sketch
@@ -26,6 +28,7 @@ from article_crawl.frontier.messages import (
     Report,
     Result,
     SavedPage,
+    ScriptRedirect,
     Unread,
 )
 from article_crawl.pipelines.items import Archived, View
@@ -71,6 +74,11 @@ def _store(
     if not isinstance(content, PageReading):
         return content
     page, document, match = store.pages.get(item.lease.page), content.document, item.extracted.match
+    if not document.is_article and page.role is Role.PAGE and is_expected(page):
+        if content.refresh and not content.is_shell:
+            return ScriptRedirect(content.refresh)
+        if response.status == HTTPStatus.ACCEPTED:
+            return Blocked("a bot check or a queue, by its status 202")
     judged = Verdict(document, change, response.fetched_at, match if isinstance(match, dict) else None)
     if isinstance(verdict := collection.stand_ins.screen(page, content, judged, response.fetched_at), str):
         return Blocked(verdict)

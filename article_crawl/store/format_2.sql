@@ -18,7 +18,7 @@ CREATE TABLE suspects (
     site INTEGER NOT NULL,
     likeness INTEGER NOT NULL,              -- the same for answers that say the same
     effect SMALLINT NOT NULL,
-    is_witness SMALLINT NOT NULL,           -- another page was expected, so it counts towards recognizing a wall
+    voice INTEGER NOT NULL,                 -- equal for copies of one story; 0 if it does not count towards a wall
     seen_at REAL NOT NULL,                  -- when the page first gave this answer
     changed_at REAL,                        -- the article's, before this answer edited or removed it
     source INTEGER                          -- the page whose redirect made this one known

@@ -16,6 +16,7 @@ class Effect(IntEnum):
     EDITED = 2
     REMOVED = 3
     CUT = 4  # nothing, as it was taken for a part of the stored text
+    DIVERTED = 5  # nothing, as it is a stored article's temporary redirect
 
 
 class Suspect(NamedTuple):
@@ -23,7 +24,7 @@ class Suspect(NamedTuple):
     site: int
     likeness: int
     effect: int
-    is_witness: int
+    voice: int
     seen_at: float
     changed_at: float | None = None
     source: int | None = None
@@ -31,7 +32,7 @@ class Suspect(NamedTuple):
 
 _COLUMNS = ", ".join(Suspect._fields)
 _REFUSED = f"({Effect.BLOCKED:d}, {Effect.CUT:d})"
-_BELIEVED = f"({Effect.STORED:d}, {Effect.EDITED:d}, {Effect.REMOVED:d})"
+_BELIEVED = f"({Effect.STORED:d}, {Effect.EDITED:d}, {Effect.REMOVED:d}, {Effect.DIVERTED:d})"
 
 
 class Suspects:
@@ -49,9 +50,13 @@ class Suspects:
     def drop(self, page: int) -> None:
         self._database.run("DELETE FROM suspects WHERE page = ?", page)
 
-    def witnesses(self, site: int, likeness: int, since: float, limit: int) -> list[int]:
-        query = "SELECT page FROM suspects WHERE site = ? AND likeness = ? AND is_witness = 1 AND seen_at >= ? LIMIT ?"
-        return [page for (page,) in self._database.rows(query, site, likeness, since, limit)]
+    def witnesses(self, site: int, likeness: int, since: float, limit: int) -> list[Suspect]:
+        """Those that were believed count only from `since`."""
+        query = (
+            f"SELECT {_COLUMNS} FROM suspects WHERE site = ? AND likeness = ? AND voice != 0"
+            f" AND (seen_at >= ? OR effect IN {_REFUSED}) LIMIT ?"
+        )
+        return [Suspect(*row) for row in self._database.rows(query, site, likeness, since, limit)]
 
     def believed(self, site: int, likeness: int) -> list[Suspect]:
         """Those that have had an effect."""

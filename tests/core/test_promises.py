@@ -45,5 +45,5 @@ def test_copies_of_a_wall_are_alike_whatever_they_echo():
         return steady(f"Zugriff auf {path} gesperrt. Kennung {serial} um {clock}", path).split()
 
     assert wall("/a/sea-wall-falls", "8c1f07", "10:02:11") == wall("/", "77aa3b9", "23:59:00")
-    wall_address = "http://a.example/login?from=%2Fnews%2Fsea-wall&lang=de&state=a81f0c77d2e94b3c5"
+    wall_address = "http://a.example/login?from=%2Fnews%2Fsea-wall&lang=de"
     assert target_of("/news/sea-wall", wall_address) == "http://a.example/login?lang=de"

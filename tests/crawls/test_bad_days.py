@@ -12,7 +12,7 @@ from tests.support.user import User, site_command, wait_until
 DAYS = 20
 SEEDS = [int(seed) for seed in os.environ.get("BAD_DAYS_SEEDS", "1").split()]
 OF_THE_MOMENT = ("first_seen", "fetched_at", "changed_at", "removed_at", "found_via")
-KINDS = (*stand_ins.WALLS, *stand_ins.FAULTS, *stand_ins.REDIRECTS, *stand_ins.ERRORS, stand_ins.teaser)
+KINDS = (*stand_ins.WALLS, *stand_ins.FAULTS, *stand_ins.REDIRECTS, *stand_ins.ERRORS, *stand_ins.REWRITES)
 RULES = ".*\t6h\n"
 
 

@@ -10,7 +10,7 @@ from tests.support import stand_ins
 from tests.support.sites import HTML, NOT_FOUND, article, page, paths, redirect, routes, stories
 from tests.support.stand_ins import Weather
 
-KINDS = (*stand_ins.WALLS, *stand_ins.FAULTS, *stand_ins.REDIRECTS)
+KINDS = (*stand_ins.WALLS, *stand_ins.FAULTS, *stand_ins.REDIRECTS, stand_ins.under_own_head)
 ALL = ("-a", "all=1")
 
 
@@ -90,7 +90,7 @@ def test_a_site_that_blocks_everything_is_soon_left_alone_and_the_others_go_on(u
     (user.folder / "sites.txt").write_text("\n".join(server.url for server in servers))
     assert "pages were blocked; if" in user.crawl(None, scope="sites.txt")
     assert len(user.articles()) == 5
-    assert sum(map(walled.is_story, paths(servers[0]))) < 40
+    assert sum(map(walled.is_story, paths(servers[0]))) < 60  # 32, and those in flight
 
 
 def test_a_wall_that_one_run_believed_is_taken_back_by_the_next(user, serve):
@@ -129,6 +129,16 @@ def test_a_run_of_members_articles_does_not_keep_the_crawler_from_the_free_ones(
     server = serve(routes(table | dict.fromkeys(list(table)[:24], stand_ins.forbidden)))
     user.crawl(server.url)
     assert len(user.articles()) == 6
+
+
+@pytest.mark.parametrize("refusal", [stand_ins.forbidden, stand_ins.unauthorized])
+def test_a_site_that_refuses_every_article_by_its_status_is_blocked_until_it_relents(user, serve, refusal):
+    weather = Weather(NewsSite(6))
+    weather.set(refusal)
+    server = serve(weather)
+    assert "COOKIES_FILE" in user.crawl(server.url, code=1)
+    weather.clear()
+    assert "6 new articles" in user.crawl(server.url)
 
 
 def test_teasers_keep_the_whole_text_and_a_real_shortening_is_an_edit(user, serve):

@@ -55,6 +55,11 @@ def unworded_notice(request):
     )
 
 
+def waiting_room(request):
+    sentence = "Sinua ennen jonossa on {} lukijaa, ja sivu avautuu itsestään heti, kun vuorosi tulee. Älä sulje sitä."
+    return _html("Jono", "<article><h1>Olet jonossa</h1>" + f"<p>{sentence}</p>".format(next(_serial) % 9000) * 3)
+
+
 def database_error(request):
     return Reply(200, HTML, b"<b>Warning</b>: mysqli_connect(): Too many connections in <b>db.php</b> on line <b>9</b>")
 
@@ -84,24 +89,57 @@ def sent_to_consent_page(request):
     return redirect(f"{CONSENT_PATH}?weiter={quote(request.path, safe='')}", 302)
 
 
+def sent_through_gate(request):
+    return redirect(CONSENT_PATH + request.path, 301)
+
+
+def sent_to_another_site(request):
+    return redirect(f"http://consent.example/?back={quote(request.origin + request.path, safe='')}", 302)
+
+
+def sent_by_refresh(request):
+    return _html("", f'<meta http-equiv=refresh content="0; url={CONSENT_PATH}?von={quote(request.path, safe="")}">')
+
+
 def forbidden(request):
     return _html("403", "<h1>Forbidden</h1>", 403)
+
+
+def unauthorized(request):
+    return _html("401", "<h1>Unauthorized</h1>", 401)
 
 
 def unavailable(request):
     return _html("503", "<h1>Service unavailable</h1>", 503)
 
 
-WALLS = (consent_wall, login_wall, bot_check, maintenance, unworded_notice, parked_domain)
+WALLS = (consent_wall, login_wall, bot_check, maintenance, unworded_notice, waiting_room, parked_domain)
 FAULTS = (database_error, plain_text, empty_body)
-REDIRECTS = (moved_to_front_page, sent_to_front_page, sent_to_consent_page)
-ERRORS = (forbidden, unavailable)
+REDIRECTS = (
+    moved_to_front_page,
+    sent_to_front_page,
+    sent_to_consent_page,
+    sent_through_gate,
+    sent_to_another_site,
+    sent_by_refresh,
+)
+ERRORS = (forbidden, unauthorized, unavailable)
 
 
 def teaser(reply, prompt="<p>Lue koko juttu tilaamalla lehti.</p>"):
     """A story of the generated site, cut after its first paragraph."""
     body = re.sub(rb'(?s)(<div class="article-body">.*?</p>).*?(</div>)', rb"\1%b\2" % prompt.encode(), reply.body)
     return Reply(reply.status, reply.headers, body)
+
+
+def under_own_head(reply):
+    """A story of the generated site, with its title, date and byline, and a notice for a text."""
+    notice = b"<p>Maudhui haya hayapatikani katika nchi yako kwa sababu za kisheria. Tunaomba radhi kwa usumbufu.</p>"
+    body = re.sub(rb'(?s)(<div class="article-body">).*?(</div>)', rb"\1%b\2" % notice, reply.body)
+    return Reply(reply.status, reply.headers, body)
+
+
+REWRITES = (teaser, under_own_head)
 
 
 class Weather:
@@ -119,7 +157,7 @@ class Weather:
         self.stand_in, self.covers, self._grace = stand_in, covers or self.is_story, after
 
     def is_story(self, path):
-        return any(path.partition("?")[0] == story.path for story in self.site.stories)
+        return path.startswith("/print/") or any(path.partition("?")[0] == each.path for each in self.site.stories)
 
     def __call__(self, request):
         if request.path.startswith(CONSENT_PATH):
@@ -128,5 +166,5 @@ class Weather:
         if self.stand_in and self.covers(request.path) and not is_loop:
             self._grace -= 1
             if self._grace < 0:
-                return teaser(self.site(request)) if self.stand_in is teaser else self.stand_in(request)
+                return self.stand_in(self.site(request) if self.stand_in in REWRITES else request)
         return self.site(request)
