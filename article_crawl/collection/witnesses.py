@@ -67,6 +67,11 @@ class Witnesses:
         self._block_sources(page, suspect, now)
         return reason
 
+    def note_refusal(self, page: Page, now: float) -> None:
+        """For an answer that was refused by its status or type, and so has no page to compare."""
+        if self._suspects.get(page.id) is None:
+            self._suspects.save(Suspect(page.id, page.site, 0, Effect.BLOCKED, 0, now))
+
     def take_back_all(self, wall: Suspect, reason: str, now: float) -> None:
         for suspect in self._suspects.believed(wall.site, wall.likeness):
             self.take_back(suspect, reason, now)
@@ -109,8 +114,10 @@ class Witnesses:
         if page.parent is None or page.outcome is not Outcome.WAITING:
             return None
         last = self._store.fetches.get(page.parent)
-        is_redirect = last.status in REDIRECT_STATUSES or last.target == page.id
-        return page.parent if is_redirect and page.found_at == int(last.fetched_at or 0) else None
+        if page.found_at != int(last.fetched_at or 0):
+            return None
+        is_refresh = (parent := self._suspects.get(page.parent)) is not None and parent.effect == Effect.DIVERTED
+        return page.parent if last.status in REDIRECT_STATUSES or last.target == page.id or is_refresh else None
 
 
 def redirect_to(wall: str) -> str:

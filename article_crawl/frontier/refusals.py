@@ -5,8 +5,9 @@ comes, the refusals were of single pages, such as members' articles, and the cou
 """
 
 from article_crawl.collection.detours import Detours
+from article_crawl.collection.witnesses import Witnesses
 from article_crawl.core.config import Config
-from article_crawl.core.records import COOKIES_ADVICE, Role
+from article_crawl.core.records import COOKIES_ADVICE, Outcome, Role
 from article_crawl.download import politeness
 from article_crawl.download.gate import NotYet
 from article_crawl.frontier.admission import Admission
@@ -28,6 +29,8 @@ class Refusals:
 
     def note_refusal(self, page: Page, now: float, *, is_forbidden: bool = False) -> None:
         """`is_forbidden`: the answer was a 403, which the host gate counts against the host too."""
+        if page.outcome is Outcome.ARTICLE or self._store.pages.get(page.id).outcome is Outcome.BLOCKED:
+            Witnesses(self._store).note_refusal(page, now)
         count = self._store.sites.count_refusal(page.site)
         if count % CONTROL_EVERY:
             return

@@ -55,7 +55,7 @@ class ExtractPipeline(Stage):
         served = await self._read_html(Capture(response), lease)
         if isinstance(served, Unreadable):
             return View(served)
-        if served.refresh and lease.is_in_list:  # a site crawl follows it as a link
+        if served.refresh and lease.is_in_list:  # in a site crawl, storing.py decides
             return View(ScriptRedirect(served.refresh))
         return await self._renderer.view_of(
             Served(lease, response, served, previous), lambda html: self._read_html(Capture(response, html), lease)

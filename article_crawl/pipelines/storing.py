@@ -74,10 +74,11 @@ def _store(
     if not isinstance(content, PageReading):
         return content
     page, document, match = store.pages.get(item.lease.page), content.document, item.extracted.match
-    if not document.is_article and page.role is Role.PAGE and is_expected(page):
-        if content.refresh and not content.is_shell:
+    if not document.is_article and change is not Change.SAME:
+        is_article_url = page.role is Role.PAGE and is_expected(page)
+        if content.refresh and not content.is_shell and (is_article_url or page.outcome.has_document):
             return ScriptRedirect(content.refresh)
-        if response.status == HTTPStatus.ACCEPTED:
+        if is_article_url and response.status == HTTPStatus.ACCEPTED:
             return Blocked("a bot check or a queue, by its status 202")
     judged = Verdict(document, change, response.fetched_at, match if isinstance(match, dict) else None)
     if isinstance(verdict := collection.stand_ins.screen(page, content, judged, response.fetched_at), str):
