@@ -94,10 +94,15 @@ class Expansion:
 
     def _finish(self, host: str, link: Waiting, answer: Answer) -> None:
         target, problem = _read(answer)
+        rest = politeness.rest_asked_in(answer).seconds
+        is_put_off = politeness.is_retryable(answer) and rest > self._turns.patience
         with self._store.transaction():
-            self._known.save(link.url, target, problem, answer.fetched_at)
-            if (rest := politeness.rest_asked_in(answer).seconds) > 0:  # for later runs
+            if not is_put_off:
+                self._known.save(link.url, target, problem, answer.fetched_at)
+            if rest > 0:  # for later runs
                 self._store.notes.set(_rest_note(host), answer.fetched_at + rest)
+        if is_put_off:  # the link stays in the queue, and the next request finds its host on hold
+            return
         self._queue.finish(link.url)
         if target is None:
             problem = f"{host}: {problem}"

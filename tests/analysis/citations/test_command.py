@@ -194,6 +194,9 @@ def test_a_host_that_refuses_is_left_alone(user, serve):
     for _ in range(2):
         output = user.run(*expand(resting, broken), settings=LOOPBACK | {"HOST_BACKOFF": 0})
         assert "is left alone until" in output and "has failed 8 times in a row" in output
+        assert (
+            f"on {resting.url.removeprefix('http://')}: HTTP 503" not in output
+        )  # its link is left, and has not failed
     assert len(resting.log) == 1
     assert len(set(paths(broken))) == 6  # three tries each, and the second run starts with links not yet tried
 
