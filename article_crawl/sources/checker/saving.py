@@ -49,7 +49,12 @@ class PendingArticles:
         self._spool.seek(0)
         try:
             for _ in range(self._count):
-                await importer.add_read(*pickle.load(self._spool))
+                capture, reading = pickle.load(self._spool)
+                page = store.pages.at(capture.response.url)
+                if page and page.listed_at:  # the check read the page without the date that a feed or sitemap gave
+                    await importer.add(capture)
+                else:
+                    await importer.add_read(capture, reading)
             await importer.finish()
         finally:
             await importer.close()
