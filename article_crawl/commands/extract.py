@@ -31,21 +31,27 @@ class Command(PlainErrors, ScrapyCommand):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from article_crawl.collection import Reader
-        from article_crawl.core.urls import typed_url
+        from article_crawl.core.urls import login_in, typed_url
         from article_crawl.download.direct import download_all
+        from article_crawl.download.logins import Logins
 
         if not args:
             raise InputError("Name at least one HTML file or URL; see --help.")
         self._reader = Reader(self.config, workers=1)
         self._saved_from = typed_url(opts.url) if opts.url else None
         self._urls = {source: typed_url(source) for source in args if _is_url(source)}
-        self._responses = download_all(self.settings, self.config, list(self._urls.values())) if self._urls else {}
+        logins = Logins()
+        for source in self._urls:
+            logins.add(login_in(source))
+        urls = list(self._urls.values())
+        self._responses = download_all(self.settings, self.config, urls, logins) if urls else {}
         if len(self._responses) < len(set(self._urls.values())):
             raise KeyboardInterrupt
         asyncio.run(self._show_all(args, opts.json))
 
     async def _show_all(self, sources: list[str], as_json: bool) -> None:
         from article_crawl.core.records import content_of
+        from article_crawl.core.urls import without_login
         from article_crawl.core.workers.worker import WorkerFailure
         from article_crawl.extraction import reading
 
@@ -55,7 +61,7 @@ class Command(PlainErrors, ScrapyCommand):
                     download = self._download(source)
                     page = await self._reader.pool.run(reading.read_html, download)
                 except (CrawlError, WorkerFailure) as error:
-                    self.fail(CrawlError(f"{source}: {str(error).rstrip('.')}."))
+                    self.fail(CrawlError(f"{without_login(source)}: {str(error).rstrip('.')}."))
                     continue
                 record = {"url": download.url, **content_of(page.document)}
                 show([json.dumps(record)] if as_json else _lines(record))

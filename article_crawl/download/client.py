@@ -58,7 +58,7 @@ class TurnSource(Protocol):
     def end_turn(self, turn: Turn, answer: Answer) -> None:
         """Called once for each turn, whatever became of its request."""
 
-    def note_room(self) -> None:
+    def on_request_finished(self) -> None:
         """One of the client's requests has ended."""
 
 
@@ -93,15 +93,15 @@ class Client:
         self._sending = 0
         self.open_requests = 0  # those that wait for one of CONCURRENT_REQUESTS included
 
-    async def request(self, request: Request, retries: int = 0) -> Answer:
-        """Sends it at its host's turn, and again after a failure that may pass."""
-        answer = await self._send_in_turn(request)
-        with suppress(OnHold):  # the last answer says more
+    async def request(self, request: Request, retries: int = 0, *, slots: asyncio.Semaphore | None = None) -> Answer:
+        """Sends it at its host's turn, and again after a temporary failure. Each try takes one of `slots`."""
+        answer = await self._send_in_turn(request, slots)
+        with suppress(OnHold):  # if the host goes on hold between retries, its last answer is returned
             for attempt in range(1, retries + 1):
-                if not politeness.may_pass(answer):
+                if not politeness.is_retryable(answer):
                     break
                 await asyncio.sleep(politeness.retry_wait(attempt, self._config))
-                answer = await self._send_in_turn(request)
+                answer = await self._send_in_turn(request, slots)
         return answer
 
     async def subrequest(self, request: Request) -> Answer:
@@ -110,11 +110,15 @@ class Client:
             return await self.send(request)
 
     @asynccontextmanager
-    async def turn(self, request: Request) -> AsyncIterator[OpenTurn]:
-        """Waits until the request's host may be asked, and keeps that turn for the block."""
+    async def turn(self, request: Request, slots: asyncio.Semaphore | None = None) -> AsyncIterator[OpenTurn]:
+        """Waits until the request's host may be asked, and keeps that turn for the block.
+
+        With `slots`, the turn opens only together with one of them, which the caller must release. That bounds the
+        open turns, and a request that waits for its host takes no slot from the others.
+        """
         line = self._lines.setdefault(split_url(request.url)[1], _Line())
         async with line.first:
-            turn = await self._await_turn(request, line)
+            turn = await self._await_turn(request, line, slots)
         if turn.trust:
             request.meta["trust"] = turn.trust
         held = OpenTurn()
@@ -135,21 +139,37 @@ class Client:
                 return await self._download(request)
         finally:
             self.open_requests -= 1
-            self._turns.note_room()
+            self._turns.on_request_finished()
 
-    async def _send_in_turn(self, request: Request) -> Answer:
-        async with self.turn(request) as held:
-            held.answer = await self.send(request.copy())  # which leaves this one fit to be sent again
+    async def _send_in_turn(self, request: Request, slots: asyncio.Semaphore | None) -> Answer:
+        async with self.turn(request, slots) as held:
+            try:
+                held.answer = await self.send(request.copy())  # which leaves this one fit to be sent again
+            finally:
+                if slots:
+                    slots.release()
         return held.answer
 
-    async def _await_turn(self, request: Request, line: _Line) -> Turn:
-        while isinstance(verdict := self._turns.take_turn(request), NotYet):
+    async def _take_turn(self, request: Request, slots: asyncio.Semaphore | None) -> Turn | NotYet | Problem:
+        if slots is None:
+            return self._turns.take_turn(request)
+        await slots.acquire()
+        verdict = None
+        try:
+            verdict = self._turns.take_turn(request)
+        finally:
+            if not isinstance(verdict, Turn):
+                slots.release()
+        return verdict
+
+    async def _await_turn(self, request: Request, line: _Line, slots: asyncio.Semaphore | None) -> Turn:
+        while isinstance(verdict := await self._take_turn(request, slots), NotYet):
             wait = POLL_SECONDS if verdict.until is None else verdict.until - self._turns.now()
             if verdict.until and wait > self._turns.patience:
                 raise OnHold(split_url(request.url)[1], verdict)
             line.turn_ended.clear()
             with suppress(TimeoutError):
-                async with asyncio.timeout(wait):
+                async with asyncio.timeout(None if verdict.awaits_own_turn else wait):
                     await line.turn_ended.wait()
         if isinstance(verdict, Problem):
             raise Refused(verdict)

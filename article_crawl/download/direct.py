@@ -3,6 +3,7 @@
 import asyncio
 import signal
 import time
+from collections import OrderedDict
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import Any
 
@@ -17,10 +18,13 @@ from article_crawl.core.urls import split_url
 from article_crawl.download.client import Client, OnHold, follow_redirects
 from article_crawl.download.cookie_file import read_cookies
 from article_crawl.download.gate import HostGate, NotYet, Turn
+from article_crawl.download.logins import Logins
 from article_crawl.download.scrapy_settings import hand_to_frontier
 from article_crawl.store import scratch_store
+from article_crawl.store.hosts import Host
 
 INTERACTIVE_PATIENCE = 60
+IDLE_HOST_SECONDS = 7200  # longer than a robots.txt is believed, so a forgotten Crawl-delay is read again
 
 
 class DirectTurns:
@@ -28,7 +32,8 @@ class DirectTurns:
 
     def __init__(self, config: Config, *, is_interactive: bool) -> None:
         self.store = scratch_store()
-        self._gate = HostGate(self.store, config, is_interactive=is_interactive)
+        self.gate = HostGate(self.store, config, is_interactive=is_interactive)
+        self._asked_at: OrderedDict[int, float] = OrderedDict()  # by host, the oldest first
         delays = [limits.delay for limits in (config.host_limits, *config.slots.values())]
         self.patience = max(INTERACTIVE_PATIENCE if is_interactive else config.longest_wait, *delays)
 
@@ -37,18 +42,45 @@ class DirectTurns:
 
     def take_turn(self, request: Request) -> Turn | NotYet:
         with self.store.transaction():
-            host, now = self.store.hosts.ensure(split_url(request.url)[1]), self.now()
-            return self._gate.wait_for(host, now) or self._gate.new_turn(host.id, now)
+            now = self.now()
+            host = self._host(split_url(request.url)[1], now)
+            wait = self.gate.wait_for(host, now)
+            if wait and wait.until is None:  # busy, and nobody else takes turns at this gate
+                return NotYet(None, awaits_own_turn=True)
+            return wait or self.gate.new_turn(host.id, now)
 
     def end_turn(self, turn: Turn, answer: Answer) -> None:
         with self.store.transaction():
-            self._gate.close(turn, answer)
+            self.gate.close(turn, answer)
 
-    def note_room(self) -> None:
+    def on_request_finished(self) -> None:
         """No queue waits for it."""
 
+    def _host(self, name: str, now: float) -> Host:
+        """A new host takes over the row of an idle one, so that the table does not grow while a server runs."""
+        hosts = self.store.hosts
+        if hosts.named(name) is None and (idle := self._idle_host(now)) is not None:
+            hosts.update(idle, name=name, crawl_delay=0, last_request=0, rest_until=0, rest_reason=None, failures=0)
+        host = hosts.ensure(name)
+        self._note_asked(host.id, now)
+        return host
 
-def download_all(settings: Settings, config: Config, urls: Sequence[str]) -> dict[str, Answer]:
+    def _idle_host(self, now: float) -> int | None:
+        for _ in range(len(self._asked_at)):
+            host, asked_at = next(iter(self._asked_at.items()))
+            if now < asked_at + IDLE_HOST_SECONDS:
+                break
+            if self.gate.next_turn(self.store.hosts.get(host))[0] <= now and host not in self.gate.open_turns.values():
+                return host
+            self._note_asked(host, now)
+        return None
+
+    def _note_asked(self, host: int, now: float) -> None:
+        self._asked_at[host] = now
+        self._asked_at.move_to_end(host)
+
+
+def download_all(settings: Settings, config: Config, urls: Sequence[str], logins: Logins) -> dict[str, Answer]:
     """For URLs that the user has typed, which are fetched as a browser would: without asking robots.txt."""
     answers: dict[str, Answer] = {}
 
@@ -63,11 +95,13 @@ def download_all(settings: Settings, config: Config, urls: Sequence[str]) -> dic
 
         await asyncio.gather(*map(fetch, set(urls)))
 
-    run_with_crawler(settings, work)
+    run_with_crawler(settings, work, logins)
     return answers
 
 
-def run_with_crawler(settings: Settings, work: Callable[[Crawler], Awaitable[None]]) -> None:
+def run_with_crawler(
+    settings: Settings, work: Callable[[Crawler], Awaitable[None]], logins: Logins | None = None
+) -> None:
     """Runs the reactor, so once in a process. Raises what `work` raises, or KeyboardInterrupt if it was stopped."""
     failure: BaseException | None = KeyboardInterrupt()
     hand_to_frontier(settings := settings.copy())
@@ -76,6 +110,7 @@ def run_with_crawler(settings: Settings, work: Callable[[Crawler], Awaitable[Non
 
     class DirectSpider(Spider):
         name = "direct"
+        _logins = logins  # BasicAuthentication looks for them here
         custom_settings = {  # noqa: RUF012
             "SCHEDULER": "scrapy.core.scheduler.Scheduler",
             "ITEM_PIPELINES": {},

@@ -27,7 +27,7 @@ class Turn:
     id: int
     host: int
     started_at: float
-    trust: Trust | None = None  # if its giver knows better than the request
+    trust: Trust | None = None  # if set, it replaces the request's own trust
     is_retry: bool = False
     is_guess: bool = False  # nothing said that the URL exists
 
@@ -38,6 +38,7 @@ class NotYet:
 
     until: float | None  # None: when something else has changed
     hold: str | None = None  # the reason, if it is a pause that the user should hear of
+    awaits_own_turn: bool = False  # only the end of one of the asker's turns can help, so it need not poll
 
 
 class HostGate:
@@ -125,6 +126,12 @@ class HostGate:
         )
         return self._hosts.get(host.id)
 
+    def keep_next_turn(self, before: Host) -> None:
+        """For a host whose Crawl-delay has just been read: its last request costs only the delay known `before`."""
+        host = self._hosts.get(before.id)
+        if (increase := self._delay(host) - self._delay(before)) > 0:
+            self._hosts.update(host.id, last_request=host.last_request - increase)
+
     def forget_turns(self) -> None:
         """For when their hosts have passed to other workers."""
         self._open.set({})
@@ -158,5 +165,5 @@ def _trouble(turn: Turn, answer: Answer) -> str | None:
     """What speaks against the host, if anything."""
     if isinstance(answer, Failure):
         return answer.problem.detail if answer.problem.outcome is Outcome.NETWORK_ERROR else None
-    is_missing_file = answer.status == 403 and turn.is_guess  # as file servers put it
+    is_missing_file = answer.status == 403 and turn.is_guess  # some file servers answer 403 for a missing file
     return f"HTTP {answer.status}" if politeness.is_refusal(answer.status) and not is_missing_file else None

@@ -29,7 +29,7 @@ def is_temporary(status: int) -> bool:
     return status in (408, 425, 429) or status >= 500
 
 
-def may_pass(answer: Answer) -> bool:
+def is_retryable(answer: Answer) -> bool:
     """Whether the same request may do better later."""
     return (
         answer.problem.outcome is Outcome.NETWORK_ERROR if isinstance(answer, Failure) else is_temporary(answer.status)

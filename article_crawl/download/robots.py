@@ -3,7 +3,9 @@
 import asyncio
 import re
 import time
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
+from dataclasses import dataclass, field
+from functools import partial
 from weakref import WeakValueDictionary
 
 from scrapy import Request
@@ -15,6 +17,7 @@ from article_crawl.core.responses import GONE_STATUSES, Answer, Failure, Trust, 
 from article_crawl.core.urls import join_url, split_url
 from article_crawl.download import politeness
 from article_crawl.download.client import Client, Refused, follow_redirects
+from article_crawl.download.direct import DirectTurns
 from article_crawl.extraction.discovery import Robots
 from article_crawl.store import Store
 
@@ -55,51 +58,72 @@ def unreadable(outcome: Outcome, cause: str | None) -> Problem:
     return Problem(outcome, f"robots.txt cannot be read ({cause})")
 
 
-def adopt(store: Store, config: Config, address: str, body: bytes) -> Robots:
-    """Parses a host's file, and tells the host gate its Crawl-delay. It needs a transaction."""
-    rules = Robots(body, address, config.user_agent)
+def adopt(store: Store, address: str, rules: Robots) -> None:
+    """Tells the host gate a file's Crawl-delay. It needs a transaction."""
     store.hosts.update(store.hosts.ensure(split_url(address)[1]).id, crawl_delay=rules.crawl_delay or 0)
-    return rules
+
+
+@dataclass(slots=True)
+class _File:
+    fetching: asyncio.Lock = field(default_factory=asyncio.Lock)
+    rules: Robots | Problem = DISALLOWED
+    expires: float = 0
+    last_good: bytes = b""
+    last_good_expires: float = 0
+
+
+class HostFiles(defaultdict[tuple[Trust, str], _File]):
+    """What is known of one host's robots.txt, by the trust that it was fetched with and its address."""
 
 
 class DirectRobots:
-    """Fetches each file when it is first needed, and keeps the latest in memory. `store` is the client's gate's."""
+    """Fetches each file when it is first needed. It remembers those of the latest hosts, and of all hosts in use."""
 
-    def __init__(self, client: Client, store: Store, config: Config) -> None:
-        self._client = client
-        self._store = store
+    def __init__(self, client: Client, turns: DirectTurns, config: Config) -> None:
+        self._turns = turns
         self._config = config
-        self._fetching: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._known: OrderedDict[str, tuple[float, Robots | Problem]] = OrderedDict()  # with their expiry
-        self._last_good: dict[str, tuple[float, bytes]] = {}  # likewise, for the known files
+        self._send = partial(client.request, slots=asyncio.Semaphore(config.concurrency))
+        self._hosts: WeakValueDictionary[str, HostFiles] = WeakValueDictionary()
+        self._latest: OrderedDict[str, HostFiles] = OrderedDict()
+
+    def files_of(self, url: str) -> HostFiles:
+        """The files of the URL's host are remembered for as long as the caller keeps the result."""
+        name = split_url(url)[1]
+        self._latest[name] = files = self._hosts.setdefault(name, HostFiles(_File))
+        self._latest.move_to_end(name)
+        if len(self._latest) > REMEMBERED_FILES:
+            self._latest.popitem(last=False)
+        return files
 
     async def require_allowed(self, url: str, trust: Trust) -> None:
         """Raises Refused."""
-        address = address_for(url)
-        key = f"{trust} {address}"
-        async with self._fetching.setdefault(key, asyncio.Lock()):
-            expires, rules = self._known.pop(key, (0, DISALLOWED))
-            if expires < time.monotonic():
+        address, files = address_for(url), self.files_of(url)
+        file = files[trust, address]
+        async with file.fetching:
+            if file.expires < time.monotonic():
                 request = Request(address, meta={"trust": trust, "is_listing": True})
-                rules = self._read(key, address, await follow_redirects(request, self._client.request, MOST_REDIRECTS))
-                expires = time.monotonic() + (DIRECT_LIFETIME if isinstance(rules, Robots) else DIRECT_FAILURE_LIFETIME)
-            self._known[key] = expires, rules
-            if len(self._known) > REMEMBERED_FILES:
-                self._last_good.pop(self._known.popitem(last=False)[0], None)
+                file.rules = self._read(file, address, await follow_redirects(request, self._send, MOST_REDIRECTS))
+                lifetime = DIRECT_LIFETIME if isinstance(file.rules, Robots) else DIRECT_FAILURE_LIFETIME
+                file.expires = time.monotonic() + lifetime
+            rules = file.rules
         if isinstance(rules, Problem) or not rules.allows(url):
             raise Refused(rules if isinstance(rules, Problem) else DISALLOWED)
 
-    def _read(self, key: str, address: str, answer: Answer) -> Robots | Problem:
+    def _read(self, file: _File, address: str, answer: Answer) -> Robots | Problem:
         if isinstance(answer, Failure):
             if answer.problem.outcome is not Outcome.HTTP_ERROR:  # redirects without end count as no file
                 return answer.problem
         elif answer.is_success:
             if not is_notice(answer.body):
-                self._last_good[key] = time.monotonic() + LAST_GOOD_LIFETIME, answer.body[:KEPT_BYTES]
+                file.last_good, file.last_good_expires = answer.body[:KEPT_BYTES], time.monotonic() + LAST_GOOD_LIFETIME
         elif answer.status in GONE_STATUSES:
-            self._last_good.pop(key, None)
+            file.last_good = b""
         elif not means_absent(answer.status):
             return unreadable(Outcome.HTTP_ERROR, http_error(answer.status))
-        expires, body = self._last_good.get(key, (0, b""))
-        with self._store.transaction():
-            return adopt(self._store, self._config, address, body if time.monotonic() < expires else b"")
+        body = file.last_good if time.monotonic() < file.last_good_expires else b""
+        rules, store = Robots(body, address, self._config.user_agent), self._turns.store
+        with store.transaction():
+            before = store.hosts.ensure(split_url(address)[1])
+            adopt(store, address, rules)
+            self._turns.gate.keep_next_turn(before)  # a person waits for the first page
+        return rules

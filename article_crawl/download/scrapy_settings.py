@@ -51,6 +51,14 @@ _WITHOUT_EFFECT = {
     "JOBDIR": "a crawl always resumes from CRAWL_DIR",
     "DEPTH_LIMIT": "a site keeps the depth that `crawl site -a depth=N` gave it",
 }
+_PASSWORDS = ("HTTPAUTH_PASS", "FTP_PASSWORD", "MAIL_PASS", "TELNETCONSOLE_PASSWORD")
+
+
+class _Password(str):
+    """Scrapy logs the repr of each of its settings that was changed."""
+
+    def __repr__(self) -> str:
+        return "'***'"
 
 
 def hand_to_frontier(settings: BaseSettings, *, takes_depth: bool = False, is_scrapyd_job: bool = False) -> None:
@@ -96,6 +104,7 @@ def _spelling(value: Any) -> str:
 
 
 def _translated(settings: BaseSettings) -> Iterator[tuple[str, Any]]:
+    yield from ((name, _Password(settings[name])) for name in _PASSWORDS if settings[name])
     if not parse_switch("RETRY_ENABLED", settings["RETRY_ENABLED"]):
         yield "RETRY_TIMES", 0
     if parse_switch("AUTOTHROTTLE_ENABLED", settings["AUTOTHROTTLE_ENABLED"]):

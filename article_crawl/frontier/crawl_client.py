@@ -59,5 +59,5 @@ class CrawlClient(Client):
         with self._scheduler.stopping_on_error():
             self._scheduler.transact(lambda _: self._backend.leasing.end_turn(turn, answer), NO_SITE)
 
-    def note_room(self) -> None:
+    def on_request_finished(self) -> None:
         self._scheduler.wake_engine()

@@ -3,6 +3,9 @@
 The row of a host's own /robots.txt keeps the last good body, wherever that came from, with its time as `captured_at`.
 """
 
+from collections import OrderedDict
+from hashlib import sha256
+
 from article_crawl.core.config import Config
 from article_crawl.core.records import Outcome, Problem, Role, Route
 from article_crawl.core.responses import GONE_STATUSES
@@ -18,6 +21,8 @@ from article_crawl.store.hosts import Host
 from article_crawl.store.pages import Page
 from article_crawl.store.unit_of_work import Cache
 
+REMEMBERED_ADOPTIONS = 10_000
+
 
 class QueuedRobots:
     def __init__(self, store: Store, config: Config, admission: Admission, now: float) -> None:
@@ -25,13 +30,16 @@ class QueuedRobots:
         self._config = config
         self._admission = admission
         self._run_started = now
-        self._parsed: Cache[tuple[str, int, float], Robots] = Cache(store.database, robots.REMEMBERED_FILES)
+        # The digest of the body that each fetch led to. A site change empties this, as the site may need the sitemaps.
+        self._adopted: Cache[tuple[str, int, float], bytes] = Cache(store.database, REMEMBERED_ADOPTIONS)
+        # By address and digest, so no rollback or other worker can make an entry wrong. The last used is at the end.
+        self._parsed: OrderedDict[tuple[str, bytes], Robots] = OrderedDict()
 
     def clock_set_back(self, now: float) -> None:
         self._run_started = min(self._run_started, now)
 
     def check(self, url: str, host: Host, site: int, now: float) -> tuple[Problem | None, NotYet | None]:
-        """Why the URL may not be fetched, and when to ask again. Both, if the file cannot be had: that is keep out."""
+        """Why the URL may not be fetched, and when to ask again. An unreadable robots.txt gives both."""
         address = robots.address_for(url)
         file = own = self._store.pages.at(address, Role.ROBOTS) or self._admission.add_special(
             address, Role.ROBOTS, site, Route.CONVENTION, now, source=None
@@ -48,8 +56,10 @@ class QueuedRobots:
                 break
             file = self._store.pages.get(last.target)
         key = address, file.id, last.fetched_at or now
-        if (rules := self._parsed.get(key)) is None:
-            self._parsed.put(key, rules := self._adopt(host, address, own, file, last.fetched_at or now))
+        if (digest := self._adopted.get(key)) is None or (address, digest) not in self._parsed:
+            self._adopted.put(key, digest := self._adopt(host, address, own, file, last.fetched_at or now))
+        self._parsed.move_to_end((address, digest))
+        rules = self._parsed[address, digest]
         return None if rules.allows(url) else robots.DISALLOWED, None
 
     def _note_last_good(self, own: Page, file: Page, last: LastFetch) -> None:
@@ -79,12 +89,17 @@ class QueuedRobots:
         hold = f"its robots.txt is on {host.name}, which is paused" if is_paused else None
         return NotYet(max(now + POLL_SECONDS, last.retry_at or 0, host.rest_until), hold)
 
-    def _adopt(self, host: Host, address: str, own: Page, file: Page, fetched_at: float) -> Robots:
-        """Acts on what a fetch of the file says beyond single URLs."""
+    def _adopt(self, host: Host, address: str, own: Page, file: Page, fetched_at: float) -> bytes:
+        """Acts on what a fetch of the file says beyond single URLs. Returns the digest that its rules are under."""
         good_at = self._store.fetches.get(own.id).captured_at
         is_valid = good_at is not None and fetched_at < good_at + robots.LAST_GOOD_LIFETIME
         body = self._store.fetches.robots_body(own.id) if is_valid else b""
-        rules = robots.adopt(self._store, self._config, address, body)
+        digest = sha256(body).digest()
+        if (rules := self._parsed.get((address, digest))) is None:
+            rules = self._parsed[address, digest] = Robots(body, address, self._config.user_agent)
+            if len(self._parsed) > robots.REMEMBERED_FILES:
+                self._parsed.popitem(last=False)
+        robots.adopt(self._store, address, rules)
         content = fingerprint(body.decode(errors="replace"), self._config.user_agent)
         known = self._store.hosts.get(host.id).robots_hash
         self._store.hosts.update(host.id, robots_hash=content)
@@ -95,4 +110,4 @@ class QueuedRobots:
             source = Source(file, Route.ROBOTS, 0)
             for sitemap in rules.sitemaps:
                 self._admission.add_special(sitemap, Role.SITEMAP, site.id, Route.ROBOTS, fetched_at, source=source)
-        return rules
+        return digest

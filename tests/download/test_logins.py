@@ -1,13 +1,18 @@
 import base64
+from pprint import pformat
 
 import pytest
 from scrapy import Request
+from scrapy.settings import Settings, overridden_settings
 
+from article_crawl.analysis.citations.scope import read_scope
 from article_crawl.core.config import Config
 from article_crawl.core.errors import InputError
 from article_crawl.core.tables import read_url_table
 from article_crawl.core.urls import login_in, typed_url, without_login
+from article_crawl.demo import Reply
 from article_crawl.download.logins import Logins
+from article_crawl.download.scrapy_settings import FRONTIER_SCHEDULER, hand_to_frontier
 
 
 def sent(logins, url, **meta):
@@ -74,3 +79,32 @@ def test_the_setting_lists_logins_and_quotes_none():
     with pytest.raises(InputError, match="LOGINS must list") as refusal:
         Config.from_settings({"LOGINS": "ada:hush"})
     assert "hush" not in str(refusal.value)
+
+
+def test_extract_sends_a_typed_login_to_its_host_and_shows_it_nowhere(user, serve):
+    other = serve(lambda request: Reply(404), host="127.0.0.2")
+    own = serve(lambda request: Reply(302, {"Location": f"{other.url}/b"}))
+    output = user.run("extract", own.url.replace("://", "://ada:hush@") + "/a", code=1)
+    assert "HTTP 404" in output and "hush" not in output
+    assert [server.log[0].headers["Authorization"] for server in (own, other)] == ["Basic YWRhOmh1c2g=", None]
+
+
+def test_scrapys_list_of_changed_settings_shows_no_password():
+    settings = Settings({"HTTPAUTH_PASS": "hush " * 30, "SCHEDULER": FRONTIER_SCHEDULER, "ROBOTSTXT_OBEY": True})
+    assert "hush" in pformat(dict(overridden_settings(settings)))
+    hand_to_frontier(settings)
+    assert "hush" not in pformat(dict(overridden_settings(settings)))
+    assert settings["HTTPAUTH_PASS"] == "hush " * 30
+
+
+def test_a_scope_of_citations_shows_no_password(tmp_path):
+    rows = [
+        "https://ada:hush@news.test/",
+        "https://ada:hush@x.com/ada",
+        "https://ada:hush@nodot/",
+        "https://ada:hush@a.test/ b",
+    ]
+    (path := tmp_path / "scope.csv").write_text("\n".join(["source", *rows]))
+    said = []
+    sources = read_scope(path, said.append)
+    assert (len(sources), len(said)) == (2, 2) and "hush" not in repr([sources, said])

@@ -6,6 +6,7 @@ import pytest
 
 from article_crawl.core.records import Role
 from article_crawl.download.robots import is_notice
+from article_crawl.frontier import robots
 from tests.frontier.test_backend import SITE, start  # noqa: F401
 
 DAY = 86400
@@ -71,3 +72,14 @@ def test_a_notice_is_told_from_a_file():
     files += [gzip.compress(RULES), RULES.decode().encode("utf-16"), b"\xef\xbb\xbf# none"]
     notices = [NOTICE, b"Error: 503", b'{"error": "denied"}', "Wartung\nAllow cookies für uns".encode()]
     assert [each for each in files + notices if is_notice(each)] == notices
+
+
+@pytest.mark.databases
+def test_a_site_change_does_not_have_the_file_parsed_again(is_kept_out, monkeypatch):
+    parsed, parse = [], robots.Robots
+    monkeypatch.setattr(robots, "Robots", lambda *given: parsed.append(given) or parse(*given))
+    for _ in range(3):
+        assert is_kept_out(GOOD)
+        with is_kept_out.store.transaction():
+            is_kept_out.store.database.outdate_caches()
+    assert len(parsed) == 1

@@ -227,3 +227,32 @@ def test_mistakes_at_the_start(user):
         assert "address already in use" in user.run("serve", "--port", taken.getsockname()[1], code=1)
     assert "--connections must be" in user.run("serve", "--connections", "0", code=2)
     assert "SERVE_TOKEN must be" in user.run("serve", settings={"SERVE_TOKEN": "short"}, code=2)
+
+
+def test_a_row_shows_no_password(web, serve):
+    server = serve(routes({}))
+    rows, _ = web.check([server.url.replace("://", "://ada:hush@") + "/a", "ada:hush@news.test/a"])
+    assert len(rows) == 2 and "hush" not in json.dumps(rows)
+
+
+def test_a_kept_page_is_read_with_the_date_that_its_feed_gave(user, serve):
+    def story(extra):
+        words = "".join(
+            f"<p>Part {n}: the council met on the harbour plan, and residents spoke at length.</p>" for n in range(20)
+        )
+        head = '<title>Harbour plan</title><meta property="og:type" content="article">'
+        return Reply(
+            200,
+            HTML,
+            f"{head}<article><h1>Harbour plan</h1>{words}{extra}</article><div>Updated 12 March 2020</div>".encode(),
+        )
+
+    server = serve(routes({"/story": story("")}))
+    with serving(user) as web:
+        web.check([url := server.url + "/story"], add=1)
+        with open_for_writing(user.place) as store, store.transaction():
+            store.pages.update(page_id := store.pages.at(url).id, listed_at="2020-03-17")
+        server.app = routes({"/story": story("<p>Late correction: the vote was on Monday, not as first said.</p>")})
+        web.check([url], add=1)
+    with open_for_writing(user.place) as store:
+        assert "2020-03-17" in str(store.documents.get(page_id).published)

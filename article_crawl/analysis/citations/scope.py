@@ -10,7 +10,7 @@ from article_crawl.analysis.citations import twitter
 from article_crawl.analysis.citations.text import plain
 from article_crawl.core.errors import InputError
 from article_crawl.core.tables import Row, read_table
-from article_crawl.core.urls import hostname, normalize, split_url, typed_url
+from article_crawl.core.urls import hostname, normalize, split_url, typed_url, without_login
 
 MOST_SOURCES = 200_000  # rows; each worker process holds them all
 _SOURCE_COLUMNS = ("source", "url", "domain")
@@ -41,7 +41,7 @@ class UrlPrefix:
 @dataclass(slots=True, eq=False)
 class Source:
     key: str  # its URL prefix or handle, normalized
-    written: str  # as the table has it
+    written: str  # as the table has it, but without a login
     prefix: UrlPrefix | None = None
     name: str = ""
     publisher: str = ""
@@ -97,7 +97,7 @@ def _source(row: Row, warn: Warn) -> Source:
 
 
 def _account(handle: str, written: str) -> Source:
-    return Source(handle, written, handles=[handle])
+    return Source(handle, without_login(written), handles=[handle])
 
 
 def _site_or_account(written: str) -> Source:
@@ -106,17 +106,21 @@ def _site_or_account(written: str) -> Source:
         return _account(handle, written)
     _, host, target = split_url(url)
     if not ("." in host or ":" in host or hostname(host) == "localhost"):
-        raise InputError(f"{written[:100]!r} is neither a site, such as example.com, nor a handle, such as @example.")
+        raise InputError(
+            f"{without_login(written)[:100]!r} is neither a site, such as example.com, nor a handle, such as @example."
+        )
     path, _, query = target.lower().partition("?")
     www = _WWW.match(host)
     path = _FRONT_PAGE.sub("", path).rstrip("/*")
     prefix = UrlPrefix(host[www.end() :] if www else host, path, frozenset(filter(None, query.split("&"))))
-    return Source(str(prefix), written, prefix)
+    return Source(str(prefix), without_login(written), prefix)
 
 
 def _url(written: str) -> str:
     if "|" in written or len(written.split()) > 1:
-        raise InputError(f"{written[:100]!r} is not one URL or handle; give each source a row of its own.")
+        raise InputError(
+            f"{without_login(written)[:100]!r} is not one URL or handle; give each source a row of its own."
+        )
     return typed_url(written.removeprefix("*.").replace("/#!/", "/"))
 
 
@@ -125,7 +129,7 @@ def _handle(written: str) -> str:
         return f"@{match[1].lower()}"
     if "/" in written and (handle := twitter.account_of(_url(written))):
         return handle
-    raise InputError(f"{written[:100]!r} is not a Twitter handle.")
+    raise InputError(f"{without_login(written)[:100]!r} is not a Twitter handle.")
 
 
 def _handles(row: Row, warn: Warn) -> Iterator[str]:

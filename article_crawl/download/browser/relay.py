@@ -96,7 +96,7 @@ class Relay:
             url, response = route.request.url, None if task.cancelled() or task.exception() else task.result()
             is_own = is_same_publisher(self._site, urlsplit(url).netloc)
             if not isinstance(response, Response):
-                if response and politeness.may_pass(response):
+                if response and politeness.is_retryable(response):
                     self.failures.append(FailedRequest(url, None, is_own))
                 await route.abort("failed")
                 return

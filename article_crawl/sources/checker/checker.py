@@ -16,10 +16,11 @@ from article_crawl.core.errors import CrawlError
 from article_crawl.core.records import content_of
 from article_crawl.core.responses import Answer, Failure, Response, http_error
 from article_crawl.core.tables import url_in_cell
+from article_crawl.core.urls import without_login
 from article_crawl.core.workers.worker import WorkerFailure
 from article_crawl.download.client import Client, OnHold, Refused, follow_redirects
 from article_crawl.download.direct import DirectTurns
-from article_crawl.download.robots import DirectRobots
+from article_crawl.download.robots import DirectRobots, HostFiles
 from article_crawl.extraction import reading
 from article_crawl.extraction.discovery import sniff
 from article_crawl.extraction.terms import Term
@@ -42,7 +43,7 @@ class Checker:
         self._tick = tick
         turns = DirectTurns(config, is_interactive=True)
         self._client = Client(crawler, config, turns)
-        self._robots = DirectRobots(self._client, turns.store, config)
+        self._robots = DirectRobots(self._client, turns, config)
         self._reader = Reader(config)
 
     async def warm_up(self) -> None:
@@ -59,12 +60,12 @@ class Checker:
         """Closing the generator cancels what is left. `totals` is complete after the last row."""
         began = time.perf_counter()
         pending = PendingArticles(self._config) if is_kept else None
-        in_hand = asyncio.Semaphore(self._config.concurrency + PAGES_PER_WORKER * self._config.workers)  # bodies
+        body_slots = asyncio.Semaphore(self._config.concurrency + PAGES_PER_WORKER * self._config.workers)
         done: asyncio.Queue[Row] = asyncio.Queue()
         tasks: set[asyncio.Task[None]] = set()
 
         async def check_one(number: int, line: str) -> None:
-            done.put_nowait(await self._row(number, line, term, pending, in_hand))
+            done.put_nowait(await self._row(number, line, term, pending, body_slots))
 
         async def start_all() -> None:
             for number, line in enumerate(lines):
@@ -92,12 +93,12 @@ class Checker:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _row(
-        self, number: int, line: str, term: Term | None, pending: PendingArticles | None, in_hand: asyncio.Semaphore
+        self, number: int, line: str, term: Term | None, pending: PendingArticles | None, body_slots: asyncio.Semaphore
     ) -> Row:
-        row = Row(number, line[:LONGEST_SHOWN])
+        row = Row(number, without_login(line)[:LONGEST_SHOWN])
         try:
             async with AsyncExitStack() as held:
-                response = await self._fetch(url_in_cell(line), row, in_hand, held)
+                response = await self._fetch(url_in_cell(line), row, body_slots, held)
                 page = await self._read(response, row, term)
                 if pending:
                     pending.add(response, page)
@@ -112,14 +113,16 @@ class Checker:
             row.error = repr(error)[:200]
         return row
 
-    async def _fetch(self, url: str, row: Row, in_hand: asyncio.Semaphore, held: AsyncExitStack) -> Response:
-        """Each download takes one of `in_hand`, and the last leaves it in `held`."""
+    async def _fetch(self, url: str, row: Row, body_slots: asyncio.Semaphore, held: AsyncExitStack) -> Response:
+        """Each download takes one of `body_slots`, and the last leaves it in `held`."""
+        robots_in_use: list[HostFiles] = []  # so that other rows of these hosts need not fetch robots.txt again
 
         async def send(request: Request) -> Answer:
             await held.aclose()
+            robots_in_use.append(self._robots.files_of(request.url))
             await self._robots.require_allowed(request.url, request.meta["trust"])
-            async with self._client.turn(request) as turn:
-                await held.enter_async_context(in_hand)
+            async with self._client.turn(request, body_slots) as turn:
+                held.callback(body_slots.release)
                 turn.answer = answer = await self._client.send(request)
             row.download_seconds = round((row.download_seconds or 0) + request.meta["download_seconds"], 4)
             if isinstance(answer, Response):
