@@ -59,9 +59,9 @@ class DirectTurns:
     def _host(self, name: str, now: float) -> Host:
         """A new host takes over the row of an idle one, so that the table does not grow while a server runs."""
         hosts = self.store.hosts
-        if hosts.named(name) is None and (idle := self._idle_host(now)) is not None:
+        if (host := hosts.named(name)) is None and (idle := self._idle_host(now)) is not None:
             hosts.update(idle, name=name, crawl_delay=0, last_request=0, rest_until=0, rest_reason=None, failures=0)
-        host = hosts.ensure(name)
+        host = host or hosts.ensure(name)
         self._note_asked(host.id, now)
         return host
 
