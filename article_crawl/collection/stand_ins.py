@@ -51,6 +51,8 @@ class StandIns:
             return verdict
         stored = self._store.documents.get(page.id) if page.outcome is not Outcome.WAITING else None
         story = stored if stored and stored.is_article and self._differs(page, verdict, stored) else None
+        if story and self._is_same_suspect(page, document):
+            return replace(verdict, change=Change.UNREADABLE)
         evidence = weigh(page, document, story)
         if story and evidence.is_other_text and not reading.notice and (change := self._healed(page, document, story)):
             self._witnesses.clear(page)
@@ -111,6 +113,14 @@ class StandIns:
         """Not if the archived response has shown that only the extractor has changed."""
         is_explained = verdict.change is Change.UPGRADED and self._store.fetches.get(page.id).location is not None
         return stored.content != verdict.document.content and not is_explained
+
+    def _is_same_suspect(self, page: Page, document: Document) -> bool:
+        """A believed wall that comes again, with another number in it, must not pass for an edit of itself."""
+        known = self._witnesses.known(page)
+        if known is None or known.effect not in (Effect.STORED, Effect.EDITED) or known.voice != page.id:
+            return False
+        is_misplaced = known.effect == Effect.EDITED or _breaks_promise(page, document, weigh(page, document, None))
+        return is_misplaced and not is_dated(document) and likeness.of_page(page.path, document, ()) == known.likeness
 
     def _suspect(self, page: Page, reading: PageReading, evidence: Evidence, effect: Effect, now: float) -> Suspect:
         document = reading.document

@@ -105,7 +105,7 @@ class Documents:
             " WHERE id != ?2 AND outcome = ?3 AND status IN (200, 304) AND detail IS NULL"
             " AND coalesce(priority, 0) >= 0"
             " AND (?4 = 0 OR EXISTS (SELECT 1 FROM picks WHERE job = ?4 AND picks.page = id))"
-            " ORDER BY f.fetched_at DESC LIMIT 1",
+            " ORDER BY EXISTS (SELECT 1 FROM suspects s WHERE s.page = id AND voice = id), f.fetched_at DESC LIMIT 1",
             *(site, but, Outcome.ARTICLE, job),
         )
         return page

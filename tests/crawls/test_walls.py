@@ -106,6 +106,18 @@ def test_a_wall_that_one_run_believed_is_taken_back_by_the_next(user, serve):
     assert "Samahani" not in user.run("search", "wahandisi")
 
 
+def test_a_believed_wall_makes_no_versions_of_itself(user, serve):
+    table = slugged(3)
+    server = serve(routes(table | {stories()[0].path: stand_ins.waiting_room}))
+    user.crawl(server.url)
+    user.recrawl(*ALL)
+    server.app = routes(table)
+    assert "1 completed" in user.recrawl(*ALL)
+    assert [
+        (each["title"], each["version"]) for each in user.articles() if "Olet" in each["text"] or each["version"] > 1
+    ] == []
+
+
 def test_blocked_and_failed_pages_are_retried_by_time_and_not_by_runs(user, serve):
     table = slugged(5)
     walled, broken = list(table)[:2]
