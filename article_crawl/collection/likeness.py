@@ -11,8 +11,9 @@ from article_crawl.core.urls import split_url
 from article_crawl.store.documents import Stored
 
 PROSE = 200  # characters; a text this long is a page's own, whatever its title
+LONG = 1500  # no wall is that long and also about the story's title
 COMPARED = 3000
-_TOKEN = re.compile(r"[!-~]{5,}|/[!-~]*")
+_TOKEN = re.compile(r"(?<![!-~])[!-.:-~]*+[/0-9][!-~]*")  # with a digit or a slash
 _IS_VOLATILE = re.compile(
     r"\d{6}|\d:\d\d|\d\.\d+\.\d+\.|[a-z]\d+[a-z]|\d[a-z]+\d|^/|[a-z]/|/[a-z]|%\w\w|#\d", re.IGNORECASE
 ).search
@@ -42,7 +43,9 @@ def of_page(path: str, document: Document | Stored, links: Iterable[str]) -> int
 
 def of_body(document: Document) -> int:
     """Of a page with a story's own head. Its numbers count, as they may be all that its text has to say."""
-    text = _TOKEN.sub(lambda token: "" if _IS_ID(token[0]) else token[0], without_title(document))
+    text = without_title(document)
+    if len(text) <= LONG:
+        text = _TOKEN.sub(lambda token: "" if _IS_ID(token[0]) else token[0], text)
     return fingerprint("body", text)
 
 

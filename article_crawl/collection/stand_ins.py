@@ -13,6 +13,7 @@ from article_crawl.collection import likeness
 from article_crawl.collection.changes import changes_of
 from article_crawl.collection.evidence import Evidence, is_dated, is_signed, lines_after_cut, mentions_promise, weigh
 from article_crawl.collection.judging import Verdict
+from article_crawl.collection.likeness import LONG
 from article_crawl.collection.retraction import Retraction
 from article_crawl.collection.witnesses import FEW, LASTING, WITNESSES, Witnesses
 from article_crawl.core.promises import is_home, unrelated
@@ -24,7 +25,6 @@ from article_crawl.store.documents import Stored
 from article_crawl.store.pages import Page
 from article_crawl.store.suspects import Effect, Suspect
 
-LONG = 1500  # characters; no wall is that long and also about the story's title
 LIST_LINKS = 3
 HEADLINE_CHARACTERS = 20
 SAME_AS_OTHERS = "unrelated URLs give this same page"

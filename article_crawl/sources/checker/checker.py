@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncGenerator, Callable, Coroutine, Sequence
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable, Sequence
 from contextlib import AsyncExitStack
 from typing import Any
 
@@ -33,6 +34,7 @@ logger = logging.getLogger(__name__)
 
 LONGEST_SHOWN = 2000
 STARTS_AT_A_TIME = 50
+HOSTS_AT_A_TIME = 200  # more would close each other's idle connections
 FIRST_TRUST = "private"  # a person may check their own network, but never a cloud's metadata service
 
 
@@ -61,21 +63,33 @@ class Checker:
         began = time.perf_counter()
         pending = PendingArticles(self._config) if is_kept else None
         body_slots = asyncio.Semaphore(self._config.concurrency + PAGES_PER_WORKER * self._config.workers)
+        host_slots = asyncio.Semaphore(max(HOSTS_AT_A_TIME, self._config.concurrency))
         done: asyncio.Queue[Row] = asyncio.Queue()
         tasks: set[asyncio.Task[None]] = set()
 
         async def check_one(number: int, line: str) -> None:
             done.put_nowait(await self._row(number, line, term, pending, body_slots))
 
+        async def check_host(numbers: list[int]) -> None:
+            rows = []
+            for number in numbers:
+                rows.append(start(check_one(number, lines[number])))
+                if len(rows) % STARTS_AT_A_TIME == 0:
+                    await asyncio.sleep(0)
+            await asyncio.wait(rows)
+            host_slots.release()
+
         async def start_all() -> None:
-            for number, line in enumerate(lines):
-                start(check_one(number, line))
-                if number % STARTS_AT_A_TIME == 0:
+            for count, numbers in enumerate(_by_host(lines), 1):
+                await host_slots.acquire()
+                start(check_host(numbers))
+                if count % STARTS_AT_A_TIME == 0:
                     await asyncio.sleep(0)
 
-        def start(work: Coroutine[Any, Any, None]) -> None:
+        def start(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
             tasks.add(task := asyncio.create_task(work))
             task.add_done_callback(tasks.discard)
+            return task
 
         try:
             start(start_all())
@@ -154,3 +168,11 @@ class Checker:
                 raise CrawlError("the term took too long on this page")
             row.match_count, row.snippet = match["count"], match["snippet"]
         return page
+
+
+def _by_host(lines: Sequence[str]) -> Iterable[list[int]]:
+    """The numbers of the lines. One that is no URL counts as a host of its own."""
+    numbers = defaultdict(list)
+    for number, line in enumerate(lines):
+        numbers[line.split("//", 1)[-1].partition("/")[0]].append(number)
+    return numbers.values()
