@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from article_crawl.core.records import Outcome
 from article_crawl.demo import Reply
@@ -42,7 +42,7 @@ def crawl(pages: Sequence[Saved], folder: Path) -> dict[str, Saved]:
         servers = [stack.enter_context(Server(lambda _: Reply(503))) for _ in range(SITES)]
         for number, server in enumerate(servers):
             own = [page for page in pages if zlib.crc32(urlsplit(page.url).netloc.encode()) % SITES == number]
-            paths = [f"/{place}{quote(urlsplit(page.url).path, safe='/%')}" for place, page in enumerate(own, 10_000)]
+            paths = [f"/{place}{quote(unquote(urlsplit(page.url).path))}" for place, page in enumerate(own, 10_000)]
             server.app = CorpusSite([page.file for page in own], server.url, paths)
             served |= {server.url + path: page for path, page in zip(paths, own, strict=True)}
         (folder / "sites.txt").write_text("".join(f"{server.url}{SITEMAP}\n" for server in servers))
