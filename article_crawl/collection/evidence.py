@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from article_crawl.collection.likeness import steady, without_title
-from article_crawl.core.promises import Promise, name_in, stems_of, words_of
+from article_crawl.core.promises import Promise, holds_half, name_in, stems_of, words_of
 from article_crawl.core.records import PICKED, Document, Hint, Role, Route
 from article_crawl.core.similarity import overlap, sketch
 from article_crawl.core.url_shapes import is_calendar, is_listing, page_number
@@ -12,7 +12,6 @@ from article_crawl.store.pages import Page
 
 SURVIVING_TEXT = 0.2  # of a story's phrases, or it is another text
 CUT_SHARE = 0.6
-_LOOKED_AT = 4000  # characters
 _BORROWED_DATES = ("", "url", "listing")
 
 
@@ -51,7 +50,7 @@ def weigh(page: Page, document: Document | Stored, story: Stored | None) -> Evid
     is_titled = promise.is_kept_by(title) or (name.isdigit() and name in words_of(title))
     is_other_text = is_replaced = False
     if story:
-        keeps_title = document.title == story.title or _holds_half(stems_of(title), stems_of(story.title or ""))
+        keeps_title = document.title == story.title or holds_half(stems_of(title), stems_of(story.title or ""))
         is_other_text = overlap(sketch(document.text), sketch(story.text)) < SURVIVING_TEXT
         is_replaced = is_other_text and not keeps_title
         is_titled = is_titled or not is_replaced
@@ -74,12 +73,8 @@ def lines_after_cut(document: Document, story: Stored) -> list[str] | None:
     return [line for line in lines if line[:60] not in story.text]
 
 
-def _holds_half(stems: set[str], wanted: set[str]) -> bool:
-    return bool(wanted) and 2 * len(stems & wanted) >= len(wanted)
-
-
 def _is_about(text: str, title: str) -> bool:
-    start = text[:_LOOKED_AT].casefold()
+    start = text.casefold()
     stems = stems_of(title)
     # The plain search settles most pages, and spares them the splitting into words.
     return not stems or any(stem in start for stem in stems) or not stems.isdisjoint(stems_of(start))

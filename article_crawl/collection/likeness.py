@@ -30,7 +30,7 @@ def steady(text: str, path: str) -> str:
 
 
 def of_page(path: str, document: Document | Stored, links: Iterable[str]) -> int:
-    """Lists differ by their links, and a wall's prose may stand under each article's own title."""
+    """Of a page with no story's head. Lists differ by their links, and a wall's title may echo the URL."""
     text, title = steady(document.text, path), steady(document.title or "", path)
     numberless, numbers = _NUMBER.subn("", text)
     text = " ".join((numberless if numbers <= FEW_NUMBERS else text).split())

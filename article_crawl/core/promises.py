@@ -4,6 +4,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterable
+from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
@@ -63,9 +64,12 @@ class Promise(NamedTuple):
     def is_kept_by(self, text: str | None) -> bool:
         """Half of the words are enough, as headlines are rewritten and slugs are abridged."""
         stems = stems_of(text or "")
-        if self.slug and 2 * len(self.slug & stems) >= len(self.slug):
-            return True
-        return bool(self.headline) and 2 * len(self.headline.intersection(map(_hash, stems))) >= len(self.headline)
+        return holds_half(stems, self.slug) or holds_half(map(_hash, stems), self.headline)
+
+
+def holds_half(found: Iterable[object], wanted: AbstractSet[object]) -> bool:
+    """Of what is wanted. False if nothing is."""
+    return bool(wanted) and 2 * len(wanted & set(found)) >= len(wanted)
 
 
 def is_home(path: str) -> bool:

@@ -31,6 +31,8 @@ class Redirects:
         self._config = config
         self._admission = admission
         self._outcomes = outcomes
+        self._refusals = Refusals(store, config, admission)
+        self._detours = Detours(store)
         self._second_rounds: Staged[list[int]] = Staged(store.database, [])  # the loops that have had one
 
     def follow(self, page: Page, last: LastFetch, response: Response, location: str) -> None:
@@ -53,7 +55,7 @@ class Redirects:
             self._dead_end(page, cause, now)
         elif reason := self._why_blocked(page, url, response):
             self._outcomes.blocked(self._store.pages.get(page.id), last, reason, now)
-            Refusals(self._store, self._config, self._admission).note_refusal(page, now)
+            self._refusals.note_refusal(page, now)
             self._look_behind(page, url, now)
         elif page.outcome.is_story and response.status in MOVED_STATUSES:
             target = self._admit(page, url, now)
@@ -70,7 +72,7 @@ class Redirects:
         """If the redirect is in doubt, its target goes first, as that shows whether it is a move or a wall."""
         if self._store.suspects.get(page.id) is None or (target := self._store.pages.at(url)) is None:
             return
-        wall = Detours(self._store).wall_at(target)
+        wall = self._detours.wall_at(target)
         is_stale = (self._store.fetches.get(target.id).fetched_at or 0) < now - WALL_LOOK_SECONDS
         if target.outcome is Outcome.WAITING or (wall and wall.source and (wall.source == page.id or is_stale)):
             self._admission.enqueue(target, priority.START, now)
@@ -78,14 +80,10 @@ class Redirects:
     def _why_blocked(self, page: Page, url: str, response: Response) -> str | None:
         is_permanent, now = response.status in MOVED_STATUSES, response.fetched_at
         is_well = not self._store.sites.get(page.site).refusals
-        reason = Detours(self._store).screen(page, url, is_permanent, is_well, now)
+        reason = self._detours.screen(page, url, is_permanent, is_well, now)
         may_be_removal = reason == TO_FRONT_PAGE and is_permanent and page.outcome is Outcome.ARTICLE
         # Whether the site's other articles still come tells a removal from a bad hour. With no other, it is a removal.
-        if (
-            may_be_removal
-            and is_well
-            and not Refusals(self._store, self._config, self._admission).ask_control(page, now)
-        ):
+        if may_be_removal and is_well and not self._refusals.ask_control(page, now):
             return reason if self._store.tallies.articles_of(page.site) > 1 else None
         return reason
 

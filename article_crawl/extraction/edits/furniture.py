@@ -7,6 +7,7 @@ import re
 from typing import Literal
 
 from article_crawl.extraction.edits import furniture_words as words
+from article_crawl.extraction.edits.word_kinds import kinds_of_words
 
 LONGEST_PHRASE = 160
 LONGEST_TOKEN_LINE = 2000
@@ -147,13 +148,7 @@ def _judge(phrase: str) -> _Verdict:
 
 def _terms(phrase: str) -> list[str]:
     """The kind of each word, or nothing if one of them is not a word of furniture."""
-    terms = []
-    for found in _TERM.finditer(phrase.lower()):
-        kind = found.lastgroup or _KINDS.get(found[0])
-        if kind is None:
-            return []
-        terms.append(kind)
-    return terms
+    return kinds_of_words(phrase, _TERM, _KINDS)
 
 
 def _is_labelled_token(phrase: str) -> bool:

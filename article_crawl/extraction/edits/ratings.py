@@ -3,6 +3,7 @@
 import re
 
 from article_crawl.extraction.edits import rating_words as words
+from article_crawl.extraction.edits.word_kinds import kinds_of_words
 
 _LONGEST = 160
 _LABEL = 30
@@ -119,10 +120,4 @@ def _terms(phrase: str) -> list[str]:
     first = phrase.partition(" ")[0].lower()
     if len(phrase) > _LONGEST or (first.isalpha() and first < "\u3040" and first not in _KINDS):
         return []
-    terms = []
-    for found in _TERM.finditer(phrase.lower()):
-        kind = found.lastgroup or _KINDS.get(found[0])
-        if kind is None:
-            return []
-        terms.append(kind)
-    return terms
+    return kinds_of_words(phrase, _TERM, _KINDS)
