@@ -111,6 +111,7 @@ class Outcome(IntEnum):
     NOT_HTML = 22
     ABSENT = 23
     UNRENDERED = 24
+    PART = 25
 
     NOT_FOUND = 30
     HTTP_ERROR = 31
@@ -168,6 +169,7 @@ _MEANINGS = {
     Outcome.NOT_HTML: "not a web page",
     Outcome.ABSENT: "there is no such robots.txt, sitemap or feed, or only a wall's own page",
     Outcome.UNRENDERED: "its scripts build it, so it waits for a run with a browser",
+    Outcome.PART: "a later page or the frame of an article, whose record has its text",
     Outcome.NOT_FOUND: "the server has no such page",
     Outcome.HTTP_ERROR: "the server answered with an error",
     Outcome.NETWORK_ERROR: "the download failed",

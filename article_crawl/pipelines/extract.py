@@ -15,6 +15,7 @@ from article_crawl.frontier.messages import Fetched, Lease, ScriptRedirect
 from article_crawl.pipelines.base import Stage
 from article_crawl.pipelines.items import Extracted, View
 from article_crawl.pipelines.render import Renderer
+from article_crawl.pipelines.tabs import Tabs
 from article_crawl.pipelines.views import Served
 from article_crawl.store.warc import Capture
 
@@ -27,7 +28,8 @@ class ExtractPipeline(Stage):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self.reader = Reader(self.config)
-        self._renderer = Renderer(crawler, self.config)
+        tabs = Tabs(self.config.render_concurrency)
+        self._renderer = Renderer(crawler, self.config, tabs)
 
     async def close_spider(self) -> None:
         await self.reader.close()

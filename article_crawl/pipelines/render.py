@@ -1,9 +1,7 @@
 """Renders the pages that need it."""
 
-import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +11,7 @@ from article_crawl.core.config import Config
 from article_crawl.core.patterns import UrlPattern
 from article_crawl.core.records import Outcome, Problem, Rendering
 from article_crawl.core.responses import Response, onward_trust
-from article_crawl.download.browser import BrowserLost, NoBrowser, RenderFailure, Tab
+from article_crawl.download.browser import NoBrowser, RenderFailure, Tab
 from article_crawl.download.client import OpenTurn
 from article_crawl.extraction.reading import PageReading, Unreadable
 from article_crawl.extraction.walls.notices import BOT_CHECK
@@ -22,6 +20,7 @@ from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.pipelines import views
 from article_crawl.pipelines.base import Postponed
 from article_crawl.pipelines.items import View
+from article_crawl.pipelines.tabs import Tabs
 from article_crawl.pipelines.views import Built, Served
 
 TIMER_SECONDS = 3  # how long a page that is still empty gets for timers that no request announces
@@ -29,13 +28,12 @@ ReadBuilt = Callable[[bytes], Awaitable[PageReading | Unreadable]]
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler, config: Config) -> None:
+    def __init__(self, crawler: Crawler, config: Config, tabs: Tabs) -> None:
         self._crawler = crawler
         self._config = config
         self._always = UrlPattern(config.render_always, "RENDER_ALWAYS") if config.render_always else None
         self._never = UrlPattern(config.render_never, "RENDER_NEVER") if config.render_never else None
-        self._tabs = asyncio.Semaphore(config.render_concurrency)
-        self._taking_all = asyncio.Lock()
+        self._tabs = tabs
 
     async def view_of(self, served: Served, read: ReadBuilt) -> View:
         plain, lease, backend = served.reading, served.lease, scheduler_of(self._crawler).backend
@@ -74,23 +72,9 @@ class Renderer:
         if (turn := client.hold_host(served.lease)) is None:
             raise Postponed
         try:
-            try:
-                async with self._tabs:
-                    return await self._build(served, read, held)
-            except BrowserLost:
-                # Alone, so that a page that brings the browser down cannot take another with it twice.
-                async with self._all_tabs():
-                    return await self._build(served, read, held)
+            return await self._tabs.run(partial(self._build, served, read, held))
         finally:
             client.end_turn(turn, held.answer or Response(served.lease.url, client.now(), 200))
-
-    @asynccontextmanager
-    async def _all_tabs(self) -> AsyncIterator[None]:
-        async with AsyncExitStack() as taken:
-            async with self._taking_all:
-                for _ in range(self._config.render_concurrency):
-                    await taken.enter_async_context(self._tabs)
-            yield
 
     async def _build(self, served: Served, read: ReadBuilt, held: OpenTurn) -> Built:
         if not self._crawler.crawling:
