@@ -1,12 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := chromium-headless-shell postgresql wget
+GROUND := build/proving-ground
+# None of these has a service. The PHP applications would bring Apache with them, so they are only unpacked.
+GROUND_PACKAGES := php-cli php-intl php-mbstring php-mysql php-sqlite3 php-xml mariadb-server-core \
+	$(if $(shell command -v npm),,npm)
+GROUND_UNPACKED := mediawiki mediawiki-classes wordpress wordpress-theme-twentytwentyone wordpress-theme-twentytwentythree
+VUE_APP := tests/proving_ground/vue_app
 # Only the modules that are used get compiled, and only once.
 unexport PYTHONDONTWRITEBYTECODE
 
 MAKEFLAGS += --jobs=2
 
-.PHONY: install packages programs demo test lint replay lock
+.PHONY: install packages programs demo test lint replay lock proving-ground proving-ground-packages proving-ground-programs
 
 install: .venv/installed
 
@@ -24,11 +30,15 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-packages:
+define install-packages
 	@if [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \
-		dpkg -s $(PACKAGES) >/dev/null 2>&1 || { apt-get update -qq; \
-		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(PACKAGES) >/dev/null; }; \
+		dpkg -s $(1) >/dev/null 2>&1 || { apt-get update -qq; \
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(1) >/dev/null; }; \
 	fi
+endef
+
+packages:
+	$(call install-packages,$(PACKAGES))
 
 # Where Debian's packages cannot be installed: any Chromium that is there, or else Playwright's own.
 programs: packages install
@@ -40,6 +50,29 @@ programs: packages install
 
 test: programs lint
 	$(BIN)/pytest --quiet --numprocesses 4 --dist worksteal
+
+# After the other packages, as apt installs one set at a time.
+proving-ground-packages: packages
+	$(call install-packages,$(GROUND_PACKAGES))
+
+# Debian's links and wp-config.php lead to /etc and /var, where these sites keep nothing.
+$(GROUND)/unpacked: | proving-ground-packages
+	rm -rf $(GROUND)/debs $(GROUND)/usr && mkdir -p $(GROUND)/debs
+	cd $(GROUND)/debs && download="apt-get download -qq -o APT::Sandbox::User=$$(id -un) $(GROUND_UNPACKED)" \
+		&& { $$download || { apt-get update -qq && $$download; }; } && for deb in *.deb; do dpkg -x $$deb .. || exit; done
+	rm -r $(GROUND)/debs && find $(GROUND)/usr -lname '/*' -delete
+	echo '<?php require getenv("WP_CONFIG_FILE");' > $(GROUND)/usr/share/wordpress/wp-config.php
+	touch $@
+
+$(GROUND)/node_modules/installed: $(VUE_APP)/package.json $(VUE_APP)/package-lock.json | proving-ground-packages
+	mkdir -p $(GROUND) && cp $^ $(GROUND)
+	cd $(GROUND) && npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel error
+	touch $@
+
+proving-ground-programs: programs $(GROUND)/unpacked $(GROUND)/node_modules/installed
+
+proving-ground: proving-ground-programs
+	$(BIN)/pytest --quiet --numprocesses 4 --dist loadgroup tests/proving_ground/crawl_*.py
 
 # pywb pins old versions of many libraries, so it has an environment of its own.
 build/pywb/installed:
