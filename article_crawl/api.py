@@ -41,6 +41,8 @@ class CrawlResult:
     failed: int
     articles: int
     waiting: int
+    blocked: int = 0
+    verdict: str | None = None  # of a crawl of whole sites: the worst of "complete", "unknown" and "incomplete"
 
 
 def crawl(

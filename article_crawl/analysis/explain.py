@@ -1,20 +1,31 @@
 """How a URL was found, and why it was or was not fetched."""
 
 from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 
 from article_crawl.analysis import wording
 from article_crawl.core.config import Config
-from article_crawl.core.records import COOKIES_ADVICE, PICKED, Outcome, Rendering, Role, Route
+from article_crawl.core.records import COOKIES_ADVICE, PICKED, Outcome, Rendering, Role, Route, iso_time, timestamp_of
 from article_crawl.core.urls import site_name, split_url
 from article_crawl.frontier.planning import load_planner
 from article_crawl.frontier.policy import timing
+from article_crawl.frontier.policy.rules import Rule
 from article_crawl.frontier.rules_file import read_rules
 from article_crawl.store import Store
+from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page
 from article_crawl.store.queue import OUT
 from article_crawl.store.suspects import Effect
 
+Json = dict[str, Any]
+NEVER_SEEN = "never_seen"
 LONGEST_TRAIL = 10
+_KEYS = (
+    *("url", "outcome", "meaning", "detail", "blocked_since", "next_try", "leads_to", "queue", "found", "routes"),
+    *("fetched", "rendering", "archive", "document", "rule", "revisit"),
+)
+_DOCUMENT_KEYS = ("title", "published", "published_method", "published_evidence", "is_partial", "version", "fetched_at")
 _FOUND = {
     Route.LINK: "by a link on",
     Route.SITEMAP: "in the sitemap",
@@ -34,75 +45,123 @@ _RENDERING = {
 }
 
 
-def explain(store: Store, config: Config, url: str, now: float) -> list[tuple[str, str]]:
-    """Labelled facts, in the order to show them. `url` is normalized."""
+def explain(store: Store, config: Config, url: str, now: float) -> Json:
+    """All that is known of a normalized URL, as JSON values. What does not apply is None."""
+    report: Json = dict.fromkeys(_KEYS)
     page = store.pages.at(url) or store.pages.at(url, Role.ROBOTS)
     if page is None:
-        return [("URL", url), ("Outcome", _never_seen(store, url))]
-    last = store.fetches.get(page.id)
-    facts = [("URL", page.url), ("Outcome", f"{page.outcome.label}: {page.outcome.meaning}")]
-    if detail := last.detail or _scope_detail(store, page):
-        facts.append(("Detail", detail))
-    if (suspect := store.suspects.get(page.id)) and suspect.effect == Effect.BLOCKED:
-        facts.append(("Blocked", f"since {wording.local_time(suspect.seen_at)}; {COOKIES_ADVICE}"))
+        return report | {"url": url, "outcome": NEVER_SEEN, "meaning": never_seen(store, url)}
+    last, suspect = store.fetches.get(page.id), store.suspects.get(page.id)
+    report |= {"url": page.url, "outcome": page.outcome.label, "meaning": page.outcome.meaning}
+    report |= {"detail": detail_of(store, page, last), "routes": page.routes.labels}
+    report["found"] = {"at": iso_time(page.found_at), "trail": list(islice(_trail(store, page), LONGEST_TRAIL + 1))}
+    if suspect and suspect.effect == Effect.BLOCKED:
+        report["blocked_since"] = iso_time(suspect.seen_at)
     if last.next_try is not None and not page.is_pending:
-        facts.append(
-            (
-                "Next try",
-                f"by a recrawl from {wording.local_time(max(last.next_try, now))}, or by the next crawl of its site",
-            )
-        )
+        report["next_try"] = iso_time(max(last.next_try, now))
     if last.target is not None:
         target = store.pages.get(last.target)
-        facts.append(("Leads to", f"{target.url} ({target.outcome.label})"))
+        report["leads_to"] = {"url": target.url, "outcome": target.outcome.label}
     if page.is_pending:
-        facts.append(("Queue", _place_in_queue(store, page, last.retry_at, now)))
-    facts.append(("Found", f"{wording.local_time(page.found_at)}, {_how_found(store, page)}"))
-    facts += [("", step) for step in _trail(store, page)]
-    facts.append(("Routes", ", ".join(page.routes.labels)))
+        report["queue"] = _place_in_queue(store, page, last.retry_at, now)
     if last.fetched_at is not None:
-        answer = f"HTTP {last.status}" if last.status else "ingested" if Route.INGEST in page.routes else "no answer"
-        facts.append(("Fetched", f"{wording.local_time(last.fetched_at)}, {answer}"))
-    if last.rendering in _RENDERING and page.outcome.has_document:
-        facts.append(("Browser", _RENDERING[Rendering(last.rendering)]))
+        report["fetched"] = {"at": iso_time(last.fetched_at), "status": last.status}
+    if last.rendering and page.outcome.has_document:
+        report["rendering"] = Rendering(last.rendering).name.lower()
     if last.warc_file:
-        facts.append(("Archive", f"{last.warc_file} at byte {last.warc_offset}"))
+        report["archive"] = {"file": last.warc_file, "offset": last.warc_offset}
     if page.outcome.has_document and store.documents.get(page.id):
         record = store.documents.record(page.id)
-        facts.append(("Title", record["title"] or "none"))
+        report["document"] = {key: record[key] for key in _DOCUMENT_KEYS}
+    rule = read_rules(config.recrawl_rules).match(page.url)
+    report["rule"] = rule and {"line": rule.line, "pattern": str(rule.pattern), "action": str(rule.action)}
+    return report | {"revisit": _revisit(store, config, page, rule, now)}
+
+
+def facts(report: Json) -> list[tuple[str, str]]:
+    """The report as labelled lines, in the order to show them."""
+    if report["outcome"] == NEVER_SEEN:
+        return [("URL", report["url"]), ("Outcome", report["meaning"])]
+    return [(label, fact) for label, fact in (*_fetch_facts(report), *_later_facts(report)) if fact]
+
+
+def _fetch_facts(report: Json) -> Iterator[tuple[str, str | None]]:
+    yield "URL", report["url"]
+    yield "Outcome", f"{report['outcome']}: {report['meaning']}"
+    yield "Detail", report["detail"]
+    if since := report["blocked_since"]:
+        yield "Blocked", f"since {_local(since)}; {COOKIES_ADVICE}"
+    if next_try := report["next_try"]:
+        yield "Next try", f"by a recrawl from {_local(next_try)}, or by the next crawl of its site"
+    if target := report["leads_to"]:
+        yield "Leads to", f"{target['url']} ({target['outcome']})"
+    yield "Queue", report["queue"]
+    first, *earlier = trail = report["found"]["trail"]
+    yield "Found", f"{_local(report['found']['at'])}, {_step(first)}"
+    yield from (("", f"which was found {_step(step)}") for step in earlier)
+    yield "", "and so on" if trail[-1]["source"] else None
+    yield "Routes", ", ".join(report["routes"])
+    if fetched := report["fetched"]:
+        without_status = "ingested" if "ingest" in report["routes"] else "no answer"
+        answer = f"HTTP {fetched['status']}" if fetched["status"] else without_status
+        yield "Fetched", f"{_local(fetched['at'])}, {answer}"
+    if rendering := report["rendering"]:
+        yield "Browser", _RENDERING.get(Rendering[rendering.upper()], rendering)
+    if archive := report["archive"]:
+        yield "Archive", f"{archive['file']} at byte {archive['offset']}"
+
+
+def _later_facts(report: Json) -> Iterator[tuple[str, str]]:
+    if record := report["document"]:
+        yield "Title", record["title"] or "none"
         evidence = f" ({record['published_method']}: {record['published_evidence']})" if record["published"] else ""
-        facts.append(("Published", f"{record['published'] or 'no date'}{evidence}"))
+        yield "Published", f"{record['published'] or 'no date'}{evidence}"
         if record["is_partial"]:
-            facts.append(("Partial", f"the site gave only a part of its text; {COOKIES_ADVICE}"))
-        facts.append(("Version", f"{record['version']}, fetched {record['fetched_at']}"))
-    return [*facts, *_revisit_facts(store, config, page, now)]
+            yield "Partial", f"the site gave only a part of its text; {COOKIES_ADVICE}"
+        yield "Version", f"{record['version']}, fetched {record['fetched_at']}"
+    if rule := report["rule"]:
+        yield "Rule", f"line {rule['line']}: {rule['pattern']}  {rule['action']}"
+    if revisit := report["revisit"]:
+        if not rule:
+            budget = f"{revisit['budget']:,.0f} fetches a day"
+            yield "Rule", f"none, so the {revisit['policy']} policy decides, within {budget}"
+        rate = revisit["changes_a_day"]
+        yield "Rate", f"{rate:.3g} changes a day by estimate, or one in {wording.duration(timing.DAY / rate)}"
+        yield "Next visit", f"{_local(revisit['due'])} ({revisit['when']})" if revisit["due"] else revisit["when"]
 
 
-def _revisit_facts(store: Store, config: Config, page: Page, now: float) -> Iterator[tuple[str, str]]:
-    rule, plan = read_rules(config.recrawl_rules).match(page.url), store.plans.get(page.id)
-    if rule:
-        yield "Rule", f"line {rule.line}: {rule.pattern}  {rule.action}"
-    if plan is None:
-        return
-    planner = load_planner(store, config, now)
-    if not rule:
-        yield "Rule", f"none, so the {config.recrawl_policy} policy decides, within {planner.budget:,.0f} fetches a day"
-    rate = planner.change_rate(plan, plan.visited_at)
-    yield "Rate", f"{rate:.3g} changes a day by estimate, or one in {wording.duration(timing.DAY / rate)}"
-    is_hastened = store.plans.prompt(page.id).hastens and not timing.is_fixed(rule)
-    if page.is_pending or is_hastened:
-        when = "it is in the queue" if page.is_pending else "in the next recrawl, as its lastmod has changed"
-        yield "Next visit", when
-        return
-    if rule and timing.overrules_policy(rule):  # the table may have been edited since the last run
-        due = timing.due_by_rule(rule, plan, planner)
+def _local(iso: str) -> str:
+    return wording.local_time(timestamp_of(iso))
+
+
+def _step(step: Json) -> str:
+    return " ".join(filter(None, [step["how"], step["source"]]))
+
+
+def _revisit(store: Store, config: Config, page: Page, rule: Rule | None, now: float) -> Json | None:
+    if (plan := store.plans.get(page.id)) is None:
+        return None
+    planner, due = load_planner(store, config, now), None
+    if page.is_pending:
+        when = "it is in the queue"
+    elif store.plans.prompt(page.id).hastens and not timing.is_fixed(rule):
+        when = "in the next recrawl, as its lastmod has changed"
     else:
-        due = now if plan.value is not None else plan.due or planner.replan(plan, now).due
-    wait = "due now" if due is not None and due <= now else f"in {wording.duration((due or now) - now)}"
-    yield "Next visit", "never" if due is None else f"{wording.local_time(due)} ({wait})"
+        if rule and timing.overrules_policy(rule):  # the table may have been edited since the last run
+            due = timing.due_by_rule(rule, plan, planner)
+        else:
+            due = now if plan.value is not None else plan.due or planner.replan(plan, now).due
+        when = "never" if due is None else "due now" if due <= now else f"in {wording.duration(due - now)}"
+    return {
+        "policy": config.recrawl_policy,
+        "budget": planner.budget,
+        "changes_a_day": planner.change_rate(plan, plan.visited_at),
+        "due": None if due is None else iso_time(due),
+        "when": when,
+    }
 
 
-def _never_seen(store: Store, url: str) -> str:
+def never_seen(store: Store, url: str) -> str:
     name = site_name(split_url(url)[1])
     site = store.sites.named(name)
     if site is None:
@@ -112,7 +171,9 @@ def _never_seen(store: Store, url: str) -> str:
     return f"never seen: no page, sitemap or feed that was read leads to it{rest}"
 
 
-def _scope_detail(store: Store, page: Page) -> str | None:
+def detail_of(store: Store, page: Page, last: LastFetch) -> str | None:
+    if last.detail or not page.outcome.is_skip:
+        return last.detail
     scope = store.sites.get(page.site).scope
     if page.outcome is Outcome.TOO_DEEP:
         return f"it is at depth {page.depth}, and the limit is {scope.depth}"
@@ -132,23 +193,15 @@ def _place_in_queue(store: Store, page: Page, retry_at: float | None, now: float
     return wording.held(hold) if hold else "its turn has not come yet"
 
 
-def _how_found(store: Store, page: Page) -> str:
-    if page.parent is None:
-        return _FOUND[page.first_route]
-    parent = store.pages.get(page.parent)
-    if store.fetches.get(parent.id).target == page.id:
-        is_original = parent.outcome in (Outcome.ALIAS, Outcome.COPY, Outcome.ARTICLE)
-        way = "as the original of" if is_original else "by a redirect from"
-    else:
-        way = "from" if page.first_route in _WITHOUT_SOURCE else _FOUND[page.first_route]
-    return f"{way} {parent.url}"
-
-
-def _trail(store: Store, page: Page) -> list[str]:
-    steps: list[str] = []
+def _trail(store: Store, page: Page) -> Iterator[Json]:
+    """How the page was found, how its source was, and so on."""
     while page.parent is not None:
-        if len(steps) == LONGEST_TRAIL:
-            return [*steps, "and so on"]
-        page = store.pages.get(page.parent)
-        steps.append(f"which was found {_how_found(store, page)}")
-    return steps
+        parent = store.pages.get(page.parent)
+        if store.fetches.get(parent.id).target == page.id:
+            is_original = parent.outcome in (Outcome.ALIAS, Outcome.COPY, Outcome.ARTICLE)
+            how = "as the original of" if is_original else "by a redirect from"
+        else:
+            how = "from" if page.first_route in _WITHOUT_SOURCE else _FOUND[page.first_route]
+        yield {"route": page.first_route.labels[0], "how": how, "source": parent.url}
+        page = parent
+    yield {"route": page.first_route.labels[0], "how": _FOUND[page.first_route], "source": None}

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from article_crawl.analysis import wording
-from article_crawl.analysis.summary import hold_as_json
+from article_crawl.analysis.holds import hold_as_json, is_full, pauses
 from article_crawl.core.records import Outcome, count_articles, iso_time
 from article_crawl.frontier.planning import count_due
 from article_crawl.store import Store
 from article_crawl.store.postgres.workers import Workers
+from article_crawl.store.sites import Site
 from article_crawl.store.yields import Yield
 
 SHOWN = 10
@@ -29,7 +30,13 @@ def status(store: Store, now: float, most_sites: int | None = None) -> dict[str,
     walled = store.suspects.count_unreachable_articles()
     return {
         "sites": [
-            {"site": name, **_counts(outcomes), "blocked_revisits": walled.get(site, 0), **_quality(store, site)}
+            {
+                "site": name,
+                **_counts(outcomes),
+                "blocked_revisits": walled.get(site, 0),
+                "limit_reached": _limit_reached(store.sites.get(site), outcomes),
+                **_quality(store, site),
+            }
             for (site, name), outcomes in shown
         ],
         "site_count": len(counts),
@@ -40,7 +47,7 @@ def status(store: Store, now: float, most_sites: int | None = None) -> dict[str,
             for job in store.jobs.all()
         ],
         "workers": [worker.name for worker in Workers(store.database).alive(now)] if store.database.is_shared else [],
-        "holds": [hold_as_json(hold) for hold in store.queue.holds(now)],
+        "holds": [hold_as_json(hold) for hold in pauses(store.queue.holds(now))],
         "latest_failures": [
             {"url": page.url, "outcome": page.outcome.label, "detail": detail}
             for page, detail in store.pages.failures(SHOWN)
@@ -57,6 +64,8 @@ def status_lines(report: dict[str, Any]) -> list[str]:
             lines.append(f"  {count:>10,}  {label:<18} {Outcome[label.upper()].meaning}")
         if "found" in site and (blocked := site["outcomes"].get(Outcome.BLOCKED.label, 0) + site["blocked_revisits"]):
             lines.append(f"  Blocked: {wording.blocked(blocked)}")
+        if limit := site.get("limit_reached"):
+            lines.append(f"  Limit: it has reached your max_pages={limit}; raise that to go on.")
         lines += [*(_quality_lines(site) if "found" in site else ()), ""]
     revisits = report["revisits"]
     if revisits["due"] or revisits["next_due"]:
@@ -70,7 +79,7 @@ def status_lines(report: dict[str, Any]) -> list[str]:
     if report["holds"]:
         lines.append("On hold:")
         for hold in report["holds"][:SHOWN]:
-            lines.append(f"  {hold['host']}{' until ' + hold['until'] if hold['until'] else ''}: {hold['reason']}")
+            lines.append(f"  {hold['host']} until {hold['until']}: {hold['reason']}")
         if len(report["holds"]) > SHOWN:
             lines.append(f"  and {len(report['holds']) - SHOWN:,} more; --json lists all")
     if report["latest_failures"]:
@@ -85,6 +94,10 @@ def _counts(outcomes: Counter[Outcome]) -> dict[str, Any]:
         "articles": count_articles(outcomes),
         "outcomes": {outcome.label: count for outcome, count in sorted(outcomes.items())},
     }
+
+
+def _limit_reached(site: Site, outcomes: Counter[Outcome]) -> int | None:
+    return site.scope.max_pages if is_full(site, outcomes) else None
 
 
 def _quality(store: Store, site: int) -> dict[str, Any]:

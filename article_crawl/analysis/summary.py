@@ -5,7 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from article_crawl.analysis import wording
-from article_crawl.core.records import COOKIES_ADVICE, Outcome, Role, count_articles, iso_time
+from article_crawl.analysis.coverage.evidence import verdicts
+from article_crawl.analysis.coverage.verdict import SiteVerdict, Word
+from article_crawl.analysis.holds import hold_as_json, is_full, pauses
+from article_crawl.core.records import COOKIES_ADVICE, Outcome, Role, count_articles
 from article_crawl.core.responses import MOST_REDIRECTS
 from article_crawl.download.chromium import INSTALL_ADVICE
 from article_crawl.frontier.planning import count_due
@@ -15,6 +18,8 @@ from article_crawl.store.pages import Page
 from article_crawl.store.queue import Hold
 
 SHOWN = 5
+SHOWN_REASONS = 3
+_WORST_FIRST: tuple[Word, ...] = ("incomplete", "unknown", "complete")
 _ALL_BLOCKED = f"Every site was blocked; {COOKIES_ADVICE}."
 
 
@@ -34,19 +39,21 @@ class Summary:
     seconds: float
     work: RunStats
     collection: Counter[Outcome]  # of this run's sites
-    holds: list[Hold]
+    holds: list[Hold]  # of paused hosts
     missed_seeds: list[str]  # each with its cause
     outlook: str | None  # of a recrawl
     error: str | None
     unrendered: tuple[int, str] | None = None  # how many pages wait for a browser, and why there is none
     report: Report = field(default_factory=Report)
+    limits: tuple[int, ...] = ()  # the max_pages of each site that has reached it
+    verdicts: tuple[SiteVerdict, ...] = ()  # of a crawl of whole sites, the worst first
 
     def with_report(self, report: Report) -> "Summary":
         return replace(self, report=report, error=self.error or report.error)
 
     def as_json(self, requests: int) -> dict[str, Any]:
         return {
-            "is_finished": self.reason == "finished" and not self.error and not self.holds,
+            "is_finished": self.reason == "finished" and not self.error and not self.holds and not self.limits,
             "reason": self.reason,
             "error": self.error,
             "seconds": round(self.seconds, 1),
@@ -57,6 +64,7 @@ class Summary:
             "articles": count_articles(self.collection),
             "waiting": self.collection[Outcome.WAITING],
             "holds": [hold_as_json(hold) for hold in self.holds[:SHOWN]],
+            "verdict": self.verdicts[0].word if self.verdicts else None,
         }
 
     def lines(self, requests: int) -> list[str]:
@@ -99,7 +107,24 @@ class Summary:
             count, cause = self.unrendered
             lines.append(f"  No browser  {wording.counted(count, 'page')} needed rendering, but {cause}.")
             lines.append(f"              To get them in the next run, {INSTALL_ADVICE}.")
-        return lines + ([f"  Revisits    {self.outlook}"] if self.outlook else []) + self.report.lines
+        lines += [f"  Revisits    {self.outlook}"] if self.outlook else []
+        return lines + self.report.lines + self._verdict_lines()
+
+    def _verdict_lines(self) -> list[str]:
+        if not self.verdicts:
+            return []
+        if len(self.verdicts) == 1:
+            heading: str = self.verdicts[0].word
+            more = len(self.verdicts[0].reasons) > SHOWN_REASONS
+            items = [reason.explanation for reason in self.verdicts[0].reasons[:SHOWN_REASONS]]
+        else:
+            counts = Counter(each.word for each in self.verdicts)
+            heading = ", ".join(f"{wording.counted(count, 'site')} {word}" for word, count in counts.items())
+            short = [each for each in self.verdicts if each.word != "complete"]
+            items = [f"{each.site}: {each.word}. {each.reasons[0].explanation}" for each in short[:SHOWN]]
+            more = len(short) > SHOWN
+        items += ["`article-crawl coverage` has the rest."] if more else []
+        return [f"  Verdict     {heading}", *(f"              {item}" for item in items)]
 
     def _ending(self) -> str:
         if self.error == _ALL_BLOCKED:
@@ -112,15 +137,14 @@ class Summary:
         if self.report.shortfall:
             return self.report.shortfall
         if self.holds:
-            will_lift = any(hold.until for hold in self.holds)
-            return "Stopped: all that is left is on hold." + (" The same command resumes." if will_lift else "")
+            return "Stopped: all that is left is on hold. The same command resumes."
+        if self.limits and not self.outlook:
+            pages = wording.counted(self.limits[0], "page")
+            who = "it" if len(self.verdicts) == 1 else wording.counted(len(self.limits), "site")
+            return f"Done: {who} reached the limit of {pages} that you set. A higher max_pages goes on from here."
         if self.work.outcomes[Outcome.BLOCKED] and not self.outlook:
             return "Finished, but some pages were blocked."
         return "Finished: one pass over what was due." if self.outlook else "Finished: nothing is left to fetch."
-
-
-def hold_as_json(hold: Hold) -> dict[str, Any]:
-    return {"host": hold.host, "reason": hold.reason, "until": iso_time(hold.until) if hold.until else None}
 
 
 def summarize(store: Store, reason: str, work: RunStats, seconds: float, now: float, is_recrawl: bool) -> Summary:
@@ -142,7 +166,18 @@ def summarize(store: Store, reason: str, work: RunStats, seconds: float, now: fl
     if reason == "finished" and _are_all_blocked(store, work, now):
         error = _ALL_BLOCKED
     outlook = wording.outlook(count_due(store, now), store.plans.next_due()) if is_recrawl else None
-    return Summary(reason, seconds, work, store.tallies.of_run(), holds, missed, outlook, error)
+    summary = Summary(reason, seconds, work, store.tallies.of_run(), pauses(holds), missed, outlook, error)
+    if store.queue.job:  # what it picks is wanted whatever the limit, and is no whole site
+        return summary
+    sites = store.sites.of_run()
+    full = (site for site in sites if site.scope.max_pages and is_full(site, store.tallies.of_site(site.id)))
+    # A recrawl may run every few minutes, and must not cost a pass over all pages each time.
+    judged = () if is_recrawl else verdicts(store, [site.id for site in sites]).values()
+    return replace(
+        summary,
+        limits=tuple(site.scope.max_pages or 0 for site in full),
+        verdicts=tuple(sorted(judged, key=lambda each: _WORST_FIRST.index(each.word))),
+    )
 
 
 def _are_all_blocked(store: Store, work: RunStats, now: float) -> bool:

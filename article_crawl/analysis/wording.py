@@ -33,8 +33,9 @@ def by_outcome(counts: Counter[Outcome]) -> str:
 
 
 def held(hold: Hold) -> str:
-    until = f" until {local_time(hold.until)}" if hold.until else ""
-    return f"{hold.host} is on hold{until}: {hold.reason}"
+    if hold.until is None:  # the user's own max_pages
+        return hold.reason
+    return f"{hold.host} is on hold until {local_time(hold.until)}: {hold.reason}"
 
 
 def blocked(pages: int) -> str:

@@ -10,7 +10,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from article_crawl.analysis import wording
-from article_crawl.analysis.summary import SHOWN, Summary, hold_as_json
+from article_crawl.analysis.holds import hold_as_json
+from article_crawl.analysis.summary import SHOWN, Summary
 from article_crawl.extensions.channels import Channel, Notice, channels_of
 from article_crawl.extensions.figures import summary_of
 from article_crawl.extensions.summary import crawl_ended

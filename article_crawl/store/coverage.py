@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from article_crawl.core.records import Hint, Outcome, Rendering, Role, Route
-from article_crawl.store.database import Database, listed
+from article_crawl.store.database import Database, listed, of_page
+from article_crawl.store.pages import Page
 from article_crawl.store.url_codec import decode_path
 
 _STORIES = f"({Outcome.ARTICLE:d}, {Outcome.REMOVED:d})"
@@ -22,17 +23,44 @@ _MONTHS = f"""
     SELECT month, (SELECT count(*) FROM {_DATED} AND published >= month AND published < month || '~')
     FROM months WHERE month IS NOT NULL ORDER BY month
 """
-# Duplicates and moved articles keep their documents, so _MONTHS counts them. This query finds how many to subtract.
+# Duplicates, parts and moved articles keep their documents, even after their URLs have gone or failed, so _MONTHS
+# counts them. This query finds how many to subtract.
 _SURPLUS = f"""
-    SELECT p.site, substr(d.published, 1, 7), count(*) FROM fetches f INDEXED BY fetches_by_target
-    CROSS JOIN documents d INDEXED BY documents_dates ON d.page = f.page CROSS JOIN pages p ON p.id = f.page
-    WHERE target IS NOT NULL AND d.published IS NOT NULL AND outcome NOT IN {_STORIES} AND p.site IN {{sites}}
-        AND (outcome IN ({Outcome.ALIAS:d}, {Outcome.COPY:d}) OR EXISTS (
-            SELECT 1 FROM documents INDEXED BY documents_by_date
-            WHERE is_article = 1 AND site = p.site AND published = d.published AND page = p.id
-        ))
+    SELECT p.site, substr(d.published, 1, 7), count(*) FROM (
+        SELECT page FROM fetches INDEXED BY fetches_by_target WHERE target IS NOT NULL
+        UNION ALL SELECT page FROM fetches INDEXED BY fetches_with_detail WHERE detail IS NOT NULL AND target IS NULL
+    ) f CROSS JOIN documents d INDEXED BY documents_dates ON d.page = f.page CROSS JOIN pages p ON p.id = f.page
+    WHERE d.published IS NOT NULL AND outcome NOT IN {_STORIES} AND p.site IN {{sites}} AND EXISTS (
+        SELECT 1 FROM documents INDEXED BY documents_by_date
+        WHERE is_article = 1 AND site = p.site AND published = d.published AND page = p.id
+    )
     GROUP BY 1, 2
 """
+# A sitemap may name an article by an address that redirects to it, or by that of a duplicate.
+_ARTICLE_GROUPS = f"""
+    SELECT site, routes & {Route.SITEMAP:d} != 0 OR EXISTS (
+            SELECT 1 FROM fetches CROSS JOIN pages named ON named.id = page
+            WHERE target = p.id AND named.routes & {Route.SITEMAP:d} != 0
+        ),
+        routes & {Route.LINK | Route.FEED | Route.SEARCH:d} != 0,
+        count(*), min(id), count(*) FILTER (WHERE routes & {Route.FEED:d} != 0),
+        count(listed_at), min(listed_at), max(listed_at)
+    FROM pages p WHERE outcome = {Outcome.ARTICLE:d} AND +site IN {{sites}} GROUP BY 1, 2, 3
+"""
+
+
+class ArticleGroup(NamedTuple):
+    """A site's live articles that were found in the same ways."""
+
+    site: int
+    is_listed: bool  # in a sitemap
+    is_met: bool  # by a link, feed or search
+    articles: int
+    first_page: int
+    in_feeds: int
+    dated: int  # how many have a date from a feed or news sitemap
+    earliest: str | None  # of those dates
+    latest: str | None
 
 
 class MissedGroup(NamedTuple):
@@ -57,6 +85,35 @@ class Coverage:
         for site, month, count in self._database.stream(_SURPLUS.format(sites=listed(sites))):
             months[site][month] -= count
         return {site: dict(+counts) for site, counts in months.items()}
+
+    def undated(self, site: int) -> int:
+        query = f"SELECT count(*) FROM {_DATED} AND published IS NULL AND {of_page('outcome')} IN {_STORIES}"
+        return int(self._database.value(query, site))
+
+    def article_groups(self, sites: Sequence[int]) -> list[ArticleGroup]:
+        return [ArticleGroup(*row) for row in self._database.rows(_ARTICLE_GROUPS.format(sites=listed(sites)))]
+
+    def partial(self, sites: Sequence[int]) -> dict[int, tuple[int, int]]:
+        """By site: how many articles have only a part of their text, and one of them."""
+        rows = self._database.rows(
+            "SELECT site, count(*), min(page) FROM documents INDEXED BY documents_partial"
+            f" WHERE is_partial = 1 AND site IN {listed(sites)} AND {of_page('outcome')} IN {_STORIES} GROUP BY site"
+        )
+        return {site: (count, page) for site, count, page in rows}
+
+    def is_partial(self, page: Page) -> bool:
+        query = "SELECT 1 FROM documents INDEXED BY documents_partial WHERE is_partial = 1 AND site = ? AND page = ?"
+        return self._database.row(query, page.site, page.id) is not None
+
+    def has_sitemap(self, site: int) -> bool:
+        """Whether one still answers. A seed may be one."""
+        query = "SELECT 1 FROM pages WHERE site = ? AND role > 0 AND role <= ? AND outcome = ? LIMIT 1"
+        return self._database.row(query, site, Role.SITEMAP, Outcome.LISTING) is not None
+
+    def is_rereading(self, site: int) -> bool:
+        """Whether a seed, sitemap or feed is queued."""
+        query = "SELECT 1 FROM pages WHERE site = ? AND role > 0 AND role <= ? AND priority IS NOT NULL LIMIT 1"
+        return self._database.row(query, site, Role.FEED) is not None
 
     def first_or_last(self, site: int, month: str, *, is_last: bool = False) -> tuple[int, str]:
         """The page and date of the first or last article of a month that has one."""

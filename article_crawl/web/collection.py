@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from article_crawl.analysis.diff import changes
-from article_crawl.analysis.explain import explain
+from article_crawl.analysis.explain import explain, facts
 from article_crawl.analysis.history import article_at, latest_edits
 from article_crawl.analysis.search.results import quick_search, search
 from article_crawl.analysis.search.selection import select, selected_records
@@ -107,14 +107,15 @@ class CollectionPages:
             try:
                 found = article_at(store, url)
             except InputError as error:
-                return page("url.html", 404, message=str(error), facts=explain(store, self._config, url, time.time()))
+                known = facts(explain(store, self._config, url, time.time()))
+                return page("url.html", 404, message=str(error), facts=known)
             record, versions = store.documents.record(found.id), store.versions.of_page(found.id, VERSIONS + 1)
             try:
-                facts = explain(store, self._config, found.url, time.time())
+                known = facts(explain(store, self._config, found.url, time.time()))
             except InputError as error:
-                facts = [("Rule", str(error))]
+                known = [("Rule", str(error))]
         edits = [(new, changes(old, new)) for old, new in pairwise(versions)]
-        return page("article.html", record=record, facts=facts, first=versions[0], edits=edits[::-1])
+        return page("article.html", record=record, facts=known, first=versions[0], edits=edits[::-1])
 
     def edits(self, request: Request) -> Response:
         with open_for_reading(self._place) as store:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from article_crawl.analysis.coverage.evidence import verdicts
 from article_crawl.analysis.coverage.gaps import gaps, plausible_series, sudden_start
 from article_crawl.analysis.coverage.stops import SHOWN, MissedUrls, StopCauses
 from article_crawl.core.errors import InputError
@@ -35,16 +36,16 @@ def coverage(store: Store, now: float, names: Sequence[str] = ()) -> Json:
         missed: dict[int, MissedUrls] = defaultdict(MissedUrls)
         for group in store.coverage.missed(ids):
             missed[group.site].add(group)
-        reports = []
+        reports, judged = [], verdicts(store, ids)
         for (site, name), outcomes in sites.items():
-            articles = count_articles(outcomes)
             all_routes = Route(sum({route for found_by in routes[site] for route in found_by}))
             causes = stops.of_site(store.sites.get(site), outcomes, missed[site], all_routes)
             reports.append(
                 {
                     "site": name,
-                    "articles": articles,
-                    "undated": articles - sum(months[site].values()),
+                    **judged[site].as_json(),
+                    "articles": count_articles(outcomes),
+                    "undated": store.coverage.undated(site),
                     **_dates(store, site, months[site], now),
                     "routes": [_route(store, route, routes[site]) for route in all_routes],
                     "skipped": _reasons(store, [each for each in outcomes if each.is_skip], outcomes, missed[site]),
@@ -53,6 +54,11 @@ def coverage(store: Store, now: float, names: Sequence[str] = ()) -> Json:
                 }
             )
     return {"sites": reports}
+
+
+def site_names(store: Store, typed: Sequence[str]) -> list[str]:
+    """As the collection names them. Raises InputError for one that it lacks."""
+    return [name for _, name in _chosen(store, typed)] if typed else []
 
 
 def _chosen(store: Store, names: Sequence[str]) -> _Sites:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from article_crawl.analysis import wording
+from article_crawl.analysis.holds import is_full, pauses
 from article_crawl.analysis.wording import counted, held
-from article_crawl.core.records import Hint, Outcome, Role, Route, count_towards_max_pages
+from article_crawl.core.records import Hint, Outcome, Role, Route
 from article_crawl.core.url_shapes import page_number
 from article_crawl.core.urls import site_name, split_url
 from article_crawl.download.chromium import INSTALL_ADVICE
@@ -46,6 +47,38 @@ class MissedUrls:
         return sorted(groups, key=lambda group: (group.role is Role.PAGE, -group.urls))[:SHOWN]
 
 
+def waiting_stop(site: Site, outcomes: Counter[Outcome]) -> Stop | None:
+    if not outcomes[Outcome.WAITING]:
+        return None
+    waiting = f"{counted(outcomes[Outcome.WAITING], 'URL')} still waiting"
+    if is_full(site, outcomes):
+        return "max_pages", f"It reached max_pages={site.scope.max_pages}, with {waiting}; raise the limit to go on."
+    return "waiting", f"It is not finished, with {waiting}; the command that began it resumes it."
+
+
+def never_crawled(site: Site, routes: Route | None = None) -> Stop:
+    """`routes` are those that found its articles."""
+    if site.name == TWEETS_SITE:
+        return "not_crawled", "Its tweets were ingested, so they are as complete as the exports were."
+    how = " or ".join(words for route, words in _ORIGINS.items() if routes and route in routes) or "taken singly"
+    advice = f"`article-crawl crawl site -a url={site.name}` looks for the rest"
+    return "not_crawled", f"The site was never crawled: its pages were {how}. {advice}."
+
+
+def unfinished_searches(store: Store) -> dict[int, list[str]]:
+    """A sentence for each, by site."""
+    searches: dict[int, list[str]] = defaultdict(list)
+    for job in store.jobs.all():
+        state = job.state if isinstance(job.state, dict) else {}
+        if job.name.startswith(("http://", "https://")) and not state.get("is_complete"):
+            own = store.sites.named(site_name(split_url(job.name)[1]))
+            is_open = state.get("status", "open") == "open"
+            cause = "is unfinished; the same command resumes" if is_open else f"fell short: {state['reason']}"
+            for site in store.coverage.sites_of_job(job.id) | ({own.id} if own else set()):
+                searches[site].append(f"The search {job.name} {cause}.")
+    return searches
+
+
 class StopCauses:
     def __init__(self, store: Store, sites: Sequence[int], now: float) -> None:
         self._store = store
@@ -58,17 +91,9 @@ class StopCauses:
                 count, first = self._failed_next_pages.get(site, (0, page))
                 self._failed_next_pages[site] = (count + 1, first)
         self._holds: dict[int, list[Hold]] = defaultdict(list)
-        for hold in store.queue.holds(now):
+        for hold in pauses(store.queue.holds(now)):
             self._holds[coverage.site_of_lane(hold.lane)].append(hold)
-        self._searches: dict[int, list[str]] = defaultdict(list)
-        for job in store.jobs.all():
-            state = job.state if isinstance(job.state, dict) else {}
-            if job.name.startswith(("http://", "https://")) and not state.get("is_complete"):
-                own = store.sites.named(site_name(split_url(job.name)[1]))
-                is_open = state.get("status", "open") == "open"
-                cause = "is unfinished; the same command resumes" if is_open else f"fell short: {state['reason']}"
-                for site in coverage.sites_of_job(job.id) | ({own.id} if own else set()):
-                    self._searches[site].append(f"The search {job.name} {cause}.")
+        self._searches = unfinished_searches(store)
 
     def of_site(self, site: Site, outcomes: Counter[Outcome], missed: MissedUrls, routes: Route) -> list[Stop]:
         """The likeliest causes come first. `routes` are those that found its articles."""
@@ -77,12 +102,8 @@ class StopCauses:
             *self._unfinished(site, outcomes),
             *self._failed_entry_points(site, missed),
         ]
-        if site.scope.is_picked_only and site.name == TWEETS_SITE:
-            return [*stops, ("not_crawled", "Its tweets were ingested, so they are as complete as the exports were.")]
         if site.scope.is_picked_only:
-            how = " or ".join(words for route, words in _ORIGINS.items() if route in routes) or "asked for singly"
-            advice = f"`article-crawl crawl site -a url={site.name}` looks for the rest"
-            return [*stops, ("not_crawled", f"The site was never crawled: its pages were {how}. {advice}.")]
+            return [*stops, never_crawled(site, routes)]
         stops += self._limits(site, outcomes, missed)
         if not any(cause in ("blocked", "waiting", "hold", "max_pages") for cause, _ in stops):
             ending = "Nothing else is left to fetch." if stops else _EXHAUSTED
@@ -95,15 +116,9 @@ class StopCauses:
             yield Outcome.BLOCKED.label, wording.blocked(count) + "".join(examples)
 
     def _unfinished(self, site: Site, outcomes: Counter[Outcome]) -> Iterator[Stop]:
-        waiting, limit = counted(outcomes[Outcome.WAITING], "URL"), site.scope.max_pages
-        is_full = limit is not None and count_towards_max_pages(outcomes) >= limit
-        holds = [hold for hold in self._holds[site.id] if hold.until or not is_full]  # max_pages is told below
-        yield from (("hold", f"{held(hold)}.") for hold in holds[:SHOWN])
-        if outcomes[Outcome.WAITING] and is_full:
-            yield "max_pages", f"It reached max_pages={limit}, with {waiting} still waiting; raise the limit to go on."
-        elif outcomes[Outcome.WAITING]:
-            yield "waiting", f"It is not finished, with {waiting} still waiting; the command that began it resumes it."
-        yield from (("search", sentence) for sentence in self._searches[site.id][:SHOWN])
+        yield from (("hold", f"{held(hold)}.") for hold in self._holds[site.id][:SHOWN])
+        yield from filter(None, [waiting_stop(site, outcomes)])
+        yield from (("search", sentence) for sentence in self._searches.get(site.id, [])[:SHOWN])
         if shells := self._wanting_browser.get(site.id):
             yield (
                 Outcome.UNRENDERED.label,

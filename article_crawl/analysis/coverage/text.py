@@ -1,10 +1,12 @@
 """The coverage report for a terminal, with its chart of articles per month."""
 
+import json
 import math
 from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
+from article_crawl.analysis.coverage.against import Comparison
 from article_crawl.analysis.coverage.report import Json
 from article_crawl.analysis.wording import counted
 from article_crawl.core.records import Outcome
@@ -77,6 +79,7 @@ def coverage_lines(report: Json, glyphs: Glyphs) -> Iterator[str]:
         yield from [""] if index else []
         undated = f", {site['undated']:,} of them undated" if site["undated"] else ""
         yield f"{site['site']}: {counted(site['articles'], 'article')}{undated}"
+        yield from _labelled("Verdict", [site["verdict"], *(f"- {each['explanation']}" for each in site["reasons"])])
         for key in ("earliest", "latest"):
             yield from _labelled(key.capitalize(), [_dated(site[key])] if site[key] else [])
         if count := site["strays"]["articles"]:
@@ -91,6 +94,37 @@ def coverage_lines(report: Json, glyphs: Glyphs) -> Iterator[str]:
             yield from _labelled(key.capitalize(), [line for reason in site[key] for line in _reason(reason)])
         yield "  Why did the crawl stop there?"
         yield from (f"    - {stop['explanation']}" for stop in site["stopped"])
+
+
+def comparison_lines(comparison: Comparison) -> Iterator[str]:
+    for absence in comparison:
+        way = f"it leads to {absence.leads_to}: " if absence.leads_to else ""
+        yield f"{absence.url}\t{absence.reason}\t{way}{absence.explanation}"
+    totals = _totals(comparison)
+    partial = f", {totals['partial']:,} of them with only a part of their text" if totals["partial"] else ""
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in totals["reasons"].items())
+    yield from [""] if reasons else []
+    yield f"Articles of the collection: {totals['articles']:,} of {totals['entries']:,}{partial}."
+    yield from [f"The others: {reasons}."] if reasons else []
+
+
+def comparison_json(comparison: Comparison) -> Iterator[str]:
+    """Line by line, as the entries may be millions."""
+    opening, held = '{"missing": [', None
+    for absence in comparison:
+        yield f"{held}," if held else opening
+        held = f"  {json.dumps(absence._asdict())}"
+    yield held or opening
+    yield f"], {json.dumps(_totals(comparison))[1:]}"
+
+
+def _totals(comparison: Comparison) -> Json:
+    return {
+        "entries": comparison.articles + comparison.reasons.total(),
+        "articles": comparison.articles,
+        "partial": comparison.partial,
+        "reasons": dict(comparison.reasons.most_common()),
+    }
 
 
 def _labelled(label: str, lines: list[str]) -> list[str]:
