@@ -33,7 +33,7 @@ Use the collection
 
 Check and maintain
   status      Count the URLs by site and outcome
-  coverage    Show articles per month, gaps, and why a crawl stopped
+  coverage    Say whether each site is whole, and show its gaps
   explain     Say how a URL was found, and what became of it
   extract     Show what is extracted from a page, with the evidence
   reextract   Extract the stored pages again

@@ -41,3 +41,5 @@ CREATE TABLE removals (
 );
 CREATE INDEX removals_by_page ON removals (page);
 CREATE INDEX removals_by_time ON removals (restored_at);
+
+CREATE INDEX documents_partial ON documents (site) WHERE is_partial = 1;
