@@ -14,7 +14,7 @@ from article_crawl.store.documents import Stored
 from article_crawl.store.pages import Page
 
 _DUPLICATES = (Outcome.ALIAS, Outcome.COPY)
-_POINTS_ON = (Outcome.REDIRECT, *_DUPLICATES)
+_POINTS_ON = (Outcome.REDIRECT, Outcome.PART, *_DUPLICATES)
 _RENAME_SECONDS = 60  # a URL that turns up sooner than this after its twin's fetch was there all along
 
 
@@ -42,7 +42,7 @@ class Duplicates:
         if page.outcome is Outcome.REMOVED or self._is_left_behind(page):
             return False
         original = self._original(page, stored)
-        if not stored.is_article:
+        if not stored.is_article or page.routes is Route.FRAME:
             self._mark(page.id, Outcome.PAGE)
         elif original is not None:
             self._mark(page.id, Outcome.ALIAS, original)

@@ -70,6 +70,8 @@ async def judge(
         return Change.SAME
     if (stored := previous.article) is None:
         return Change.RESTATED
+    if isinstance(reading, PageReading) and reading.lacks_part and len(reading.document.text) < len(stored.text):
+        return Change.PARTIAL
     if isinstance(reading, ListingReading) or not reading.document.is_article or is_notice(reading.document, stored):
         return Change.UNREADABLE
     document = reading.document

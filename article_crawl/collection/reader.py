@@ -2,6 +2,7 @@
 
 import asyncio
 
+from article_crawl.collection.assembly import Claim, Part, assemble, may_have_parts
 from article_crawl.core.config import Config
 from article_crawl.core.records import Record
 from article_crawl.core.workers.pool import WorkerPool
@@ -35,18 +36,32 @@ class Reader:
         return await self.pool.run(reading.read_html, self.download_of(capture, listed_at))
 
     async def read_archived(self, location: Location, listed_at: str | None) -> PageReading:
-        """Raises StorageError or WorkerFailure."""
-        return await self.read(await asyncio.to_thread(read_capture, self._config.warc_dir, location), listed_at)
+        """With its parts. Raises StorageError or WorkerFailure."""
+        capture = await asyncio.to_thread(read_capture, self._config.warc_dir, location)
+        page, parts = await self.read(capture, listed_at), iter(capture.parts)
+
+        async def next_part(url: str, claim: Claim) -> Part | None:
+            if (part := next(parts, None)) is None:
+                return None
+            return Part(part, await self.read(part) if part.response.is_success else None)
+
+        return (await assemble(capture.response.url, page, next_part)).reading if may_have_parts(page) else page
 
     async def find(self, term: Term, capture: Capture, page: PageReading | None) -> Record | None:
         """The term's count and first snippet in a response, or None if looking for it takes too long."""
         download = self.download_of(capture)
-        body = page.document.text if page and term.within == "text" else download.body
+        is_in_text = page is not None and term.within == "text"
+        body = page.document.text if page and is_in_text else download.body
         seconds = SHARE_OF_DEADLINE * self._config.extraction_timeout
         try:
-            return await self.pool.run(find_term, term, body, download.content_type, seconds)
+            match = await self.pool.run(find_term, term, body, download.content_type, seconds)
         except WorkerFailure:
             return None
+        for part in () if is_in_text else capture.parts:
+            if match is None or (more := await self.find(term, part, None)) is None:
+                return None
+            match = (match if match["count"] else more) | {"count": match["count"] + more["count"]}
+        return match
 
     async def close(self) -> None:
         await self.pool.close()

@@ -7,6 +7,7 @@ from article_crawl.collection.changes import Changes, News, changes_of
 from article_crawl.collection.corrections import is_corrected, with_earlier_date
 from article_crawl.collection.duplicates import Duplicates
 from article_crawl.collection.judging import Snapshot, Verdict
+from article_crawl.collection.parts import Parts
 from article_crawl.collection.stand_ins import StandIns
 from article_crawl.core.records import Change, Document, Outcome, Record
 from article_crawl.extraction import reading
@@ -21,6 +22,7 @@ class CollectionWriter:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.duplicates = Duplicates(store)
+        self.parts = Parts(store)
         self.stand_ins = StandIns(store)
 
     def save(

@@ -66,6 +66,7 @@ class Route(IntFlag):
     SEARCH = 64
     LIST = 128
     INGEST = 256
+    FRAME = 512  # what is only shown within other pages is no article
 
     @property
     def labels(self) -> list[str]:

@@ -1,8 +1,8 @@
 """The host gate: keeps each host's delay, concurrency, back-off and pauses, for every kind of request."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from itertools import count
 from weakref import WeakValueDictionary
@@ -54,13 +54,29 @@ class HostGate:
         self._is_interactive = is_interactive
         self._own_ids = count(-1, -1)  # the frontier's turns have the ids of their leases
         self._open: Staged[dict[int, int]] = Staged(store.database, {})
+        self._reserved: list[int] = []  # hosts
 
     @property
     def open_turns(self) -> dict[int, int]:
         """The host of each, by its id."""
         return self._open.value
 
+    @contextmanager
+    def reserve(self, host: int) -> Iterator[None]:
+        """Keeps the queue off a host. Those who ask by `wait_for` still get its turns."""
+        self._reserved.append(host)
+        try:
+            yield
+        finally:
+            self._reserved.remove(host)
+
+    def is_reserved(self, host: Host) -> bool:
+        return host.id in self._reserved
+
     def is_busy(self, host: Host) -> bool:
+        return self.is_reserved(host) or self._is_full(host)
+
+    def _is_full(self, host: Host) -> bool:
         # A host that is failing gets one request at a time, or its back-off would mean little.
         most = 1 if host.failures else self._config.limits_of(host.name).concurrency
         return list(self.open_turns.values()).count(host.id) >= most
@@ -82,7 +98,7 @@ class HostGate:
             host = host._replace(last_request=now, rest_until=host.rest_until - lead)
             self._hosts.update(host.id, last_request=now, rest_until=host.rest_until)
         until, hold = self.next_turn(host)
-        return NotYet(until, hold) if until > now else NotYet(None) if self.is_busy(host) else None
+        return NotYet(until, hold) if until > now else NotYet(None) if self._is_full(host) else None
 
     def new_turn(self, host: int, now: float, trust: Trust | None = None) -> Turn:
         self.open(turn := Turn(id=next(self._own_ids), host=host, started_at=now, trust=trust))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from urllib.parse import quote_from_bytes
 
 from article_crawl.core.records import Link
 from article_crawl.core.urls import normalize
@@ -16,15 +17,17 @@ _MAX_BASE_LENGTH = 2048  # every relative link repeats it
 Attributes = Mapping[str, str | None]
 
 _is_plain_path = re.compile(r"(?!//)/[A-Za-z0-9_.,/-]*+").fullmatch
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _REFRESH = re.compile(r"""\s*[\d.]++[\s;,]++(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 
 
 class Base:
     """What a page's relative links start from."""
 
-    def __init__(self, href: str | None, page_url: str) -> None:
+    def __init__(self, href: str | None, page_url: str, encoding: str = "utf-8") -> None:
         """`href` is that of the page's <base>."""
         self._url = (href and len(href) <= _MAX_BASE_LENGTH and normalize(href, page_url)) or page_url
+        self._legacy_encoding = None if encoding.startswith("utf") else encoding
         self._own_url = normalize(self._url)
         self._origin = self._own_url[: self._own_url.index("/", len("https://"))] if self._own_url else ""
 
@@ -36,7 +39,20 @@ class Base:
                 return self._origin + path
             if href and not address:
                 return self._own_url
+        if self._legacy_encoding and "?" in href and not href.isascii():
+            href = _with_query_in(self._legacy_encoding, href)
         return normalize(href, self._url)
+
+
+def _with_query_in(encoding: str, href: str) -> str:
+    """A browser sends a link's path in UTF-8, but its query in the encoding of the page."""
+
+    def escaped(run: re.Match[str]) -> str:
+        return quote_from_bytes(run[0].encode(encoding, "xmlcharrefreplace"), safe="")
+
+    address, mark, fragment = href.partition("#")
+    path, question, query = address.partition("?")
+    return path + question + _NOT_ASCII.sub(escaped, query) + mark + fragment
 
 
 class LinkList:
@@ -121,10 +137,12 @@ def _label(attributes: Attributes) -> str:
 def link_target(tag: str, attributes: Attributes) -> str | None:
     if tag in ("a", "area"):
         return attributes.get("href") or None
-    if tag in ("frame", "iframe"):
+    if tag == "frame":
         return attributes.get("src") or None
     if tag == "link" and not {"next", "prev", "previous"}.isdisjoint(relations(attributes)):
         return attributes.get("href") or None
+    if tag == "link" and attributes.get("hreflang") and "html" in (attributes.get("type") or "html"):
+        return (attributes.get("href") or None) if "alternate" in relations(attributes) else None
     if tag == "meta" and (attributes.get("http-equiv") or "").strip().lower() == "refresh":
         match = _REFRESH.match(attributes.get("content") or "")
         return match and (match[1] or match[2] or match[3])

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from html.entities import html5
 
 from article_crawl.core.records import Link
-from article_crawl.core.text import decode
+from article_crawl.core.text import encoding_and_text
 from article_crawl.extraction.link_list import Base, LinkList
 from article_crawl.extraction.markup import ATTRIBUTE, RAW_TEXT_END, TOKEN
 from article_crawl.extraction.strings import unescape
 from article_crawl.extraction.tree.tags import INLINE_TAGS
 
 _REFERENCE = re.compile(r"&(?:#\w++;?|(\w++[;=]?))")
-_WANTED = frozenset({"a", "area", "frame", "iframe", "link", "meta", "base"})
+_WANTED = frozenset({"a", "area", "frame", "link", "meta", "base"})
 
 
 @dataclass(slots=True)
@@ -26,9 +26,10 @@ class _Tag:
 
 def scan_links(body: bytes | str, url: str, content_type: str | None = None) -> tuple[Link, ...]:
     """Find a page's links in time linear in its size, however it is nested."""
-    tags = list(_scan(decode(body, content_type, url)))
+    encoding, html = encoding_and_text(body, content_type, url)
+    tags = list(_scan(html))
     base = next((tag.attributes["href"] for tag in tags if tag.name == "base" and "href" in tag.attributes), None)
-    links = LinkList(Base(base, url))
+    links = LinkList(Base(base, url, encoding))
     for tag in tags:
         links.add_tag(tag.name, tag.attributes, unescape("".join(tag.text)), tag.image_alt)
     return links.as_tuple()

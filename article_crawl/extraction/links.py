@@ -9,9 +9,14 @@ from selectolax.lexbor import LexborNode
 from article_crawl.core.records import Link
 from article_crawl.core.urls import split_url
 from article_crawl.extraction.link_list import FoundLinks, LinkList, link_target, relations
+from article_crawl.extraction.memo import Memo
 from article_crawl.extraction.parsed_page import ParsedPage
+from article_crawl.extraction.scripted_links import scripted_links
 from article_crawl.extraction.tree.outline import Block
+from article_crawl.extraction.tree.roles import boxes_around, names_of
 from article_crawl.extraction.tree.tags import ANCHOR_ID, KINDS, TAG_IDS, kind_of
+from article_crawl.extraction.walls import wording
+from article_crawl.extraction.walls.phrases import spaced
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json")
 # These also announce REST APIs and the like, so they count only when the link calls itself a feed.
@@ -22,6 +27,8 @@ _COMMENTS_PATH = re.compile(r"/comments/|=comments")
 _AT_ONCE = re.compile(r"\s*[0-5](?!\d)")
 _META_ID = TAG_IDS["meta"]
 _MAX_ANCHOR_NODES = 200
+_LONGEST_CONSENT = 40  # characters
+_CONSENT_NAME = re.compile(r"consent|cookie|gdpr|accept|agree", re.I)
 
 
 def page_links(page: ParsedPage) -> FoundLinks:
@@ -39,11 +46,29 @@ def page_links(page: ParsedPage) -> FoundLinks:
         text = child.text_content if child is not None and child.next is None else None
         if text is None:
             text, image_alt = _read_anchor(node)
+        if len(text) <= _LONGEST_CONSENT and _is_accepting[text] and _agrees(node, href, text):
+            continue
         if text and not text.isspace() and "rel" not in attributes:  # the usual link needs no other attribute
             links.add(href, text)
         else:
             links.add_tag("a", attributes, text, image_alt)
+    for href, node in scripted_links(page):
+        if not _agrees(node, href, text := _read_anchor(node)[0]):
+            links.add(href, text)
     return links.found()
+
+
+def _agrees(link: LexborNode, href: str, text: str) -> bool:
+    """To follow the link in a cookie banner would be to agree for the user."""
+    if len(text) > _LONGEST_CONSENT or not _is_accepting[text]:
+        return False
+    names = [href.partition("?")[2], *(names_of(box) for box in (link, *boxes_around(link)))]
+    return bool(_CONSENT_NAME.search(" ".join(names)))
+
+
+@Memo
+def _is_accepting(label: str) -> bool:
+    return wording.ACCEPT.occur_in(spaced(label))
 
 
 def refresh_target(page: ParsedPage) -> str | None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from article_crawl.core.text import decode
+from article_crawl.core.text import encoding_and_text
 from article_crawl.core.urls import normalize
 from article_crawl.extraction.link_list import Base, relations
 from article_crawl.extraction.metadata.site import Site
@@ -20,12 +20,12 @@ from article_crawl.extraction.tree.jsonld import Entity, JsonLd
 from article_crawl.extraction.tree.meta_tags import MetaTags
 from article_crawl.extraction.tree.outline import Block, Outline, build_outline
 from article_crawl.extraction.tree.roles import assign_roles
-from article_crawl.extraction.tree.tags import ANCHOR_ID, TAG_IDS
+from article_crawl.extraction.tree.tags import ANCHOR_ID
 from article_crawl.extraction.tree.teasers import TeaserFinder
 
 _LANDMARKS = (
     'a, area, frame, iframe, meta, base[href], script[type*="ld+json" i], '
-    'link:is([rel*="canonical" i], [type][rel*="alternate" i], [rel*="next" i], [rel*="prev" i])'
+    'link:is([rel*="canonical" i], [type][rel*="alternate" i], [hreflang], [rel*="next" i], [rel*="prev" i])'
 )
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}))?(?![a-z])", re.I)
 
@@ -39,7 +39,7 @@ class ParsedPage:
 
     def __init__(self, body: bytes | str, url: str, content_type: str | None = None) -> None:
         self.url = url
-        self.html = decode(body, content_type, url)
+        self.encoding, self.html = encoding_and_text(body, content_type, url)
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
@@ -52,16 +52,16 @@ class ParsedPage:
         return self.tree.css(_LANDMARKS)
 
     @cached_property
-    def _declarations(self) -> dict[int, list[LexborNode]]:
+    def _declarations(self) -> dict[str | None, list[LexborNode]]:
         found = defaultdict(list)
         for node in self.landmarks:
-            if (tag_id := node.tag_id) != ANCHOR_ID:
-                found[tag_id].append(node)
+            if node.tag_id != ANCHOR_ID:
+                found[node.tag].append(node)
         return found
 
     def declarations(self, tag: str) -> list[LexborNode]:
         """The landmarks with one tag."""
-        return self._declarations[TAG_IDS[tag]]
+        return self._declarations[tag]
 
     @cached_property
     def normal_url(self) -> str | None:
@@ -69,7 +69,8 @@ class ParsedPage:
 
     @cached_property
     def base(self) -> Base:
-        return Base(next((node.attributes.get("href") for node in self.declarations("base")), None), self.url)
+        href = next((node.attributes.get("href") for node in self.declarations("base")), None)
+        return Base(href, self.url, self.encoding)
 
     def resolve(self, href: str | None) -> str | None:
         return self.base.resolve(href) if href and not href.isspace() else None

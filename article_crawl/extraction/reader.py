@@ -6,11 +6,13 @@ from datetime import date, datetime
 from article_crawl.core.collector import collector_paused
 from article_crawl.extraction import links, overrides
 from article_crawl.extraction.dates import find_dates
+from article_crawl.extraction.frames import find_frames
 from article_crawl.extraction.metadata.authors import find_authors
 from article_crawl.extraction.metadata.fields import declared_fields
 from article_crawl.extraction.metadata.title import find_title
 from article_crawl.extraction.overrides import Selectors
 from article_crawl.extraction.page_kind import is_article
+from article_crawl.extraction.pager import find_pager
 from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.results import Article, ExtractedPage, FoundDate
 from article_crawl.extraction.shell import shell_template
@@ -59,7 +61,9 @@ def read_page(
     if notice and article.is_article and not _has_headline(article):
         article = replace(article, is_article=False)
     has_player = len(article.text) < _CAPTION and page.tree.css_first(_PLAYER) is not None
-    return ExtractedPage(article, page_links, feeds, shell, refresh, notice, has_player)
+    pager, frames = find_pager(page, page_links) if article.text else None, find_frames(page, article.text)
+    has_headline = page.headline is not None
+    return ExtractedPage(article, page_links, feeds, shell, refresh, notice, has_player, has_headline, pager, frames)
 
 
 def _read_article(

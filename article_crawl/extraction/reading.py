@@ -1,6 +1,7 @@
 """The work that a worker process does for one response."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from operator import attrgetter
@@ -13,7 +14,9 @@ from article_crawl.core.similarity import fingerprint
 from article_crawl.core.urls import site_name, split_url
 from article_crawl.extraction import Article, FoundDate, Selectors
 from article_crawl.extraction.edits.fingerprint import steady_fingerprint
+from article_crawl.extraction.frames import NO_FRAMES, Frames
 from article_crawl.extraction.link_scan import scan_links
+from article_crawl.extraction.pager import Pager
 from article_crawl.extraction.reader import read_page
 from article_crawl.extraction.results import ExtractedPage
 from article_crawl.extraction.version import extractor_stamp
@@ -52,6 +55,10 @@ class PageReading:
     refresh: str | None  # where it sends its readers at once
     notice: str | None = None  # such as "a consent wall", if the page holds nothing but that
     has_player: bool = False  # so its few words may be the same as on other pages
+    has_headline: bool = False
+    pager: Pager | None = None
+    frames: Frames = NO_FRAMES
+    lacks_part: bool = False  # one of its later pages or frames could not be had
 
     @property
     def is_shell(self) -> bool:
@@ -83,12 +90,18 @@ def read_html(download: Download) -> PageReading:
     document = _document_of(page.article, download)
     site = site_name(split_url(download.url)[1])
     listed = [] if document.is_article else sorted(url for url in page.links.texts if site in split_url(url)[1])
-    filing = _filing(page.article) if document.is_article else []
-    kind = f"{document.is_article} {document.is_partial} {document.content}"
-    signature = fingerprint(kind, document.canonical_url, *listed, *filing)
+    signature = signature_of(document, page.article.section, page.article.tags, listed)
     shell = None if page.shell is None else fingerprint(page.shell)
     links = cast("tuple[Link, ...]", page.links)  # becomes a tuple on leaving the worker
-    return PageReading(document, links, page.feeds, signature, shell, page.refresh, page.notice, page.has_player)
+    facts = (page.refresh, page.notice, page.has_player, page.has_headline, page.pager, page.frames or NO_FRAMES)
+    return PageReading(document, links, page.feeds, signature, shell, *facts)
+
+
+def signature_of(document: Document, section: str | None, tags: Iterable[str], listed: Iterable[str] = ()) -> int:
+    """Of an article, it covers what a publisher may correct without touching the text. Of a list, its links."""
+    filing = [(document.published or "")[:10], section, *sorted(tags)] if document.is_article else []
+    kind = f"{document.is_article} {document.is_partial} {document.content}"
+    return fingerprint(kind, document.canonical_url, *listed, *filing)
 
 
 def read_html_timed(download: Download) -> tuple[PageReading, float]:
@@ -131,12 +144,6 @@ def _read_page(download: Download) -> ExtractedPage:
         listed_at=datetime.fromisoformat(download.listed_at) if download.listed_at else None,
         selectors=download.selectors,
     )
-
-
-def _filing(article: Article) -> list[str | None]:
-    """What a publisher may correct without touching the text."""
-    day = article.published.value.isoformat()[:10] if article.published else None
-    return [day, article.section, *sorted(article.tags)]
 
 
 def _document_of(article: Article, download: Download) -> Document:

@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import TYPE_CHECKING
 
 from article_crawl.core.records import Link
 from article_crawl.extraction.link_list import FoundLinks
+
+if TYPE_CHECKING:
+    from article_crawl.extraction.frames import Frames
+    from article_crawl.extraction.pager import Pager
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,3 +66,6 @@ class ExtractedPage:
     refresh: str | None = None  # where it sends its readers at once
     notice: str | None = None  # the wall or notice that is all it holds
     has_player: bool = False  # it has little text, and a video or sound that may be the story
+    has_headline: bool = False  # on show, and not only in its metadata
+    pager: "Pager | None" = None
+    frames: "Frames | None" = None

@@ -12,12 +12,12 @@ from scrapy.utils.python import to_bytes
 from article_crawl.collection.healing import heal
 from article_crawl.core.collector import collector_paused
 from article_crawl.core.config import Config
-from article_crawl.core.records import Outcome, Problem
+from article_crawl.core.records import Outcome, Problem, Route
 from article_crawl.core.responses import Answer, Failure, Response
 from article_crawl.core.scope import Scope
 from article_crawl.core.urls import normalize, typed_url
 from article_crawl.download.gate import CLOCK_TOLERANCE
-from article_crawl.frontier.admission import Admission, Admitted
+from article_crawl.frontier.admission import Admission, Admitted, Source
 from article_crawl.frontier.clock import ClockWatch
 from article_crawl.frontier.leasing import Leasing
 from article_crawl.frontier.links import LinkFollower
@@ -166,6 +166,8 @@ class CrawlBackend(frontera.Backend):
                 return self._links.of_listing(page, finds, findings, now)
             if findings.trial:
                 self.rendering.record(page, findings.trial, now)
+            if findings.frames:
+                self.admission.add_pages(map(Find, findings.frames), Source(page, Route.FRAME, page.depth + 1), now)
             return self._links.of_page(page, finds, findings, now)
 
         request.meta[ADMITTED] = self.transact(add, lease.site if lease else None)

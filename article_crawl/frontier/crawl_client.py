@@ -1,16 +1,18 @@
 """The client and the browser of a crawl. Their requests take turns at each host with the queue's."""
 
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from article_crawl.core.records import Problem
+from article_crawl.core.records import Outcome, Problem
 from article_crawl.core.responses import Answer
-from article_crawl.core.urls import split_url
+from article_crawl.core.scope import is_same_publisher
+from article_crawl.core.urls import site_name, split_url
 from article_crawl.download.browser import Browser
-from article_crawl.download.client import Client
+from article_crawl.download.client import Client, Refused, follow_redirects
 from article_crawl.download.gate import NotYet, Turn
 from article_crawl.frontier.backend import NO_SITE
 from article_crawl.frontier.jobs import JobQueue
@@ -45,6 +47,21 @@ class CrawlClient(Client):
             return backend.leasing.turn_outside_queue(request.url, site, backend.membership.claim, now)
 
         return self._scheduler.transact(take, NO_SITE)
+
+    async def fetch_within_site(self, request: Request) -> Answer:
+        """With retries, and through redirects that stay with the publisher. Raises Refused or OnHold."""
+        site = site_name(split_url(request.url)[1])
+
+        async def send(request: Request) -> Answer:
+            if not is_same_publisher(site, split_url(request.url)[1]):
+                raise Refused(Problem(Outcome.OFF_SITE, f"it redirects to another site, {request.url[:200]}"))
+            return await self.request(request, self._config.retries)
+
+        return await follow_redirects(request, send)
+
+    def ahead_of_queue(self, lease: Lease) -> AbstractContextManager[None]:
+        """For the requests that a page in hand waits for. Its settling wakes the queue again."""
+        return self._backend.leasing.gate.reserve(lease.host)
 
     def hold_host(self, lease: Lease) -> Turn | None:
         """Keeps a page's host while the browser builds the page. None if the lease is stale."""

@@ -89,6 +89,7 @@ class PageFindings:
     canonical_url: str | None = None  # if it must be fetched to tell whether this page is its alias
     content: Content | None = None
     trial: Trial | None = None
+    frames: Sequence[str] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +105,12 @@ class SavedPage:
     change: Change
     is_article: bool
     is_doubtful: bool = False  # it held nothing of what its link promised
+    lacks_part: bool = False  # so it is worth another try
+
+
+@dataclass(frozen=True, slots=True)
+class KnownPart:
+    """The page's text is in the record of another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +148,7 @@ class Failed:
     is_gone: bool = False  # its script asked for the story, and got 404 or 410
 
 
-Result = SavedPage | Blocked | ReadListing | Unread | ScriptRedirect | Failed
+Result = SavedPage | KnownPart | Blocked | ReadListing | Unread | ScriptRedirect | Failed
 
 
 @dataclass(frozen=True, slots=True)

@@ -183,7 +183,7 @@ class Revisits:
         if page.outcome is Outcome.REDIRECT:
             stored = self._store.documents.get(page.id)
             return stored is not None and bool(stored.is_article)
-        return page.outcome in (Outcome.ALIAS, Outcome.COPY)
+        return page.outcome in (Outcome.ALIAS, Outcome.COPY, Outcome.PART)
 
     def _is_worth_revisiting(self, page: Page) -> bool:
         if page.role is Role.ROBOTS or self._store.ingested.is_unfetched(page):

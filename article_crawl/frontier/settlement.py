@@ -13,6 +13,7 @@ from article_crawl.frontier.admission import Admission, Admitted
 from article_crawl.frontier.messages import (
     Blocked,
     Failed,
+    KnownPart,
     Lease,
     Mode,
     ReadListing,
@@ -72,13 +73,17 @@ class Settlement:
             self._redirects.follow(page, last, response, response.location)
         elif not response.is_success:
             self._fail(page, last, lease, status, Failed(_http_problem(lease, status), status in GONE_STATUSES), now)
+        elif isinstance(result, KnownPart):
+            self._outcomes.without_document(page, Outcome.PART, now, target=last.target)
         elif isinstance(result, Unread):
             self._take_unread(page, last, result, now)
         elif result is None:
             self._take_file(page, response, now)
         else:
             visit = self._take_read(page, last, lease, result, links, now)
-        if last.failing_since and (status == 304 or isinstance(result, SavedPage | ReadListing)):
+        if isinstance(result, SavedPage) and result.lacks_part:
+            self._outcomes.retries.schedule(page.id, last.failing_since, now)
+        elif last.failing_since and (status == 304 or isinstance(result, SavedPage | ReadListing)):
             self._outcomes.retries.note_recovery(page.site, last.failing_since, now)
         if status in GONE_STATUSES + REDIRECT_STATUSES and (outcome := self._store.pages.get(page.id).outcome) in _AWAY:
             has_changed = (outcome, self._store.fetches.get(page.id).target) != (page.outcome, last.target)

@@ -1,5 +1,7 @@
 """Puts each response on disk before its result is committed."""
 
+from dataclasses import replace
+
 from scrapy.crawler import Crawler
 
 from article_crawl.core.records import Change
@@ -29,8 +31,8 @@ class ArchivePipeline(Stage):
         await self._batcher.pass_through(is_followed=self._is_another_close_behind())
         if not isinstance(item.answer, Response) or not self.config.warc_enabled:
             return Archived(item, None)
-        capture = Capture(item.answer, item.view.html if item.view else None, _repeated(item, item.answer))
-        return Archived(item, await self._writer.write(capture))
+        capture = item.view.capture_of(item.answer) if item.view else Capture(item.answer)
+        return Archived(item, await self._writer.write(replace(capture, revisit_of=_repeated(item, item.answer))))
 
     def _is_another_close_behind(self) -> bool:
         """A download that has taken long already is not worth waiting for."""

@@ -1,5 +1,7 @@
 """Has a worker process read each response, and compares the result with what is stored."""
 
+from dataclasses import replace
+
 from scrapy.crawler import Crawler
 
 from article_crawl.collection import Previous, Reader, judge, previous_of
@@ -14,6 +16,7 @@ from article_crawl.extraction.terms import Term
 from article_crawl.frontier.messages import Fetched, Lease, ScriptRedirect
 from article_crawl.pipelines.base import Stage
 from article_crawl.pipelines.items import Extracted, View
+from article_crawl.pipelines.parts import PartFetcher
 from article_crawl.pipelines.render import Renderer
 from article_crawl.pipelines.tabs import Tabs
 from article_crawl.pipelines.views import Served
@@ -30,6 +33,7 @@ class ExtractPipeline(Stage):
         self.reader = Reader(self.config)
         tabs = Tabs(self.config.render_concurrency)
         self._renderer = Renderer(crawler, self.config, tabs)
+        self._parts = PartFetcher(crawler, self.config, self._read_part)
 
     async def close_spider(self) -> None:
         await self.reader.close()
@@ -39,7 +43,7 @@ class ExtractPipeline(Stage):
         previous = previous_of(self.scheduler.backend.store, lease.page, lease.listed_at) if lease.is_revisit else None
         if not isinstance(answer, Response) or not answer.is_success or lease.role is Role.ROBOTS:
             return Extracted(lease, answer, previous)
-        view, change = await self._read(lease, answer, previous), Change.NEW
+        view, change = await self._parts.complete(lease, await self._read(lease, answer, previous)), Change.NEW
         if isinstance(view.content, PageReading | ListingReading):
             change = await judge(view.content, previous, self.reader, is_rendered=view.html is not None)
         if isinstance(view.content, PageReading):
@@ -62,6 +66,9 @@ class ExtractPipeline(Stage):
         return await self._renderer.view_of(
             Served(lease, response, served, previous), lambda html: self._read_html(Capture(response, html), lease)
         )
+
+    async def _read_part(self, lease: Lease, response: Response) -> View:
+        return await self._read(replace(lease, url=response.url, listed_at=None), response, None)
 
     async def _read_html(self, capture: Capture, lease: Lease) -> PageReading | Unreadable:
         try:
@@ -93,7 +100,7 @@ class ExtractPipeline(Stage):
         if term.within == "text" and not (is_file or isinstance(content, ListingReading | PageReading)):
             return "its text could not be extracted"
         page = content if isinstance(content, PageReading) else None
-        match = await self.reader.find(term, Capture(response, view.html), page)
+        match = await self.reader.find(term, view.capture_of(response), page)
         if match is None or match["count"]:
             self.crawler.stats.inc_value("terms/pages" if match else "terms/too_slow")
         return match or "the term took too long on this page"

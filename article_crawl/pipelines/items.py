@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from article_crawl.collection import Previous
 from article_crawl.core.records import Change, Record, Rendering
-from article_crawl.core.responses import Answer
+from article_crawl.core.responses import Answer, Response
 from article_crawl.extraction.reading import Reading
 from article_crawl.frontier.messages import Failed, Fetched, Lease, ScriptRedirect, Trial
-from article_crawl.store.warc import Location
+from article_crawl.store.warc import Capture, Location
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +18,11 @@ class View:
     rendering: Rendering = Rendering.PLAIN
     html: bytes | None = field(default=None, repr=False)  # in UTF-8, if the browser's page was read
     trial: Trial | None = None
+    parts: tuple[Capture, ...] = field(default=(), repr=False)  # all that were fetched as later pages or frames
+    part_urls: tuple[str, ...] = ()  # of those that proved to be
+
+    def capture_of(self, response: Response) -> Capture:
+        return Capture(response, self.html, parts=self.parts)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,11 +8,13 @@ import frontera
 
 from article_crawl.collection import CollectionWriter, Snapshot, Verdict
 from article_crawl.collection.evidence import is_expected
-from article_crawl.core.records import Change, Link, Rendering, Role
+from article_crawl.core.records import Change, Link, Outcome, Rendering, Role, Route
 from article_crawl.core.responses import Failure, Response
 from article_crawl.core.similarity import sketch
 from article_crawl.extraction.discovery import Entry
 from article_crawl.extraction.reading import ListingReading, PageReading, Unreadable
+from article_crawl.frontier.admission import Source
+from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.messages import (
     ADMITTED,
     FINDINGS,
@@ -22,6 +24,7 @@ from article_crawl.frontier.messages import (
     Content,
     Failed,
     Find,
+    KnownPart,
     ListingFindings,
     PageFindings,
     ReadListing,
@@ -32,6 +35,7 @@ from article_crawl.frontier.messages import (
     Unread,
 )
 from article_crawl.pipelines.items import Archived, View
+from article_crawl.store.pages import Page
 
 
 def settle(frontier: frontera.FrontierManager, item: Archived) -> None:
@@ -74,6 +78,8 @@ def _store(
     if not isinstance(content, PageReading):
         return content
     page, document, match = store.pages.get(item.lease.page), content.document, item.extracted.match
+    if page.outcome is Outcome.PART:
+        return KnownPart()
     if not document.is_article and change is not Change.SAME:
         is_article_url = page.role is Role.PAGE and is_expected(page)
         if content.refresh and not content.is_shell and (is_article_url or page.outcome.has_document):
@@ -86,16 +92,32 @@ def _store(
     is_repeat, phrases = partial(collection.duplicates.is_repeat, page, document), partial(sketch, document.text)
     facts = Content(document.is_article, document.published is not None, is_repeat, phrases)
     canonical_url = collection.duplicates.canonical_to_check(page, document)
-    add_links(PageFindings(content.feeds, canonical_url, facts, view.trial), _linked(content.links))
+    found = PageFindings(content.feeds, canonical_url, facts, view.trial, content.frames.inline)
+    add_links(found, _linked(content.links))
     snapshot, links = _snapshot(item, response, view, content), request.meta[ADMITTED].pages
     saved = collection.save(page, verdict, response.fetched_at, snapshot, links)
-    return SavedPage(saved, document.is_article, verdict.is_doubtful)
+    if saved not in (Change.UNREADABLE, Change.PARTIAL, Change.GONE):
+        _store_parts(frontier.backend, page, content, view.part_urls)
+    return SavedPage(saved, document.is_article, verdict.is_doubtful, content.lacks_part)
+
+
+def _store_parts(backend: CrawlBackend, page: Page, reading: PageReading, urls: Sequence[str]) -> None:
+    parts, source = CollectionWriter(backend.store).parts, Source(page, Route.LINK, page.depth + 1)
+    route = Route.LINK if reading.pager else Route.FRAME
+    admit = partial(backend.admission.add_special, role=Role.PAGE, site=page.site, route=route, source=source)
+    pages = [admit(url, now=backend.now()) for url in urls]
+    parts.attach(page, pages)
+    if page.outcome.has_document and not reading.lacks_part:
+        parts.detach_others(page, pages)
+    if reading.pager and reading.pager.first and reading.document.is_article:
+        parts.ask_for_first(page, reading.pager.first)
 
 
 def _snapshot(item: Archived, response: Response, view: View, reading: PageReading | ListingReading) -> Snapshot:
-    # A shell stays the same while its story changes, and "not modified" would leave nothing to render.
+    # A shell or a first page stays the same while its story changes, and "not modified" would leave nothing to read.
+    is_incomplete = isinstance(reading, PageReading) and (reading.is_shell or reading.lacks_part or view.part_urls)
     needs_browser = view.rendering in (Rendering.RENDERED, Rendering.WANTED)
-    validators = {} if needs_browser or (isinstance(reading, PageReading) and reading.is_shell) else response.validators
+    validators = {} if is_incomplete or needs_browser else response.validators
     # Hashing is spared for a repeated response, as the first one stays the stored one.
     body_hash = 0 if item.extracted.change is Change.SAME else response.body_hash
     return Snapshot(

@@ -11,6 +11,9 @@ ALTER TABLE fetches ADD next_try REAL;              -- after the retries within 
 CREATE INDEX fetches_by_next_try ON fetches (next_try) WHERE next_try IS NOT NULL;
 UPDATE fetches SET next_try = 0 WHERE attempts > 0 AND retry_at IS NULL AND signature IS NULL;
 DROP INDEX fetches_failed;
+-- Format 1 may hold only a first page or a placeholder, which "not modified" would keep for ever.
+UPDATE fetches SET etag = NULL, last_modified = NULL
+WHERE coalesce(etag, last_modified) IS NOT NULL AND page IN (SELECT page FROM documents);
 
 -- The latest answer of each page that may not have been its own. See collection/stand_ins.py.
 CREATE TABLE suspects (

@@ -30,7 +30,6 @@ def test_every_kind_of_link_in_order(links):
         Link(f"{SITE}/moved"),
         Link(f"{SITE}/local/bus", "Bus"),
         Link(f"{SITE}/map", "Map"),
-        Link(f"{SITE}/embed"),
     )
 
 
@@ -110,3 +109,48 @@ addresses = st.builds(str.__add__, st.sampled_from(ORIGINS), st.lists(st.sampled
 @given(addresses, st.just(URL) | addresses)
 def test_the_shortcut_for_plain_addresses_agrees_with_the_url_parser(href, page_url):
     assert Base(None, page_url).resolve(href) == normalize(href, page_url)
+
+
+def test_cards_and_rows_that_a_script_makes_clickable():
+    html = """<div data-href="/a"><h2>Pier reopens</h2><p>At last.</p></div>
+        <table><tr onclick="window.location.href = 'b?id=2'; return false"><td>Tram plan</table>
+        <li data-url="/c"><h3>Mill sold</h3></li><a href="#" onClick='window.open("/d", "_blank")'>Dam</a>
+        <button data-url="/like/3">Like</button><i data-href="tab-2"></i><b onclick="location='/e/' + id">E</b>"""
+    assert [(link.url.removeprefix(SITE), link.text) for link in read_page(html.encode(), URL).links[1:]] == [
+        ("/a", "Pier reopens"),
+        ("/local/b?id=2", "Tram plan"),
+        ("/c", "Mill sold"),
+        ("/d", "Dam"),
+    ]
+
+
+def test_no_link_agrees_for_the_user():
+    html = """<div class="cookie-bar"><a href="/ok">Accept all</a><span onclick="location='/ja'">Zustimmen</span></div>
+        <a href="/?consent=yes">I agree</a><a href="/wiki/Consent">Consent</a><a href="/a">Agreement reached</a>"""
+    assert [link.url for link in read_page(html.encode(), URL).links] == [f"{SITE}/wiki/Consent", f"{SITE}/a"]
+
+
+def test_other_editions(links):
+    html = """<link rel=alternate hreflang=de href=/de/pier><link rel=stylesheet hreflang=de href=/de.css>
+        <link rel=alternate hreflang=de type=application/rss+xml href=/de/feed>"""
+    assert links(html) == (Link(f"{SITE}/de/pier"),)
+
+
+@pytest.mark.parametrize("read", [scan_links, lambda body, url: read_page(body, url).links], ids=["scan", "tree"])
+@pytest.mark.parametrize(
+    ("encoding", "href", "path"),
+    [
+        ("iso-8859-1", "/fähre?q=fähre#ä", "/f%C3%A4hre?q=f%E4hre"),
+        ("windows-1251", "/?t=мост", "/?t=%EC%EE%F1%F2"),
+        ("shift_jis", "/?t=表", "/?t=%95%5C"),
+        ("iso-8859-1", "/?t=&#34920;", "/?t=%26%2334920%3B"),
+        ("utf-16", "/?t=ä", "/?t=%C3%A4"),
+    ],
+)
+def test_a_query_is_in_the_encoding_of_its_page(read, encoding, href, path):
+    assert read(f'<meta charset={encoding}><a href="{href}">x</a>'.encode(encoding), URL)[0].url == SITE + path
+
+
+def test_inline_frames_are_kept_apart_from_links():
+    page = read_page(b'<iframe src="/embed"></iframe>', URL)
+    assert (page.frames.inline, page.links) == ((f"{SITE}/embed",), ())

@@ -45,6 +45,10 @@ class ListingBuilder:
         self._entries: dict[str, Entry] = {}
         self._children: dict[str, Entry] = {}
 
+    @property
+    def has_room(self) -> bool:
+        return len(self._entries) + len(self._children) < MAX_ENTRIES
+
     def resolve(self, link: str, base: str | None = None) -> str | None:
         """Return the normalized URL that `link` means, forgiving the usual slips of sitemap generators."""
         link = link.strip()
@@ -62,7 +66,7 @@ class ListingBuilder:
         found = self._children if child else self._entries
         if url is None or url in found or (child and url == self._url):
             return
-        if len(self._entries) + len(self._children) >= MAX_ENTRIES:
+        if not self.has_room:
             raise ListingRefused(f"The {self._kind} lists more than {MAX_ENTRIES:,} URLs.")
         title = plain(title[: 10 * MAX_TITLE_LENGTH])[:MAX_TITLE_LENGTH]  # with room for markup
         found[url] = Entry(url, read_time(published), read_time(modified), title)

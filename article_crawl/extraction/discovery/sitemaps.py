@@ -2,12 +2,12 @@
 
 import re
 
-from article_crawl.extraction.discovery.listing import Listing, ListingBuilder
+from article_crawl.extraction.discovery.listing import MAX_ENTRIES, Listing, ListingBuilder
 from article_crawl.extraction.discovery.markup import Scanner, Tag
 
 _RECORDS = ("url", "sitemap")
 _MEDIA = ("image", "video")
-_SCANNER = Scanner("loc", "lastmod", "publication_date", "title", *_RECORDS, *_MEDIA)
+_SCANNER = Scanner("loc", "lastmod", "publication_date", "title", "link", *_RECORDS, *_MEDIA)
 
 _LINE = re.compile(r"\S[^\r\n]*")
 _is_bare_url = re.compile(r"https?://[^\s<>]+\s*", re.IGNORECASE).fullmatch
@@ -18,6 +18,7 @@ def read_xml_sitemap(text: str, root: Tag, url: str) -> Listing:
     fields: dict[str, str] = {}
     is_child = root.name == "sitemapindex"
     in_media = False
+    editions: dict[str, None] = {}  # added last, as their own entries may say more
 
     def finish_record() -> None:
         if "loc" in fields:
@@ -33,6 +34,9 @@ def read_xml_sitemap(text: str, root: Tag, url: str) -> Listing:
             in_media = False
         elif tag.name in _MEDIA:
             in_media = not tag.closes
+        elif tag.name == "link":
+            if (attributes := tag.attributes()).get("hreflang") and len(editions) < MAX_ENTRIES:
+                editions[attributes.get("href", "")] = None
         elif tag.opens and not in_media and tag.prefix not in _MEDIA:
             if tag.name == "loc" and "loc" in fields:
                 if tag.prefix not in ("", root.prefix):
@@ -40,6 +44,9 @@ def read_xml_sitemap(text: str, root: Tag, url: str) -> Listing:
                 finish_record()
             fields[tag.name] = tag.text()
     finish_record()
+    for edition in editions:
+        if listing.has_room:
+            listing.add(listing.resolve(edition))
     return listing.build()
 
 

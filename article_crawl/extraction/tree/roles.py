@@ -1,8 +1,11 @@
 """What an element is for, judging by its tag and the names its designer gave it."""
 
 import re
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from string import ascii_lowercase
+
+from selectolax.lexbor import LexborNode
 
 from article_crawl.extraction.memo import Memo
 from article_crawl.extraction.tree.outline import COMMENTS, CONTENT, DETAIL, FURNITURE, Block, Element, Outline, Role
@@ -35,6 +38,7 @@ _DESCRIPTIVE = re.compile(f"--{_DESCRIPTION}")
 _SWITCHES = ("-enabled", "-disabled", "-allowed")
 _MAY_DESCRIBE = re.compile(rf"[\[:]|[\s-]{_DESCRIPTION}|{'|'.join(_SWITCHES)}")
 _PARAGRAPH_SIZE = 80
+_NEAR_BOXES = 4
 
 
 def _words_in(names: str) -> list[str]:
@@ -82,6 +86,26 @@ def _role_of_names(names: str) -> Role:
         if role and role > furthest:
             furthest = role
     return furthest
+
+
+def boxes_around(node: LexborNode) -> Iterator[LexborNode]:
+    """The nearest few, within the story or page. For an element that is not in the outline, as are the next two."""
+    for _ in range(_NEAR_BOXES):
+        if (parent := node.parent) is None or parent.tag in ("html", "body", "main", "article"):
+            return
+        yield (node := parent)
+
+
+def names_of(node: LexborNode) -> str:
+    return f"{node.attrs.get('class') or ''} {node.attrs.get('id') or ''}"
+
+
+def role_by_names(node: LexborNode) -> Role:
+    return max(role_of_words(names_of(node)), _ROLE_OF_TAG.get(node.tag or "", CONTENT))
+
+
+def role_of_words(names: str) -> Role:
+    return _role_of_names[names[:300]]
 
 
 def is_named_story_body(element: Element) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from article_crawl.collection import CollectionWriter, Reader, Snapshot, Verdict, judge, previous_of
@@ -13,6 +14,7 @@ from article_crawl.core.urls import path_hash, split_url
 from article_crawl.core.workers.worker import WorkerFailure
 from article_crawl.extraction.reading import PageReading
 from article_crawl.sources.filing import Filing
+from article_crawl.sources.ingest.split_pages import SplitPages
 from article_crawl.sources.ingest.tally import Tally
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
@@ -29,6 +31,7 @@ class _Judged:
     reading: PageReading
     change: Change
     compared_with: float | None  # when that response was captured
+    parts: Sequence[str]
 
 
 class PageImporter:
@@ -45,6 +48,7 @@ class PageImporter:
         self._most_pages = PAGES_PER_WORKER * config.workers
         self._extracting: deque[tuple[Capture, asyncio.Task[PageReading]]] = deque()
         self._judged: dict[tuple[str, int], _Judged] = {}
+        self._split = SplitPages()
 
     async def add(self, capture: Capture) -> None:
         page = self._store.pages.at(capture.response.url)
@@ -58,6 +62,10 @@ class PageImporter:
 
     async def add_read(self, capture: Capture, reading: PageReading) -> None:
         """For a page that has been extracted already."""
+        if not self._split.keeps(capture, reading):
+            await self._judge(capture, reading)
+
+    async def _judge(self, capture: Capture, reading: PageReading, parts: Sequence[str] = ()) -> None:
         if not reading.document.is_article:
             self._tally.pages["other"] += 1
             return
@@ -65,7 +73,8 @@ class PageImporter:
         if (key := (host_name, path_hash(path))) in self._judged:  # it has to be compared with that capture
             await self._commit()
         page = self._store.pages.at(capture.response.url)
-        if page and (self._is_settled(page, capture) or self._has_moved(page, reading.document)):
+        is_part = page is not None and page.outcome is Outcome.PART
+        if page and (is_part or self._is_settled(page, capture) or self._has_moved(page, reading.document)):
             self._note_known(page)
             return
         previous = previous_of(self._store, page.id, page.listed_at) if page else None
@@ -75,7 +84,7 @@ class PageImporter:
             return
         if change is Change.UPGRADED and previous and previous.location is None:
             change = Change.EDITED  # with no archived response, the stored text would be lost
-        self._judged[key] = _Judged(capture, reading, change, previous.captured_at if previous else None)
+        self._judged[key] = _Judged(capture, reading, change, previous.captured_at if previous else None, parts)
         waiting = self._judged.values()
         if len(waiting) >= self._most_pages or sum(_size(each.capture) for each in waiting) > MOST_BYTES:
             await self._commit()
@@ -83,6 +92,10 @@ class PageImporter:
     async def finish(self) -> None:
         while self._extracting:
             await self._take_next()
+        split, self._split = self._split, SplitPages()
+        async for capture, assembly in split.take_all():
+            self._tally.pages["other"] += len(assembly.urls)
+            await self._judge(capture, assembly.reading, assembly.urls)
         await self._commit()
 
     async def close(self) -> None:
@@ -94,7 +107,7 @@ class PageImporter:
 
     def _is_settled(self, page: Page, capture: Capture) -> bool:
         """Whether the collection knows this URL as it was then or later. So a second ingest extracts no article."""
-        if self._store.documents.get(page.id) is None:
+        if page.outcome is Outcome.PART or self._store.documents.get(page.id) is None:
             return page.role is not Role.PAGE
         seen_at = self._store.fetches.get(page.id).fetched_at or 0
         return self._store.ingested.is_tweet(page) or capture.response.fetched_at < seen_at + SAME_MOMENT
@@ -152,6 +165,8 @@ class PageImporter:
             return self._block(store.pages.get(page.id), verdict, now)
         links = None if verdict.change is Change.SAME else self._filing.add_links(page, reading, now)
         change = self._collection.save(page, verdict, now, snapshot, links)
+        if change not in (Change.UNREADABLE, Change.PARTIAL):
+            self._collection.parts.attach(page, [self._filing.page_for(url, now) for url in judged.parts])
         news = self._collection.conclude(now).news.get(page.id)
         if change in (Change.EDITED, Change.COMPLETED, Change.UNREADABLE):
             return "other" if change is Change.UNREADABLE else "edited"
@@ -178,4 +193,4 @@ class PageImporter:
 
 
 def _size(capture: Capture) -> int:
-    return len(capture.response.body) + len(capture.rendered or b"")
+    return len(capture.response.body) + len(capture.rendered or b"") + sum(map(_size, capture.parts))

@@ -5,7 +5,7 @@ import os
 import secrets
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
@@ -13,7 +13,7 @@ from typing import BinaryIO
 from article_crawl.core.compression import read_member
 from article_crawl.core.errors import StorageError
 from article_crawl.store.warc.members import as_checkpoint, compress, last_checkpoint
-from article_crawl.store.warc.records import Capture, parse_capture, records_after, warcinfo_record
+from article_crawl.store.warc.records import Capture, parse_capture, parts_after, records_after, warcinfo_record
 
 _FINAL_SUFFIX = ".warc.gz"
 _OPEN_SUFFIX = ".open"
@@ -93,7 +93,9 @@ def read_capture(folder: Path, location: Location) -> Capture:
     try:
         with _open_under_either_name(path) as file:
             file.seek(location.offset)
-            return parse_capture(*_read_records(file))
+            records = _read_records(file)
+            parts = tuple(parse_capture(*_read_records(file)) for _ in range(parts_after(records[0])))
+            return replace(parse_capture(*records), parts=parts)
     except OSError as error:
         raise StorageError(f"{problem}: {error.strerror or error}.") from error
     except ValueError as error:

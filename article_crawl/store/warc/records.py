@@ -17,6 +17,7 @@ from article_crawl.core.records import timestamp_of
 from article_crawl.core.responses import Headers, Response
 
 RENDERED_AS = "X-Crawler-Rendered-As"  # in a response record: the id of the record that holds the rendered page
+_PARTS = "X-Crawler-Parts"  # in a response record: how many of the next captures were read with it
 
 _HTTP_HEAD = "X-Crawler-HTTP-Head"  # in a revisit record without a block: the status line and headers, percent-encoded
 _LONGEST_KEPT_HEAD = 16 * 1024
@@ -50,6 +51,7 @@ class Capture:
     response: Response
     rendered: bytes | None = None  # the page as a browser built it, in UTF-8
     revisit_of: Revisit | None = None
+    parts: tuple["Capture", ...] = ()  # its later pages or frames, or what was taken for them
 
 
 class _HttpHead(StatusAndHeaders):
@@ -95,7 +97,7 @@ def warcinfo_record(file_name: str) -> bytes:
 
 
 def capture_records(capture: Capture) -> list[bytes]:
-    """The response or revisit record, the request record, and a conversion record for a rendered page."""
+    """The response or revisit record, the request record, a conversion record for a rendered page, and its parts'."""
     response, builder = capture.response, _Builder()
     url, response_id = _one_word(response.url), _PARSER.make_warc_id()
     shared = {"WARC-Date": _timestamp(response.fetched_at), "WARC-Target-URI": url}
@@ -118,6 +120,9 @@ def capture_records(capture: Capture) -> list[bytes]:
         conversion = {"WARC-Record-ID": fields[RENDERED_AS], **shared, "WARC-Refers-To": response_id}
         conversion["Content-Type"] = "text/html; charset=utf-8"
         later.append(builder.record("conversion", conversion, None, capture.rendered))
+    if capture.parts:
+        fields[_PARTS] = str(len(capture.parts))
+        later += [record for part in capture.parts for record in capture_records(part)]
     return [builder.record("response", fields, _response_head(response), response.body), *later]
 
 
@@ -129,8 +134,13 @@ def records_after(record: bytes) -> int:
     return 2 if RENDERED_AS in fields else 1
 
 
+def parts_after(record: bytes) -> int:
+    """How many of the following captures are parts of the one that begins with this record."""
+    return int(_open(record)[0].get_header(_PARTS, "0"))
+
+
 def parse_capture(response: bytes, request: bytes = b"", conversion: bytes | None = None) -> Capture:
-    """The inverse of `capture_records`. Raises ValueError if the records are anything else."""
+    """The inverse of `capture_records`, without the parts. Raises ValueError if the records are anything else."""
     fields, block = _open(response)
     if fields["WARC-Type"] not in ("response", "revisit"):
         raise ValueError("it is not a response record")

@@ -1,0 +1,84 @@
+"""Fetches the later pages or the frame of an article, while its first page is in hand."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from article_crawl.collection.assembly import Claim, Part, assemble, may_have_parts
+from article_crawl.core.config import Config
+from article_crawl.core.promises import are_related
+from article_crawl.core.records import Outcome
+from article_crawl.core.responses import Response
+from article_crawl.core.urls import split_url
+from article_crawl.download.client import OnHold, Refused
+from article_crawl.extraction.reading import PageReading
+from article_crawl.frontier.messages import Lease
+from article_crawl.frontier.scheduler import scheduler_of
+from article_crawl.pipelines.base import Postponed
+from article_crawl.pipelines.items import View
+from article_crawl.store.warc import Capture
+
+PATIENCE = 3  # "next" links in a row that lead to another story, after which a site's are left to the queue
+MOST_SITES = 10_000
+ReadPart = Callable[[Lease, Response], Awaitable[View]]
+
+
+class PartFetcher:
+    def __init__(self, crawler: Crawler, config: Config, read: ReadPart) -> None:
+        self._crawler = crawler
+        self._config = config
+        self._read = read
+        self._misses: Counter[int] = Counter()  # by site
+
+    async def complete(self, lease: Lease, view: View) -> View:
+        if not isinstance(view.content, PageReading) or not may_have_parts(view.content):
+            return view
+        claims: list[Claim] = []
+        with scheduler_of(self._crawler).client.ahead_of_queue(lease):
+            assembly = await assemble(lease.url, view.content, partial(self._get, lease, claims))
+        if Claim.NEXT in claims:
+            if len(self._misses) > MOST_SITES:
+                self._misses.clear()
+            self._misses[lease.site] = -PATIENCE if assembly.urls else self._misses[lease.site] + 1
+        return replace(view, content=assembly.reading, parts=tuple(assembly.captures), part_urls=tuple(assembly.urls))
+
+    async def _get(self, lease: Lease, claims: list[Claim], url: str, claim: Claim) -> Part | None:
+        if not self._is_wanted(lease, url, claim, is_going_on=bool(claims)):
+            return None
+        if not self._crawler.crawling:
+            raise Postponed
+        claims.append(claim)
+        request = Request(url, meta={"trust": "public", "origin": lease.url})
+        try:
+            answer = await scheduler_of(self._crawler).client.fetch_within_site(request)
+        except (OnHold, Refused):
+            return None
+        if not isinstance(answer, Response):
+            return None
+        view = await self._read(lease, answer) if answer.is_success else None
+        reading = view.content if view and isinstance(view.content, PageReading) else None
+        return Part(Capture(answer, view.html if view else None), reading)
+
+    def _is_wanted(self, lease: Lease, url: str, claim: Claim, *, is_going_on: bool) -> bool:
+        store = scheduler_of(self._crawler).backend.store
+        # Of the scope, only what the user has ruled out by name holds for the rest of a wanted article.
+        scope = replace(store.sites.get(lease.site).scope, include=None, depth=None, is_picked_only=False)
+        if scope.refusal(url, split_url(url)[2], 0):
+            return False
+        known = store.pages.at(url)
+        if known and known.outcome is Outcome.PART:
+            owner = store.fetches.get(known.id).target
+            return claim is not Claim.FRAME or owner is None or self._is_same_article(lease.page, owner)
+        if claim is not Claim.NEXT:
+            return True
+        is_story_of_its_own = known is not None and known.headline is not None
+        return not is_story_of_its_own and (is_going_on or self._misses[lease.site] < PATIENCE)
+
+    def _is_same_article(self, page: int, owner: int) -> bool:
+        """A frame that another story shows too is neither's body."""
+        pages = scheduler_of(self._crawler).backend.store.pages
+        return page == owner or are_related(pages.get(page).path, pages.get(owner).path)
