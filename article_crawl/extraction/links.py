@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from article_crawl.core.records import Link
 from article_crawl.core.urls import split_url
-from article_crawl.extraction.link_list import FoundLinks, LinkList, link_target, relations
+from article_crawl.extraction.link_list import LinkList, link_target, relations
 from article_crawl.extraction.memo import Memo
 from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.extraction.scripted_links import scripted_links
@@ -31,7 +31,7 @@ _LONGEST_CONSENT = 40  # characters
 _CONSENT_NAME = re.compile(r"consent|cookie|gdpr|accept|agree", re.I)
 
 
-def page_links(page: ParsedPage) -> FoundLinks:
+def page_links(page: ParsedPage) -> LinkList:
     links = LinkList(page.base)
     for node in page.landmarks:
         tag_id = node.tag_id
@@ -52,10 +52,13 @@ def page_links(page: ParsedPage) -> FoundLinks:
             links.add(href, text)
         else:
             links.add_tag("a", attributes, text, image_alt)
+    return links
+
+
+def add_scripted(page: ParsedPage, links: LinkList) -> None:
     for href, node in scripted_links(page):
         if not _agrees(node, href, text := _read_anchor(node)[0]):
             links.add(href, text)
-    return links.found()
 
 
 def _agrees(link: LexborNode, href: str, text: str) -> bool:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
 
+from article_crawl.core.promises import stems_of
 from article_crawl.core.url_shapes import is_calendar
 from article_crawl.core.urls import split_url
 from article_crawl.extraction.link_list import FoundLinks
@@ -18,6 +20,7 @@ from article_crawl.extraction.tree.tags import ANCHOR_ID
 
 LONGEST_LABEL = 32
 LONGEST_PAGER = 200  # characters
+MOST_WORDS = 12  # in a pager
 MOST_CANDIDATES = 200
 PAGE_WORD = (
     "pages?|seiten?|p[aá]gin[ae]s?|strona|stran[ak]|страниц[аы]|стр|сторінка|sayfa|sida|side|sivu|oldal|halaman|trang"
@@ -30,10 +33,11 @@ _NEXT_WORD = (
 _FILLER = rf"[^\w»›→>]|\d|to|the|on|zur|auf|la|へ|{PAGE_WORD}"
 _is_next_label = re.compile(rf"(?:{_FILLER})*(?:(?:{_NEXT_WORD})(?:{_FILLER})*)+", re.I).fullmatch
 _NUMBER_LABEL = re.compile(rf"\W*(?:{PAGE_WORD}|第)?\W*(\d{{1,3}})\W*(?:{PAGE_WORD})?\W*", re.I)
+_names_a_page = re.compile(rf"\b(?:{PAGE_WORD})\b|ページ|[页頁]", re.I).search
 _NUMBER = re.compile(r"\d+")
 _TOKEN = re.compile(r"\d+|[a-zA-Z]+|.")
 _PAGE_PIECE = re.compile(r"([^a-z\d]*)([a-z_]*?)[^a-z\d]*(\d{1,3})[^a-z\d]*(?:html?)?", re.I)
-_is_page_key = re.compile(rf"(?:\w*_)?(?:{PAGE_WORD}|paged|pg|pn|p|part|teil)_?(?:no|nr|num|number)?", re.I).fullmatch
+_is_page_key = re.compile(rf"(?:\w*_)?(?:{PAGE_WORD}|paged|pg|pn|p)_?(?:no|nr|num|number)?", re.I).fullmatch
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,14 +76,13 @@ def find_pager(page: ParsedPage, links: FoundLinks) -> Pager | None:
     if own is None or not (labels := _candidates(own, links)):
         return None
     numbered: dict[int, str] = {}
-    following = next((url for url in labels if url in links.next_pages and labels[url].count(" ") < 3), None)
-    anchors = list(_anchors(page, labels))
-    for url, node, label in anchors:
+    following = next((url for url in labels if url in links.next_pages and _may_go_on(own, url, labels[url])), None)
+    for url, node, label in list(_anchors(page, labels)):
         if _is_in_comments(node):
             labels.pop(url, None)
         elif (found := _NUMBER_LABEL.fullmatch(label)) and (page_mark(own, url) or _is_in_row(node, int(found[1]))):
             numbered.setdefault(int(found[1]), url)
-        elif _is_next_label(label) and (page_mark(own, url) or labels.get(url, "").count(" ") < 3):
+        elif _is_next_label(label) and _may_go_on(own, url, labels.get(url, "")):
             following = following or url
     for url in labels:
         mark = page_mark(own, url)
@@ -91,6 +94,13 @@ def find_pager(page: ParsedPage, links: FoundLinks) -> Pager | None:
     if not (numbered or following or first):
         return None
     return Pager(numbered, following, first, _lines(page, {*numbered.values(), following, first, own}))
+
+
+def _may_go_on(own: str, url: str, label: str) -> bool:
+    """Not if the link's address or its longest text names another story."""
+    if page_mark(own, url) or _names_a_page(label):
+        return True
+    return label.count(" ") < 3 and len(stems_of(unquote(url)) - stems_of(unquote(own))) < 2
 
 
 def _difference(one: str, other: str) -> tuple[str, str]:
@@ -147,7 +157,8 @@ def _is_in_row(anchor: LexborNode, number: int) -> bool:
     """Whether a number stands beside its neighbours, as in a pager, and not alone, as a count of comments does."""
     for box in boxes_around(anchor):
         text = "".join(f"{node.text_content or ''} " for node in islice(box.traverse(include_text=True), 300))
-        if len(" ".join(text.split())) > LONGEST_PAGER:
+        is_week = box.tag == "tr" and box.parent is not None and len(box.parent.css("tr")) > 3
+        if is_week or len(" ".join(text.split())) > LONGEST_PAGER or sum(map(str.isalpha, text.split())) > MOST_WORDS:
             break
         if len(numbers := [int(digits[:4]) for digits in _NUMBER.findall(text)]) > 1:
             return any(pair in ((number - 1, number), (number, number + 1)) for pair in pairwise(numbers))

@@ -22,6 +22,7 @@ from article_crawl.extraction.walls.notices import find_notice, is_notice_title
 from article_crawl.extraction.walls.partial import shown_part
 
 _HEADLINE_WORDS = 4
+_FEW_LINKS = 30
 _CAPTION = 1500  # characters
 _PLAYER = (
     'video, audio, iframe[allowfullscreen], iframe[src*="embed"], iframe[src*="player"], meta[property="og:video"]'
@@ -52,8 +53,11 @@ def read_page(
 ) -> ExtractedPage:
     """Read all that a crawl needs. `listed_at` is the publication date that a feed or news sitemap gave."""
     page = ParsedPage(body, url, content_type)
-    page_links = links.page_links(page)  # first, while the processor's cache still holds all the anchors
+    link_list = links.page_links(page)  # first, while the processor's cache still holds all the anchors
     article = _read_article(page, fetched_at, listed_at, selectors)
+    if not article.is_article or len(link_list.found()) < _FEW_LINKS:  # on other pages they are share buttons
+        links.add_scripted(page, link_list)
+    page_links = link_list.found()
     refresh = None if article.is_article else links.refresh_target(page)
     feeds = links.feeds(page, article.is_article)
     shell = shell_template(page, _joined(page.main_text) if article.is_partial else article.text)

@@ -8,8 +8,7 @@ from selectolax.lexbor import LexborNode
 from article_crawl.extraction.parsed_page import ParsedPage
 
 MOST_ELEMENTS = 2000
-_MAY_HAVE_ANY = re.compile(r"data-(?:href|url|link)\s*=|on[cC]lick\s*=")
-_ELEMENTS = '[data-href], [data-url], [data-link], [onclick*="location"], [onclick*="open("], [onclick*="push("]'
+_ATTRIBUTES = ("data-href", "data-url", "data-link", "onclick", "onClick")
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _GOES_TO = re.compile(
     r"""(?:\blocation(?:\.href)?\s*=|\blocation\.(?:assign|replace)\(|\b(?:window\.open|router\.push)\()"""
@@ -20,9 +19,8 @@ _is_address = re.compile(r"[^\s{}<>]*[/.?][^\s{}<>]*").fullmatch
 
 def scripted_links(page: ParsedPage) -> Iterator[tuple[str, LexborNode]]:
     """Each target as it is written, and the element whose text names it."""
-    if not _MAY_HAVE_ANY.search(page.html):
-        return
-    for node in page.tree.css(_ELEMENTS)[:MOST_ELEMENTS]:
+    selector = ", ".join({f"[{name.lower()}]" for name in _ATTRIBUTES if name in page.html})
+    for node in page.tree.css(selector)[:MOST_ELEMENTS] if selector else ():
         attributes, href = node.attributes, None
         if found := _GOES_TO.search((attributes.get("onclick") or "")[:4000]):
             href = found[2]

@@ -107,10 +107,11 @@ def test_a_pager_that_shows_only_some_numbers_and_then_the_next_story():
         (f"<a href=/story/1-2>{title(1)}</a>", "/story/1-2", {"heading": title(1), "day": "2024-03-02"}, False),
         ("<p>Comments <a href=/story/2>2</a></p>", "/story/2", {}, False),
         ("<table><td>1<td><a href=/2024/03/02/>2</a><td>3</table>", "/2024/03/02/", {}, False),
+        (f"<table><tr><td>1<td><a href=/?d=2>2</a>{'<tr><td>9' * 4}</table>", "/?d=2", {}, False),
+        ("<a rel=next href=/story/tram-plan-approved>Next</a>", "/story/tram-plan-approved", {}, False),
         (f"<div id=comments>{numbers(['', '?page=2'], 0)}</div>", "/story/1?page=2", {}, False),
         (numbers(["", "/story/1/comment-page-2/"], 0), "/story/1/comment-page-2/", {}, False),
     ],
-    ids=["headline", "next", "numbers", "column", "namesake", "count", "calendar", "comments", "comment page"],
 )
 def test_another_story_is_no_next_page(link, path, other, is_asked):
     assembly, asked = assembled({"/story/1": shown(1, TEXTS, link), path: shown(2, paragraphs(2), **other)})
