@@ -1,13 +1,12 @@
 """Articles whose text is on several pages or in a frame."""
 
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 
 from article_crawl.demo import Reply
 from tests.support import warcs
-from tests.support.sites import HTML, page, paths, routes, sitemap, text
+from tests.support.sites import HTML, page, paths, routes, sitemap, text, with_validators
 from tests.support.split import onward, paragraphs, shown, split, title
 
 PIER = ["/pier", "/pier/2", "/pier/3"]
@@ -19,17 +18,6 @@ def texts(records):
 
 def prose(number):
     return Reply(200, HTML, "".join(f"<p>{each}</p>" for each in paragraphs(number)).encode())
-
-
-def with_validators(table):
-    def app(request):
-        reply = routes(table)(request)
-        tag = f'"{hash(reply.body)}"'
-        if reply.status == 200 and request.headers.get("If-None-Match") == tag:
-            return Reply(304, {"ETag": tag})
-        return replace(reply, headers={**reply.headers, "ETag": tag})
-
-    return app
 
 
 @pytest.mark.databases

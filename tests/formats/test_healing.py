@@ -1,11 +1,12 @@
-"""A folder in which release 0.1.0 stored walls as articles, edits and removals."""
+"""Folders in which release 0.1.0 stored walls as articles, edits and removals, and articles in pieces."""
 
 import shutil
 
 import pytest
 
-from tests.support import spoiled_sample
+from tests.support import split_sample, spoiled_sample
 from tests.support.format_sample import as_proxy
+from tests.support.split import paragraphs
 
 
 @pytest.mark.parametrize("words", [["recrawl"], ["site", "-a", "scope=sites.txt"]], ids=["recrawl", "site"])
@@ -27,4 +28,17 @@ def test_the_next_crawl_heals_it(user, serve, words):
     assert "Samahani" in user.run("search", "wahandisi")
     user.run("crawl", *words)
     assert stored() == whole
+    user.assert_every_url_is_accounted_for()
+
+
+def test_the_parts_of_an_article_are_merged_when_one_of_them_is_visited(user, serve):
+    shutil.unpack_archive(split_sample.SAMPLE, user.crawl_dir)
+    user.environment["http_proxy"] = serve(split_sample.site()).url
+    user.write_rules(".*/(pier|tram/3|mill)$ 1\n.* never\n")
+    user.run("export", "before.jsonl")
+    assert len(user.read_lines("before.jsonl")) == 7
+    user.recrawl()
+    assert {each["url"]: (each["text"].split("\n"), each["version"]) for each in user.articles()} == {
+        f"{split_sample.SITE}/{name}": (paragraphs(n), 1) for n, name in enumerate(split_sample.NAMES)
+    }
     user.assert_every_url_is_accounted_for()

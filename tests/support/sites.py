@@ -1,6 +1,7 @@
 """Pieces for tiny test sites."""
 
 import itertools
+import zlib
 from dataclasses import replace
 from functools import cache
 from html import escape
@@ -85,3 +86,16 @@ def gaps(log):
 def html_paths(site):
     """Every live HTML page of a NewsSite that robots.txt allows, leaving out copies."""
     return {*(story.path for story in site.stories), *site._listings(), CONTACT}
+
+
+def with_validators(table):
+    """As `routes`, but it answers 304 for what has not changed."""
+
+    def app(request):
+        reply = routes(table)(request)
+        tag = f'"{zlib.crc32(reply.body)}"'
+        if reply.status == 200 and request.headers.get("If-None-Match") == tag:
+            return Reply(304, {"ETag": tag})
+        return replace(reply, headers={**reply.headers, "ETag": tag})
+
+    return app
