@@ -19,6 +19,7 @@ _UNREAD = listed(
 _MISSES = f"""
     SELECT p.site, p.id, p.path, p.role, p.outcome, p.routes, p.hints, p.headline, p.listed_at IS NOT NULL,
         f.status, f.detail, coalesce(f.rendering, 0), f.next_try IS NOT NULL,
+        EXISTS (SELECT 1 FROM documents d INDEXED BY documents_dates WHERE d.page = p.id AND published IS NOT NULL),
         (SELECT outcome FROM pages t WHERE t.id = f.target), EXISTS (SELECT 1 FROM suspects s WHERE s.page = p.id),
         parent.outcome, parent.path
     FROM pages p LEFT JOIN fetches f ON f.page = p.id LEFT JOIN pages parent ON parent.id = p.parent
@@ -52,6 +53,7 @@ class Miss(NamedTuple):
     detail: str | None = None
     rendering: int = Rendering.PLAIN
     is_to_retry: bool = False
+    has_date: bool = False  # of the stored page
     target_outcome: Outcome | None = None
     is_suspect: bool = False  # its answer was not plainly its own
     parent_outcome: Outcome | None = None

@@ -28,6 +28,7 @@ _NOUNS = {
     Kind.PAGE: "page",
 }
 _AGAIN = "crawl the site again to retry"
+_PARTIAL_ADVICE = f"the next crawl retries a later page that failed, and {COOKIES_ADVICE}"
 _WORDS = {  # by cause: what happened, and what to do
     "failed": ("failed", _AGAIN),
     "not_found": ("could not be found", "the site no longer has what it points to, but a web archive may"),
@@ -98,7 +99,7 @@ class _Gathered:
         if site.id in self._partial:
             count, page = self._partial[site.id]
             url = self._store.pages.get(page).url
-            sentence = f"{counted(count, 'article')} came only in part{_such_as(count, url)}; {COOKIES_ADVICE}."
+            sentence = f"{counted(count, 'article')} came only in part{_such_as(count, url)}; {_PARTIAL_ADVICE}."
             yield Reason("partial", sentence, count, url, is_missing=True)
 
     def _unsure(self, site: Site, outcomes: Counter[Outcome]) -> Iterator[Reason]:

@@ -60,6 +60,9 @@ def judge(miss: Miss, directories: AbstractSet[str]) -> Finding | None:
         return Finding(_cause(miss), *((Kind.LIST, Weight.DOUBT) if is_list else (Kind.ARTICLE, Weight.LOSS)))
     if miss.routes & PICKED and not (_is_gone(miss) and Route.SEARCH not in miss.routes):  # a list may have typos
         return Finding(_cause(miss), Kind.PAGE, Weight.LOSS)
+    if miss.routes == Route.FRAME:  # most are adverts, and an article whose body is missing is partial
+        is_trouble = miss.outcome.is_failure and not _is_gone(miss)
+        return Finding(_cause(miss), Kind.PAGE, Weight.DOUBT) if is_trouble else None
     if _is_view(miss):
         return None
     rule = _of_dead_link if _is_gone(miss) else _of_skipped_link if miss.outcome.is_skip else _of_failed_link
@@ -84,7 +87,7 @@ def _of_sitemap(miss: Miss) -> Finding | None:
 def _of_answered(miss: Miss, directories: AbstractSet[str]) -> Finding | None:
     """It answered, but perhaps not as itself, or not the last time."""
     if miss.outcome is Outcome.ARTICLE:
-        is_doubtful = miss.is_to_retry and miss.detail is None
+        is_doubtful = miss.is_suspect and miss.is_to_retry and miss.detail is None
         return Finding("replaced", Kind.ARTICLE, Weight.DOUBT) if is_doubtful else None
     if miss.outcome is not Outcome.REDIRECT and miss.detail:
         return Finding("not_read", Kind.SEED if miss.role is Role.SEED else Kind.LIST, Weight.DOUBT)
@@ -95,6 +98,7 @@ def _of_answered(miss: Miss, directories: AbstractSet[str]) -> Finding | None:
     # Sitemaps name sections and "About us" too, so one sign of an article is not enough.
     signs = [
         Promise.of(miss.path, miss.headline).is_specific,
+        bool(miss.headline and miss.has_date),
         _is_among_articles(miss.path, directories),
         miss.is_suspect or miss.rendering == Rendering.SKIPPED,
     ]
