@@ -72,7 +72,7 @@ $(GROUND)/node_modules/installed: $(VUE_APP)/package.json $(VUE_APP)/package-loc
 proving-ground-programs: programs $(GROUND)/unpacked $(GROUND)/node_modules/installed
 
 proving-ground: proving-ground-programs
-	$(BIN)/pytest --quiet --numprocesses 4 --dist loadgroup tests/proving_ground/crawl_*.py
+	$(BIN)/pytest --quiet --numprocesses 4 --dist loadscope tests/proving_ground/crawl_*.py
 
 # pywb pins old versions of many libraries, so it has an environment of its own.
 build/pywb/installed:

@@ -73,7 +73,9 @@ const Layout = {
   template: `
     <header><nav><router-link to="/">The Valley Post</router-link></nav></header>
     <main><router-view :key="$route.path" /></main>
-    <footer>© The Valley Post</footer>`,
+    <footer>
+      © The Valley Post. <a href="mailto:desk@example.invalid">Write to us</a> or <a href="tel:+441632960000">call</a>.
+    </footer>`,
 };
 
 export function build(create, history, state) {
