@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from typing import TypeVar
 
 from article_crawl.download.browser import BrowserLost
@@ -15,6 +15,8 @@ class Tabs:
         self._count = count
         self._free = asyncio.Semaphore(count)
         self._taking_all = asyncio.Lock()
+        self._kept = 0
+        self.most_kept = max(count // 2, 1)
 
     async def run(self, work: Callable[[], Awaitable[T]]) -> T:
         """`work` opens one tab. It runs once more if the browser is lost."""
@@ -27,9 +29,32 @@ class Tabs:
                 return await work()
 
     @asynccontextmanager
+    async def keep(self) -> AsyncIterator[None]:
+        """A tab that stays open between its host's turns. The caller keeps no more than `most_kept` at once.
+
+        A page that waits for a tab holds its host, so one tab must stay free for it, or the two would wait for each
+        other. If there is only one, it is taken for each `step` instead.
+        """
+        if self._count == 1:
+            yield
+            return
+        async with self._taking_all:
+            await self._free.acquire()
+            self._kept += 1
+        try:
+            yield
+        finally:
+            self._kept -= 1
+            self._free.release()
+
+    def step(self) -> AbstractAsyncContextManager[None]:
+        """For work in a kept tab, within its host's turn."""
+        return self._free if self._count == 1 else nullcontext()
+
+    @asynccontextmanager
     async def _all(self) -> AsyncIterator[None]:
         async with AsyncExitStack() as taken:
             async with self._taking_all:
-                for _ in range(self._count):
+                for _ in range(self._count - self._kept):
                     await taken.enter_async_context(self._free)
             yield

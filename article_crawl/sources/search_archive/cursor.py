@@ -10,11 +10,12 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 from statistics import median_high
 from typing import Any, NamedTuple, Self
 
 from article_crawl.core.urls import path_hash
+from article_crawl.sources.lists.halt import StopReason
 from article_crawl.sources.search_archive.windows import Windows
 
 _TRAIL = 40  # the latest results, by which the list's order is judged
@@ -28,13 +29,6 @@ _MOST_GAPS = 100  # incomplete days that are remembered
 class Result(NamedTuple):
     url: str
     day: date | None
-
-
-class StopReason(Enum):
-    """Why the walk through a window of dates stopped."""
-
-    RAN_OUT = auto()  # the page offers nothing more
-    STUCK = auto()  # it offers more, and gives none
 
 
 class Status(StrEnum):

@@ -2,24 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
-from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
-from article_crawl.core.text import decode
-from article_crawl.core.urls import normalize
-from article_crawl.extraction.nesting import tame
-from article_crawl.extraction.parsed_page import ParsedPage
-from article_crawl.sources.search_archive import wording
-from article_crawl.sources.search_archive.cursor import Result
-from article_crawl.sources.search_archive.detection import (
+from article_crawl.extraction.lists import wording
+from article_crawl.extraction.lists.detection import (
     article_link,
+    base_of,
     is_furniture,
-    names_of,
+    is_next_link,
+    parse_items,
     result_selector,
     self_and_ancestors,
     target_of,
 )
+from article_crawl.extraction.parsed_page import ParsedPage
+from article_crawl.sources.search_archive.cursor import Result
 from article_crawl.sources.search_archive.profiles import Profile, shipped_profiles
 from article_crawl.sources.search_archive.result_dates import ResultDates
 
@@ -32,8 +30,7 @@ class ResultPage:
         self.url = url
         document = ParsedPage(body, url, content_type)
         self._tree, self._language = document.tree, document.language
-        base = self._tree.css_first("base[href]")
-        self._base = (base and normalize(base.attributes["href"] or "", url)) or url
+        self._base = base_of(self._tree, url)
 
     def shipped_profile(self) -> str | None:
         profiles = shipped_profiles().items()
@@ -53,10 +50,7 @@ class ResultPage:
 
     def results_from(self, fragments: Iterable[str], profile: Profile, near: date | None) -> list[Result]:
         """Reads the HTML of the results that the page loaded later."""
-        wrapped = (f"<table>{html}</table>" if html.startswith(("<tr", "<td")) else html for html in fragments)
-        return self._read(
-            (body for html in wrapped if (body := LexborHTMLParser(tame(decode(html))).body)), profile, near
-        )
+        return self._read(parse_items(fragments), profile, near)
 
     def _read(self, nodes: Iterable[LexborNode], profile: Profile, near: date | None) -> list[Result]:
         dates = ResultDates(profile.date, self._language, datetime.now(UTC))
@@ -89,7 +83,7 @@ class ResultPage:
         else:
             inside = self._ids(results)
             nodes = [*self._tree.css("a[rel~=next i], link[rel~=next i]")]
-            nodes += [node for node in self._tree.css("a[href]")[-_MOST_NODES:] if _is_next_link(node, inside)]
+            nodes += [node for node in self._tree.css("a[href]")[-_MOST_NODES:] if is_next_link(node, inside)]
         targets = [url for node in nodes if node and (url := target_of(node, self._base)) and url != self.url]
         path = self.url.partition("?")[0]
         # A calendar or a gallery has a next link too.
@@ -113,15 +107,3 @@ class ResultPage:
 
     def _ids(self, selector: str | None) -> set[int]:
         return {node.mem_id for node in self._tree.css(selector)} if selector else set()
-
-
-def _is_next_link(anchor: LexborNode, results: set[int]) -> bool:
-    text = anchor.text().strip()
-    labels = (text, anchor.attributes.get("aria-label") or "", anchor.attributes.get("title") or "")
-    names = " ".join(names_of(node) for node in islice(self_and_ancestors(anchor), 2))
-    is_named = "next" in names.replace("-", " ").split() and len(text) < 20
-    if not (is_named or text in ("›", ">", "→") or any(wording.is_next(wording.label(each)) for each in labels)):
-        return False
-    return "disabled" not in names and not any(
-        node.mem_id in results or node.tag == "aside" for node in self_and_ancestors(anchor)
-    )

@@ -1,65 +1,24 @@
 """What the searches of one run share: the crawl's client and browser, and the queue that takes their results."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from scrapy import Request
-
-from article_crawl.core.records import Outcome, Problem
-from article_crawl.core.responses import Answer, Failure, Response, Trust, http_error, onward_trust
-from article_crawl.core.scope import is_same_publisher
-from article_crawl.core.urls import normalize, site_name, split_url
-from article_crawl.download.browser import Tab
-from article_crawl.download.client import Refused, follow_redirects
 from article_crawl.frontier.jobs import JobQueue
 from article_crawl.frontier.scheduler import FrontierScheduler
+from article_crawl.sources.lists.session import ListSession
 from article_crawl.store.jobs import Job
 
 
-class SearchSession:
+class SearchSession(ListSession):
     def __init__(self, scheduler: FrontierScheduler) -> None:
+        super().__init__(scheduler)
         self._scheduler = scheduler
-        self._client = scheduler.client
-        self.config = scheduler.backend.config
         self.store = scheduler.backend.store
-        self.browser = scheduler.client.browser
         self.shown = 0  # results, since the browser started
 
     @property
     def is_browser_worn(self) -> bool:
         return self.shown >= self.config.search_restart_results
-
-    async def fetch(self, url: str) -> tuple[Response, Trust] | Problem:
-        """A page of results, and the trust for what it leads to. Redirects may not leave the publisher."""
-        site = site_name(split_url(url)[1])
-        trust: Trust = "public"
-
-        async def send(request: Request) -> Answer:
-            nonlocal trust
-            if not is_same_publisher(site, split_url(request.url)[1]):
-                raise Refused(Problem(Outcome.OFF_SITE, f"it redirects to another site, {request.url[:200]}"))
-            answer = await self._client.request(request, self.config.retries)
-            trust = onward_trust(request.meta["trust"], answer)
-            return answer
-
-        try:
-            answer = await follow_redirects(Request(url, meta={"trust": trust, "origin": url}), send)
-        except Refused as refusal:
-            return refusal.problem
-        if isinstance(answer, Failure):
-            return answer.problem
-        return (answer, trust) if answer.is_success else Problem(Outcome.HTTP_ERROR, http_error(answer.status))
-
-    @asynccontextmanager
-    async def turn(self, url: str, tab: Tab) -> AsyncIterator[None]:
-        """For one click or scroll in a page that `fetch` gave."""
-        async with self._client.turn(Request(normalize(url) or url)) as held:
-            tab.relay.begin_step()
-            try:
-                yield
-            finally:
-                held.answer = tab.answer(url, self._client.now())
 
     def pick(self, job: Job, urls: Sequence[str], state_after: Callable[[list[bool]], Any]) -> None:
         """Queues results, and saves the search's state with them. `state_after` is told which of them are new."""

@@ -14,8 +14,9 @@ from article_crawl.core.scope import is_same_publisher
 from article_crawl.core.urls import normalize, site_name, split_url
 from article_crawl.download.browser import INSTALL_ADVICE, NoBrowser, RenderFailure, Tab
 from article_crawl.download.client import OnHold, Refused
-from article_crawl.sources.search_archive.cursor import Cursor, Result, Status, StopReason
-from article_crawl.sources.search_archive.live_list import Halt, LiveList, refusal_in
+from article_crawl.sources.lists.halt import Halt, StopReason, in_words
+from article_crawl.sources.lists.live_list import LiveList, refusal_in
+from article_crawl.sources.search_archive.cursor import Cursor, Result, Status
 from article_crawl.sources.search_archive.profiles import Profile, shipped_profiles
 from article_crawl.sources.search_archive.report import describe
 from article_crawl.sources.search_archive.result_page import ResultPage
@@ -97,7 +98,7 @@ class Walker:
     def _go_on(self, outcome: Halt | _Again | Problem, may_retry: bool) -> None:
         cursor = self.cursor
         if isinstance(outcome, Problem):
-            cursor.fail(_in_words(outcome))
+            cursor.fail(in_words(outcome))
         elif isinstance(outcome, _Again) or (outcome.refusal and may_retry and not cursor.has_all()):
             cursor.reopen(self._windows)
         elif outcome.refusal and not cursor.listed:
@@ -132,7 +133,7 @@ class Walker:
                 if not cursor.page:
                     return step
                 is_gone = step.detail.startswith(("HTTP 404", "HTTP 410"))
-                step = Halt(StopReason.STUCK, "" if is_gone else f"the next page failed: {_in_words(step)}")
+                step = Halt(StopReason.STUCK, "" if is_gone else f"the next page failed: {in_words(step)}")
             if is_first and pages == 2 and self._barren_steps and self._may_click_instead():
                 self._trusts_next_links, cursor.is_plain, cursor.page = False, False, None
                 return _Again.FROM_CURSOR
@@ -278,7 +279,3 @@ class Walker:
     def _state(self) -> dict[str, Any]:
         summary = [f"Search {self.url}", *(f"  {line}" for line in describe(self.cursor))]  # for `article-crawl status`
         return asdict(self.cursor) | {"summary": summary}
-
-
-def _in_words(problem: Problem) -> str:
-    return f"{problem.outcome.meaning} ({problem.detail})" if problem.detail else problem.outcome.meaning

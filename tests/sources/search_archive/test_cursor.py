@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from article_crawl.sources.search_archive.cursor import Cursor, Result, Status, StopReason
+from article_crawl.sources.lists.halt import StopReason
+from article_crawl.sources.search_archive.cursor import Cursor, Result, Status
 from article_crawl.sources.search_archive.profiles import Profile
 from article_crawl.sources.search_archive.windows import Windows
 

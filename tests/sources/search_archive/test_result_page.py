@@ -3,10 +3,10 @@ from datetime import UTC, date, datetime
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from article_crawl.extraction.lists.wording import total_in
 from article_crawl.sources.search_archive.profiles import Profile
 from article_crawl.sources.search_archive.result_dates import ResultDates
 from article_crawl.sources.search_archive.result_page import ResultPage
-from article_crawl.sources.search_archive.wording import total_in
 from tests.support.archives import FURNITURE
 
 URL = "https://news.example/search?q=tea"

@@ -1,4 +1,4 @@
-"""The words by which the parts of a search page are known. MORE and NEXT also run as JavaScript patterns."""
+"""The words by which the parts of a list's page are known. The public ones also run as JavaScript patterns."""
 
 import re
 
@@ -23,6 +23,21 @@ NEXT = (
     r"|(?:pagina )?successiv[ao]|volgende(?: pagina)?|nästa|neste|næste|seuraava|następna|další|sonraki|далее"
     r"|следующая(?: страница)?|التالي|次へ|次のページ|下一[页頁]|다음)$"
 )
+# In a class or another attribute. Developers write these in English, whatever the page's language.
+MORE_NAME = r"(?:load|show|view|see|fetch)[-_]?(?:more|older|next)|more[-_]?(?:btn|button|posts)|(?:^| )more(?: |$)"
+MARK_NAME = r"sentinel|infinite|endless|spinner|load(?:er|ing|[-_]?more)|next[-_]?(?:page|url)|\bmore\b|revealed"
+LOADER_NAME = r"load[-_]?(?:more|older|next)|data-remote|hx-get"  # of a link that a script follows in place
+# In the words or names of what is never clicked: comments, subscriptions, accounts, consent and the like.
+BARRED = (
+    r"[ck]omm?[eé]nt(?!ary)|комм?ент|σχόλι|yorum|hozzászól|reacties|تعليق|תגוב|[评評][论論]|コメント|댓글|disqus"
+    r"|replies|su[bs]s?[ck]ri[bp]|\babon|\bassin|iscriv|prenum|tilaa|předpla|előfizet|feliratk|подпис|підпис|εγγραφ"
+    r"|اشتر|[订訂][阅閱]|購読|구독|langgan|đăng (?:ký|nhập)|newsletter|paywall|donat|spenden"
+    r"|\blog[-_ ]?(?:in|on)|\blogg|inlogg|sign[-_ ]?(?:in|up)|regist|anmeld|einlogg|connexion|connecter|sesión|entrar"
+    r"|accedi|kirjaudu|zaloguj|přihl|giriş|войти|увійти|ログイン|登[录入錄]|로그인|تسجيل"
+    r"|cookie|consent|gdpr|privacy|\ba[ck][ckz]?ep?t|agree|zustimm|aceit|akkoord|godk|hyväksy|souhlas|kabul|принять"
+    r"|соглас|同意|동의|\bshare\b|\bfollow|(?:to|scroll)[-_ ]?top|carousel|slider|swiper|slick"
+)
+is_barred = re.compile(BARRED).search
 is_more = re.compile(MORE).search
 is_next = re.compile(NEXT).search
 

@@ -1,13 +1,16 @@
-"""Finds the list of results on a page that no profile describes, and the article's link in each result."""
+"""Finds the lists of headlines on a page, and the article's link in each item."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from article_crawl.core.text import decode
 from article_crawl.core.urls import normalize
+from article_crawl.extraction.lists import wording
+from article_crawl.extraction.nesting import tame
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _SIDE_PATH = re.compile(r"/(?:by|authors?|autor(?:en)?|auteurs?|profiles?|staff|tags?|topics?|sections?)/[^/]*/?$")
@@ -27,7 +30,7 @@ _LEAST_WEIGHT = 0.2
 _MOST_LINKS = 3000
 _DEEPEST = 60
 
-_Chain = list[LexborNode]  # from a node up to the body
+Chain = list[LexborNode]  # from a node up to the body
 
 
 def self_and_ancestors(node: LexborNode) -> Iterator[LexborNode]:
@@ -46,7 +49,8 @@ def names_of(node: LexborNode) -> str:
 
 def target_of(anchor: LexborNode, base: str) -> str | None:
     href = (anchor.attributes.get("href") or "").strip()
-    return normalize(href, base) if href and not href.startswith("#") else None
+    is_anchor = href.startswith("#") and not href.startswith(("#/", "#!"))
+    return normalize(href, base) if href and not is_anchor else None
 
 
 def headline_weight(anchor: LexborNode, url: str) -> float:
@@ -77,7 +81,7 @@ def article_link(result: LexborNode, base: str, selector: str | None) -> str | N
     return links[0][1] if links else None
 
 
-def is_furniture(chain: _Chain) -> bool:
+def is_furniture(chain: Chain) -> bool:
     for node in chain:
         if node.tag in ("nav", "aside", "footer", "select", "noscript") or "hidden" in node.attributes:
             return True
@@ -92,7 +96,13 @@ def is_furniture(chain: _Chain) -> bool:
 
 def result_selector(tree: LexborHTMLParser, url: str, base: str) -> str | None:
     """A selector for the largest family of headlines, which also fits those that are yet to be loaded."""
-    families: dict[tuple[str | None, ...], dict[str, tuple[_Chain, float]]] = defaultdict(dict)
+    items, weight = max(headline_lists(tree, url, base), key=lambda found: found[1], default=([], 0))
+    return selector_of(tree, items) if weight >= 1 else None
+
+
+def headline_lists(tree: LexborHTMLParser, url: str, base: str) -> list[tuple[list[Chain], float]]:
+    """The items of each list outside the page's furniture, and its weight."""
+    families: dict[tuple[str | None, ...], dict[str, tuple[Chain, float]]] = defaultdict(dict)
     for anchor in tree.css("a[href]")[:_MOST_LINKS]:
         target = target_of(anchor, base)
         if target is None or _is_same_search(target, url):
@@ -101,9 +111,7 @@ def result_selector(tree: LexborHTMLParser, url: str, base: str) -> str | None:
         if (weight := headline_weight(anchor, target)) >= _LEAST_WEIGHT and not is_furniture(chain):
             weight *= 3 if any(_RESULT_NAME.search(names_of(node)) for node in chain[:6]) else 1
             families[tuple(node.tag for node in chain)].setdefault(target, (chain, weight))
-    lists = [found for family in families.values() for found in _lists(list(family.values()))]
-    items, weight = max(lists, key=lambda found: found[1], default=([], 0))
-    return _selector(tree, items) if weight >= 1 else None
+    return [found for family in families.values() for found in _lists(list(family.values()))]
 
 
 def _is_same_search(target: str, url: str) -> bool:
@@ -112,7 +120,7 @@ def _is_same_search(target: str, url: str) -> bool:
     return target == url or (path == own_path and not set(query.split("&")).isdisjoint(own_query.split("&")))
 
 
-def _lists(headlines: list[tuple[_Chain, float]]) -> list[tuple[list[_Chain], float]]:
+def _lists(headlines: list[tuple[Chain, float]]) -> list[tuple[list[Chain], float]]:
     """Widens headlines to their results, and splits them into lists by their kind of container."""
     chains = [chain for chain, _ in headlines]
     level = 0
@@ -121,13 +129,13 @@ def _lists(headlines: list[tuple[_Chain, float]]) -> list[tuple[list[_Chain], fl
         if len(parents) < len(chains) or (len(chains) == 1 and level == 2):
             break
         level += 1
-    lists: dict[tuple[str, ...], list[tuple[_Chain, float]]] = defaultdict(list)
+    lists: dict[tuple[str, ...], list[tuple[Chain, float]]] = defaultdict(list)
     for chain, weight in headlines:
         lists[tuple(_step([node]) for node in chain[level + 2 :])].append((chain[level:], weight))
     return [([chain for chain, _ in found], sum(weight for _, weight in found)) for found in lists.values()]
 
 
-def _selector(tree: LexborHTMLParser, items: list[_Chain]) -> str:
+def selector_of(tree: LexborHTMLParser, items: list[Chain]) -> str:
     """The shortest selector of the items that matches nothing in the page's furniture or within a result."""
     own = {chain[0].mem_id for chain in items}
     containers = {chain[1].mem_id for chain in items if len(chain) > 1}
@@ -161,3 +169,26 @@ def _step(nodes: list[LexborNode]) -> str:
     tag = nodes[0].tag or ""
     shared = [mark for mark, count in marks.items() if count == len(nodes)]
     return (tag if re.fullmatch(r"[a-z][a-z\d-]*", tag) else "*") + "".join(shared[:1])
+
+
+def is_next_link(anchor: LexborNode, results: set[int]) -> bool:
+    text = anchor.text().strip()
+    labels = (text, anchor.attributes.get("aria-label") or "", anchor.attributes.get("title") or "")
+    names = " ".join(names_of(node) for node in islice(self_and_ancestors(anchor), 2))
+    is_named = "next" in names.replace("-", " ").split() and len(text) < 20
+    if not (is_named or text in ("›", ">", "→") or any(wording.is_next(wording.label(each)) for each in labels)):
+        return False
+    return "disabled" not in names and not any(
+        node.mem_id in results or node.tag == "aside" for node in self_and_ancestors(anchor)
+    )
+
+
+def base_of(tree: LexborHTMLParser, url: str) -> str:
+    base = tree.css_first("base[href]")
+    return (base and normalize(base.attributes["href"] or "", url)) or url
+
+
+def parse_items(fragments: Iterable[str]) -> Iterator[LexborNode]:
+    """Of the HTML of the items that a page has loaded later."""
+    wrapped = (f"<table>{html}</table>" if html.startswith(("<tr", "<td")) else html for html in fragments)
+    return (body for html in wrapped if (body := LexborHTMLParser(tame(decode(html))).body))

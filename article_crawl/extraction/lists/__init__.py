@@ -1,0 +1,1 @@
+"""Lists of headlines: where they are on a page, and whether they offer more."""

@@ -1,0 +1,20 @@
+"""Why a list grows no more."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from article_crawl.core.records import Problem
+
+
+class StopReason(Enum):
+    RAN_OUT = auto()  # the page offers nothing more
+    STUCK = auto()  # it offers more, and gives none
+
+
+class Halt(NamedTuple):
+    reason: StopReason
+    refusal: str = ""
+
+
+def in_words(problem: Problem) -> str:
+    return f"{problem.outcome.meaning} ({problem.detail})" if problem.detail else problem.outcome.meaning
