@@ -222,6 +222,7 @@ class Config:
     render_concurrency: Annotated[int, Setting("RENDER_CONCURRENCY", 4, _count(least=1))]
     browser_path: Annotated[str, Setting("BROWSER_PATH", "", _text)]
     browser_memory: Annotated[int, Setting("BROWSER_MEMORY_MB", 2048, _megabytes(least=100))]  # in bytes
+    list_batches: Annotated[int, Setting("LIST_BATCHES", 2000, _count(least=1))]
     search_restart_results: Annotated[int, Setting("SEARCH_RESTART_RESULTS", 5000, _count(least=1))]
     search_patience: Annotated[float, Setting("SEARCH_PATIENCE", 10, _number(least=0.1))]
 

@@ -101,7 +101,7 @@ class FrontierScheduler(BaseScheduler):
         return True
 
     def next_request(self) -> Request | None:
-        self._work = self._work or self._in_background(self._do_work())
+        self._work = self._work or self.in_background(self._do_work())
         if not self._requests and not self.error:
             with self.stopping_on_error():
                 requests = self.frontier.get_next_requests(reserved=self.client.open_requests)
@@ -126,7 +126,7 @@ class FrontierScheduler(BaseScheduler):
 
     def empty_outbox(self) -> None:
         for item in self.take_items():
-            self._in_background(self._crawler.engine.scraper.start_itemproc_async(item, response=None))
+            self.in_background(self._crawler.engine.scraper.start_itemproc_async(item, response=None))
 
     def take_items(self) -> list[Any]:
         return [self._spider.item_for(page) for page in self.backend.outcomes.outbox.take()]
@@ -141,7 +141,7 @@ class FrontierScheduler(BaseScheduler):
         if self.error is None:
             self.error = error
             self._requests.clear()
-            self._in_background(self._crawler.engine.close_spider_async(reason="error"))
+            self.in_background(self._crawler.engine.close_spider_async(reason="error"))
 
     @contextmanager
     def stopping_on_error(self) -> Iterator[None]:
@@ -177,7 +177,8 @@ class FrontierScheduler(BaseScheduler):
             self.error = self.error or error
         self._crawler.signals.send_catch_log(frontier_closed, error=self.error)
 
-    def _in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Future[None]:
+    def in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Future[None]:
+        """The crawl does not finish before it."""
         task = asyncio.ensure_future(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

@@ -15,6 +15,7 @@ from article_crawl.extraction.reading import ListingReading, PageReading, Unread
 from article_crawl.extraction.terms import Term
 from article_crawl.frontier.messages import Fetched, Lease, ScriptRedirect
 from article_crawl.pipelines.base import Stage
+from article_crawl.pipelines.growing_lists import ListWalks
 from article_crawl.pipelines.items import Extracted, View
 from article_crawl.pipelines.parts import PartFetcher
 from article_crawl.pipelines.render import Renderer
@@ -34,8 +35,10 @@ class ExtractPipeline(Stage):
         tabs = Tabs(self.config.render_concurrency)
         self._renderer = Renderer(crawler, self.config, tabs)
         self._parts = PartFetcher(crawler, self.config, self._read_part)
+        self._lists = ListWalks(crawler, self.config, self.reader, tabs)
 
     async def close_spider(self) -> None:
+        await self._lists.close()
         await self.reader.close()
 
     async def process(self, item: Fetched) -> Extracted:
@@ -48,6 +51,7 @@ class ExtractPipeline(Stage):
             change = await judge(view.content, previous, self.reader, is_rendered=view.html is not None)
         if isinstance(view.content, PageReading):
             self._count(view.content)
+            await self._lists.consider(lease, answer, view.content, view.html)
         term = getattr(self.crawler.spider, "wanted_term", None)
         match = await self._match(term, answer, view) if term and (lease.role.is_page or lease.is_in_list) else None
         return Extracted(lease, answer, previous, view, change, match)

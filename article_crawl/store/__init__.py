@@ -23,6 +23,7 @@ from article_crawl.store.hosts import Hosts
 from article_crawl.store.ingested import Ingested
 from article_crawl.store.jobs import Jobs
 from article_crawl.store.links import Links
+from article_crawl.store.lists import GrowingLists
 from article_crawl.store.notes import Notes
 from article_crawl.store.pages import Pages
 from article_crawl.store.plans import Plans
@@ -74,6 +75,7 @@ class Store:
         self.plans = Plans(database, self.notes)
         self.families = Families(database)
         self.trials = RenderTrials(database)
+        self.lists = GrowingLists(database, self.pages)
         self.jobs = Jobs(database)
         self.ingested = Ingested(database)
         self.suspects = Suspects(database)

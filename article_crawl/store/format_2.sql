@@ -36,6 +36,33 @@ CREATE TABLE held_articles (
 );
 CREATE INDEX held_articles_by_time ON held_articles (until);
 
+-- Front and section pages whose lists may grow by a button or by scrolling. See frontier/list_ledger.py.
+CREATE TABLE growing_lists (
+    page INTEGER PRIMARY KEY,
+    site INTEGER NOT NULL,
+    is_offered INTEGER NOT NULL,            -- it shows that it has more, or has been seen to grow
+    has_news INTEGER NOT NULL,              -- its first batch had an article that no other page had led to
+    rank INTEGER NOT NULL,                  -- the lowest is walked first
+    state SMALLINT NOT NULL,
+    cause TEXT NOT NULL,
+    newest_page INTEGER,                    -- the highest page id when a walk last came to an end
+    batches INTEGER NOT NULL,               -- the most that a walk has loaded
+    failures INTEGER NOT NULL,              -- walks in a row
+    next_try REAL,
+    walker INTEGER                          -- the process that is to walk it; null if it is not due
+);
+CREATE INDEX growing_lists_by_site ON growing_lists (site, state);
+CREATE INDEX growing_lists_due ON growing_lists (walker, rank, page) WHERE walker IS NOT NULL;
+
+-- What walks have brought on each site. See policy/lists.py.
+CREATE TABLE list_trials (
+    site INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    gains INTEGER NOT NULL,
+    misses INTEGER NOT NULL,
+    PRIMARY KEY (site, kind)
+);
+
 -- The removals that have ended. One that lasts is its page's outcome.
 CREATE TABLE removals (
     page INTEGER NOT NULL,

@@ -19,6 +19,7 @@ DEADLINES = (
     ("fetches", "next_try", "fetched_at"),
     ("sites", "paused_until", None),
     ("held_articles", "until", None),
+    ("growing_lists", "next_try", None),
     ("lanes", "ready", None),
 )
 _SHARED_DEADLINES = (("workers", "expires", None),)
