@@ -38,6 +38,11 @@ def held(hold: Hold) -> str:
     return f"{hold.host} is on hold until {local_time(hold.until)}: {hold.reason}"
 
 
+def such_as(count: int, url: str, detail: str | None = None) -> str:
+    """Follows a statement about so many URLs, and names one."""
+    return f"{', such as' if count > 1 else ':'} {url}{f' ({detail})' if detail else ''}"
+
+
 def blocked(pages: int) -> str:
     what = "had a wall or notice in place of the article, and will be tried again"
     return f"{counted(pages, 'page')} {what}; {COOKIES_ADVICE}."

@@ -14,6 +14,7 @@ from article_crawl.core.errors import InputError
 from article_crawl.core.records import Hint, Outcome, Rendering, Role, Route
 from article_crawl.demo import Reply
 from article_crawl.store import open_for_writing
+from article_crawl.store.lists import GrowingList, ListState
 from article_crawl.store.misses import Miss
 from tests.support.server import Server
 from tests.support.sites import article, page, redirect, routes, sitemap, stories, text
@@ -183,6 +184,8 @@ def test_each_site_gets_the_verdict_that_is_true_of_it(crawled):
         ("UPDATE fetches SET rendering = 3 WHERE page = {front}", "unknown", "unrendered"),
         ("UPDATE fetches SET detail = 'a bot check' WHERE page = {front}", "unknown", "not_read"),
         ("UPDATE pages SET outcome = 23 WHERE id = {sitemap}", "unknown", "no_list"),
+        ("{stuck}", "unknown", "growing_list"),
+        ("{stuck};UPDATE pages SET outcome = 23 WHERE id = {sitemap}", "incomplete", "growing_list"),
         # A duplicate that has gone keeps its document, which was once counted as minus one undated article.
         (
             "UPDATE pages SET outcome = 30, hints = 0 WHERE id = {copy};"
@@ -197,7 +200,10 @@ def test_what_befalls_a_whole_site_later(crawled, change, verdict, cause):
     paths = {"story": PATHS[0], "front": "/", "sitemap": "/sitemap.xml", "copy": "/copy"}
     with open_for_writing(user.place) as store, pytest.raises(InterruptedError), store.transaction():
         ids = {name: store.pages.at(urls["untidy"] + path).id for name, path in paths.items()}
-        for statement in change.format(**ids).split(";"):
+        if change.startswith("{stuck}"):
+            site_id = store.pages.get(ids["front"]).site
+            store.lists.save(GrowingList(ids["front"], site_id, is_offered=True, state=ListState.STUCK))
+        for statement in filter(None, change.format(**ids, stuck="").split(";")):
             store.database.run(statement)
         [site] = coverage(store, datetime(2040, 1, 1, tzinfo=UTC).timestamp(), [urls["untidy"]])["sites"]
         raise InterruptedError  # so that the change is undone

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from article_crawl.analysis import wording
 from article_crawl.analysis.coverage.misses import Finding, Kind, Weight, judge
-from article_crawl.analysis.coverage.stops import never_crawled, unfinished_searches, waiting_stop
+from article_crawl.analysis.coverage.stops import never_crawled, unfinished_lists, unfinished_searches, waiting_stop
 from article_crawl.analysis.coverage.verdict import Evidence, OwnList, Reason, SiteVerdict, decide
-from article_crawl.analysis.wording import counted
+from article_crawl.analysis.wording import counted, such_as
 from article_crawl.core.records import COOKIES_ADVICE, Outcome, count_articles, timestamp_of
 from article_crawl.download.chromium import INSTALL_ADVICE
 from article_crawl.store import Store
@@ -81,6 +81,7 @@ class _Gathered:
             yield Reason(*stop, outcomes[Outcome.WAITING], is_missing=True)
         elif not site.is_finished and self._store.coverage.is_rereading(site.id):
             yield Reason("waiting", "The latest crawl has not read all start pages again; the same command resumes it.")
+        yield from filter(None, [unfinished_lists(self._store, site.id)])
         for sentence in self._searches.get(site.id, [])[:1]:
             yield Reason("search", sentence, is_lead=True)
 
@@ -93,13 +94,13 @@ class _Gathered:
             page = self._examples[site.id, finding]
             url, detail = self._store.pages.get(page).url, self._store.fetches.get(page).detail
             what, advice = _WORDS[finding.cause]
-            sentence = f"{counted(count, _NOUNS[finding.kind])} {what}{_such_as(count, url, detail)}; {advice}."
+            sentence = f"{counted(count, _NOUNS[finding.kind])} {what}{such_as(count, url, detail)}; {advice}."
             is_missing, is_lead = finding.weight is Weight.LOSS, finding.weight is Weight.LEAD
             yield Reason(finding.cause, sentence, count, url, is_missing, is_lead)
         if site.id in self._partial:
             count, page = self._partial[site.id]
             url = self._store.pages.get(page).url
-            sentence = f"{counted(count, 'article')} came only in part{_such_as(count, url)}; {_PARTIAL_ADVICE}."
+            sentence = f"{counted(count, 'article')} came only in part{such_as(count, url)}; {_PARTIAL_ADVICE}."
             yield Reason("partial", sentence, count, url, is_missing=True)
 
     def _unsure(self, site: Site, outcomes: Counter[Outcome]) -> Iterator[Reason]:
@@ -127,7 +128,7 @@ class _Gathered:
         if unlisted and unlisted.articles > UNLISTED_SHARE * met:
             url = self._store.pages.get(unlisted.first_page).url
             lack = f"{unlisted.articles:,} of the {counted(met, 'article')} found in other ways"
-            sentence = f"Its sitemap is not the whole site: it lacks {lack}{_such_as(unlisted.articles, url)}."
+            sentence = f"Its sitemap is not the whole site: it lacks {lack}{such_as(unlisted.articles, url)}."
             flaw = Reason("short_list", sentence, unlisted.articles, url)
         elif _is_latest_news(listed):
             flaw = Reason("short_list", "Its sitemap has only articles of a few days or weeks, as one for news does.")
@@ -141,7 +142,3 @@ def _is_latest_news(listed: list[ArticleGroup]) -> bool:
     times = [timestamp_of(each) for group in listed for each in (group.earliest, group.latest) if each]
     is_dated_by_sitemap = any(group.in_feeds < group.articles for group in listed)
     return max(times) - min(times) <= (LONGEST_NEWS_SPAN if is_dated_by_sitemap else NEWS_SPAN)
-
-
-def _such_as(count: int, url: str, detail: str | None = None) -> str:
-    return f"{', such as' if count > 1 else ':'} {url}{f' ({detail})' if detail else ''}"

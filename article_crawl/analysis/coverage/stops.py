@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from article_crawl.analysis import wording
+from article_crawl.analysis.coverage.verdict import Reason
 from article_crawl.analysis.holds import is_full, pauses
 from article_crawl.analysis.wording import counted, held
 from article_crawl.core.records import Hint, Outcome, Role, Route
@@ -54,6 +55,16 @@ def waiting_stop(site: Site, outcomes: Counter[Outcome]) -> Stop | None:
     if is_full(site, outcomes):
         return "max_pages", f"It reached max_pages={site.scope.max_pages}, with {waiting}; raise the limit to go on."
     return "waiting", f"It is not finished, with {waiting}; the command that began it resumes it."
+
+
+def unfinished_lists(store: Store, site: int) -> Reason | None:
+    """The lists with a "load more" button or endless scrolling that have not been emptied."""
+    count, examples = store.lists.unfinished(site, limit=1)
+    if not count:
+        return None
+    url, cause, advice = examples[0]
+    sentence = f"{counted(count, 'growing list')} could not be emptied{wording.such_as(count, url, cause)}. {advice}"
+    return Reason("growing_list", sentence.rstrip(), count, url, is_lead=True)
 
 
 def never_crawled(site: Site, routes: Route | None = None) -> Stop:
@@ -119,6 +130,8 @@ class StopCauses:
         yield from (("hold", f"{held(hold)}.") for hold in self._holds[site.id][:SHOWN])
         yield from filter(None, [waiting_stop(site, outcomes)])
         yield from (("search", sentence) for sentence in self._searches.get(site.id, [])[:SHOWN])
+        if lists := unfinished_lists(self._store, site.id):
+            yield lists.cause, lists.explanation
         if shells := self._wanting_browser.get(site.id):
             yield (
                 Outcome.UNRENDERED.label,
