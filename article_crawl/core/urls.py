@@ -50,6 +50,11 @@ _is_noise = re.compile(
     re.IGNORECASE,
 ).fullmatch
 
+_is_route = re.compile(r"(?:!/?|/)[^/].{0,1000}").fullmatch
+_is_position = re.compile(r"[!/]+\d{1,4}(?:/\d{1,4})?/?").fullmatch  # of a slide or a tab, unless an application has it
+_FOLDER = re.compile(r"/(?:(?:index|default)\.\w+)?$")
+_STORY_PATH = re.compile(r"\d{4}|[/=]\d+(?:/?$|[.&])|(?:[-_][^/_-]+){3}")
+
 # In "localhost:8000/x" the part before the colon is a host, not a scheme.
 _has_scheme = re.compile(r"https?:|[a-z][a-z0-9+-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE).match
 _MISTYPED_START = re.compile(r"https?(?:/|;)|[/\\.~](?!/\w)|\./|[^/?#]*[@\s]", re.IGNORECASE)
@@ -73,6 +78,39 @@ def normalize(url: str, base: str | None = None) -> str | None:
     if (plain := _as_plain(url)) and "/." not in url and _is_normal_origin(plain[1]):
         return url if (query := plain[2]) is None else _with_query(url[: -len(query) - 1], query)
     return _parse_and_tidy(url, base)
+
+
+def page_url(url: str, base: str | None = None) -> str | None:
+    """As `normalize`, but with a route such as `#/story/7` or `#!story-7`, where that may name a page of its own.
+
+    It does not after the address of one story: there it is a gallery's or a tab's.
+    """
+    document = normalize(url, base)
+    if document is None or "#" not in url or not _is_route(fragment := url.strip().partition("#")[2]):
+        return document
+    path = split_url(document)[2]
+    if _STORY_PATH.search(path[:2000]) or (_is_position(fragment) and not _FOLDER.search(path)):
+        return document
+    spelled = ada_url.join_url(document, f"#{fragment}").partition("#")[2]
+    route, _, query = _ESCAPE.sub(_respell, spelled.partition("#")[0]).partition("?")  # an anchor may follow it
+    route = _with_query(route, query)
+    return f"{document}#{route}" if _is_route(route) else document
+
+
+def without_route(url: str) -> str:
+    """What the server is asked for."""
+    return url.partition("#")[0]
+
+
+def route_as_path(url: str) -> str:
+    """The address that a page would have if its route were a path, for judging its shape. `url` is normalized."""
+    document, _, route = url.partition("#")
+    return f"{_FOLDER.sub('', document.partition('?')[0])}/{route.lstrip('!/')}" if route else url
+
+
+def redirected(location: str, url: str) -> str:
+    """A redirect's target has the route of the URL that was asked for, unless it has a fragment of its own."""
+    return f"{location}#{url.partition('#')[2]}" if location and "#" in url and "#" not in location else location
 
 
 @lru_cache(maxsize=1024)
@@ -122,9 +160,9 @@ def typed_url(text: str) -> str:
         if not typed.lower().startswith(("http:", "https:")):
             hint = "; with a login, write https://user:password@example.com/" if _LOGIN.match(typed) else ""
             raise InputError(f"{_shorten(typed)!r} is not an http or https URL{hint}.")
-        url = normalize(typed)
+        url = page_url(typed)
     else:
-        url = None if _MISTYPED_START.match(typed) else normalize(f"http://{typed}")
+        url = None if _MISTYPED_START.match(typed) else page_url(f"http://{typed}")
     if url is None or _SECOND_LOGIN.search(typed):
         raise InputError(f"{_shorten(typed)!r} is not a valid URL; write one such as https://example.com/.")
     return url
