@@ -64,9 +64,7 @@ class Cookies:
     def process_response(self, request: Request, response: Response) -> Response:
         is_wanted = self._takes_all or response.status in REDIRECT_STATUSES
         if is_wanted and b"Set-Cookie" in response.headers and _uses_jar(request):
-            for cookie in self._jar.make_cookies(response, request):  # which also deletes those that it expires
-                if self._may_set(cookie, request) and self._has_room_for(cookie):
-                    self._keep(cookie)
+            self._take(request, response)
         return response
 
     def for_scripts(self, url: str) -> list[Cookie]:
@@ -74,6 +72,15 @@ class Cookies:
         request = Request(url)
         found = (each for domain in _domains_of(request) for each in self._of_domain(domain))
         return [each for each in found if not each.is_expired() and not _is_http_only(each)]
+
+    def keep_from_script(self, url: str, lines: Iterable[str]) -> None:
+        """Takes the cookies, each as in a Set-Cookie header, that the page at `url` has set before it went on."""
+        self._take(Request(url), Response(url, headers={"Set-Cookie": list(lines)}))
+
+    def _take(self, request: Request, response: Response) -> None:
+        for cookie in self._jar.make_cookies(response, request):  # which also deletes those that it expires
+            if self._may_set(cookie, request) and self._has_room_for(cookie):
+                self._keep(cookie)
 
     def _may_set(self, cookie: Cookie, request: Request) -> bool:
         if not self._jar.policy.set_ok(cookie, WrappedRequest(request)):  # type: ignore[arg-type]

@@ -75,6 +75,16 @@ class Browser:
             self._used_at = time.monotonic()
             await self._close_unused()
 
+    async def keep_cookies(self, tab: Tab, served: Response) -> bool:
+        """Puts the cookies that a page has set into the run's jar. False if it was fetched with all of them."""
+        sent = b";".join(value for name, value in served.request_headers if name.lower() == b"cookie")
+        known = {pair.strip() for pair in sent.decode(errors="replace").split(";")}
+        new = [line for line in await tab.cookies() if line.partition(";")[0] not in known]
+        jar = self._crawler.get_downloader_middleware(Cookies)
+        if jar and new:
+            jar.keep_from_script(served.url, new)
+        return bool(jar and new)
+
     def restart(self) -> None:
         """The next tab gets a new browser, and the old one ends with its last tab."""
         self._current = None

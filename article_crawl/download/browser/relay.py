@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 MOST_REQUESTS = 300  # of a page, or of one step in it
 MOST_REDIRECTS = 5
+KEPT_CODE = 5000  # bytes of each script
 _CODE = ("script", "stylesheet")
 _DATA = ("xhr", "fetch")
 _METHODS = ("GET", "HEAD", "POST")
@@ -51,6 +52,8 @@ class Relay:
         self.allowance = MOST_REQUESTS
         self.failures: deque[FailedRequest] = deque(maxlen=MOST_REQUESTS)
         self.answered = 0
+        self.code: dict[str, str] = {}  # how its script files begin, by URL
+        self.has_asked_for_data = False
         self.leaves_for: str | None = None
         self.refused: Response | None = None  # by the page's own site
 
@@ -74,6 +77,7 @@ class Relay:
                 await self._navigate(route)
             elif request.resource_type in _CODE + _DATA and request.method in _METHODS and self.allowance > 0:
                 self.allowance -= 1
+                self.has_asked_for_data |= request.resource_type in _DATA
                 await self._pass_on(route)
             else:
                 await route.abort("blockedbyclient")
@@ -107,6 +111,8 @@ class Relay:
                 self.failures.append(FailedRequest(url, response.status, is_own))
             headers, body = _for_browser(response.headers), response.body
             if route.request.resource_type == "script" and response.status == 200:
+                if len(self.code) < MOST_REQUESTS:
+                    self.code[url] = body[:KEPT_CODE].decode("latin-1")
                 body = _forwarding_module(url, response) or body
             await route.fulfill(status=response.status, headers=headers, body=body)
         finally:

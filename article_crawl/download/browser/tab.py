@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from email.utils import formatdate
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -18,9 +19,12 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.1
 IDLE_POLL_SECONDS = 0.3
 QUIET_SECONDS = 0.3
+STEP_SECONDS = 0.05
+MOST_STEPS = 12
 BUSY_SECONDS = 5  # a ticker, or a request that is held open, is waited for this long
 _SNAPSHOT = files(__package__).joinpath("snapshot.js").read_text("utf-8")
 _STATE = "[document.readyState, document.body?.textContent.length, document.getElementsByTagName('*').length]"
+_STEP_DOWN = "(top => (scrollBy({top: innerHeight, behavior: 'instant'}), scrollY > top))(scrollY)"
 _NEXT_CHANGE = f"""(known) => new Promise((resolve) => {{
   const look = () => String({_STATE}) === String(known) ? setTimeout(look, {IDLE_POLL_SECONDS * 1000}) : resolve();
   look();
@@ -105,6 +109,25 @@ class Tab:
 
     async def scroll_to_end(self) -> None:
         await self.evaluate("scrollTo(0, document.documentElement.scrollHeight)")
+
+    async def scroll_through(self) -> None:
+        """A screen at a time, so that each part comes into sight."""
+        for _ in range(MOST_STEPS):
+            if not await self.evaluate(_STEP_DOWN):
+                break
+            await asyncio.sleep(STEP_SECONDS)
+        await self.scroll_to_end()
+
+    async def cookies(self) -> list[str]:
+        """Those that scripts can read and set, each as in a Set-Cookie header."""
+        lines = []
+        for each in await self._session.call(self._page.context.cookies(), self._seconds):
+            parts = [f"{each['name']}={each['value']}", f"Path={each['path']}"]
+            parts += [f"Domain={each['domain']}"] * each["domain"].startswith(".") + ["Secure"] * each["secure"]
+            parts += [f"Expires={formatdate(each['expires'], usegmt=True)}"] * (each["expires"] > 0)
+            if not each["httpOnly"]:
+                lines.append("; ".join(parts))
+        return lines
 
     async def html(self, largest: int) -> bytes:
         """In UTF-8. 0 is no limit."""

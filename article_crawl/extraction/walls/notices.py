@@ -13,6 +13,7 @@ from article_crawl.extraction.results import Article
 from article_crawl.extraction.shell import awaits_content
 from article_crawl.extraction.tree.outline import CONTENT, Block, Element
 from article_crawl.extraction.walls import controls, wording
+from article_crawl.extraction.walls.cookie_setters import is_plain_setter
 from article_crawl.extraction.walls.phrases import Phrases, spaced
 
 CONSENT_WALL = "a consent wall"
@@ -200,7 +201,8 @@ class _Evidence:
         if self._size > _SHORT or self._link_count or not self._is_shell or self._is_waiting:
             return False
         if "document.cookie" in self._markup and "location.reload" in self._markup:
-            return True
+            is_worded = wording.BOT.occur_in(self._text) or _title_points(wording.BOT_TITLE, self._titles) > 1
+            return is_worded or self._has_marker(_GUARD_MARKERS) or not is_plain_setter(self._page.html)
         return not self._size and not self._page.title_tag and self._has_marker(_GUARD_MARKERS)
 
     @cached_property
