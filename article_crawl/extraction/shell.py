@@ -5,6 +5,9 @@ import re
 from selectolax.lexbor import LexborNode
 
 from article_crawl.extraction.parsed_page import ParsedPage
+from article_crawl.extraction.placeholders import LOADING, is_only_credits, without_placeholders
+from article_crawl.extraction.results import Article
+from article_crawl.extraction.scripts import SCRIPTS, active_scripts
 from article_crawl.extraction.tree.outline import CONTENT
 
 STORY_SIZE = 600  # of main text: a page that has this much is not waiting for its story
@@ -13,7 +16,6 @@ LIST_LINKS = 12
 NEXT_TO_NOTHING = 100
 FEW_LINKS = 3
 MOST_CANDIDATES = 2000
-_SCRIPTS = 'script:not([type]), script[type=""], script[type*="script" i], script[type="module" i]'
 _MOUNTS = "main, article, app-root, [role=main], [itemprop=articleBody], [ng-app], [ng-view], [data-reactroot], [id]"
 _BOXES = f'{_MOUNTS}, [class*="body"], [class*="content"]'
 _MOUNT_NAME = re.compile(
@@ -26,23 +28,19 @@ _HOOKS = frozenset({"id", "role", "itemprop", "ng-view"})
 _BODY_NAME = re.compile(r"(?:article|story|post|entry)[-_]{0,2}(?:body|content|text|root|container)", re.I)
 _APP_NAME = re.compile(r"_*(?:root|app|next|nuxt|gatsby)")
 _PICTURE = '.entry-content img, [itemprop="articleBody"] img'  # a post may consist of one picture
+_MEDIA = ":is(article, main) :is(img, video, audio, iframe, embed, object)"
 _STAND_IN = re.compile(r"^data:|^$|spin|(?<!up)load|wait|placeholder|skeleton|\.(?:gif|svg)\b", re.I)
 _TEMPLATES = "[v-cloak], [v-for], [ng-bind], [ng-bind-html], [ng-repeat], [x-for]"
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,80}\}\}")
 _VERSION = re.compile(r"\?\S*|\d+")
 _NO_BOX = frozenset({"a", "span", "img", "input", "script", "style", "link", "meta", "iframe", "svg", "i", "html"})
-_LOADING = re.compile(
-    r"\W*(?:(?:loading|please wait|lädt|wird geladen|laden|chargement|cargando|carregando|caricamento|загрузка"
-    r"|読み込み中|加载中|載入中)[^.!?]{0,30})?\W*",
-    re.I,
-)
 
 
-def shell_template(page: ParsedPage, text: str) -> str | None:
+def shell_template(page: ParsedPage, text: str, article: Article) -> str | None:
     """For a shell, its scripts and empty boxes, which shells of one template share. `text` is the page's main text."""
-    if not _is_shell(page, text):
+    if not _is_shell(page, text, article):
         return None
-    scripts = (node.attributes.get("src") or "inline" for node in page.tree.css(_SCRIPTS))
+    scripts = (node.attributes.get("src") or "inline" for node in page.tree.css(SCRIPTS))
     mounts = (node.id or node.tag or "" for node in _empty_mounts(page))
     return _VERSION.sub("", " ".join(sorted({*scripts, *mounts})))
 
@@ -52,8 +50,19 @@ def awaits_content(page: ParsedPage) -> bool:
     return bool(_empty_mounts(page) or page.tree.css_first(_TEMPLATES)) or _has_empty_component(page)
 
 
-def _is_shell(page: ParsedPage, text: str) -> bool:
-    if len(text) >= STORY_SIZE or page.tree.css_first(_SCRIPTS) is None:
+def has_media(page: ParsedPage) -> bool:
+    """Whether a picture or a player may be all of its story."""
+    found = page.tree.css(f"{_PICTURE}, {_MEDIA}")[:MOST_CANDIDATES]
+    return any(node.tag != "img" or _is_picture(node) for node in found)
+
+
+def sets_cookie_and_reloads(page: ParsedPage) -> bool:
+    code = " ".join(node.text() for node in page.tree.css(SCRIPTS)[:MOST_CANDIDATES])
+    return "document.cookie" in code and "location.reload" in code
+
+
+def _is_shell(page: ParsedPage, text: str, article: Article) -> bool:
+    if len(text) >= STORY_SIZE or page.tree.css_first(SCRIPTS) is None:
         return False
     blocks = page.outline.blocks
     content = [block for block in blocks if block.element.role is CONTENT]
@@ -64,16 +73,30 @@ def _is_shell(page: ParsedPage, text: str) -> bool:
         return True
     if not has_story and page.tree.css_first(_TEMPLATES):
         return True
+    if not has_story and not article.is_partial and _lacks_its_story(page, article, links):
+        return True
     if links >= LIST_LINKS or size >= 2 * STORY_SIZE:
         return False
     if not links and size < NEXT_TO_NOTHING:
         # A bare page whose links are all in its menu is still a page.
-        is_blank = all(block is page.headline or _LOADING.fullmatch(block.text) for block in content)
+        is_blank = all(block is page.headline or LOADING.fullmatch(block.text) for block in content)
         is_blank = is_blank and not any(map(_is_picture, page.tree.css(_PICTURE)[:MOST_CANDIDATES]))
         if is_blank or len(page.tree.css("a[href]")) < FEW_LINKS:
             return True
+    if not links and not has_story and sets_cookie_and_reloads(page) and not page.tree.css_first("button, form"):
+        return True
     mounts = _empty_mounts(page)
     return (any(map(_is_singled_out, mounts)) if has_story else bool(mounts)) or _has_empty_component(page)
+
+
+def _lacks_its_story(page: ParsedPage, article: Article, links: int) -> bool:
+    """Under its headline is a placeholder, or one line that may be one in words that we do not know."""
+    is_dated = article.published is not None and article.published.method not in ("url", "listing")
+    is_headed = article.is_article or (links < FEW_LINKS and page.headline is not None and is_dated)
+    if without_placeholders(page, page.main_text) is not page.main_text:
+        return (is_headed or links < LIST_LINKS) and not has_media(page)
+    is_bare = is_only_credits(page.main_text) and not article.text.endswith((".", "。"))
+    return is_headed and is_bare and not has_media(page) and bool(active_scripts(page))
 
 
 def _is_picture(image: LexborNode) -> bool:
@@ -120,4 +143,4 @@ def _is_empty(node: LexborNode) -> bool:
             return False
         if inner.is_text_node and inner.parent and inner.parent.tag not in ("script", "style", "noscript"):
             text += (inner.text_content or "").strip()
-    return _LOADING.fullmatch(text) is not None
+    return LOADING.fullmatch(text) is not None

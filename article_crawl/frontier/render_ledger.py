@@ -1,16 +1,37 @@
 """Keeps the accounts that policy/rendering.py describes, and brings back the pages that missed their rendering."""
 
+from http import HTTPStatus
+
 from article_crawl.core.config import Config
 from article_crawl.core.records import Outcome
+from article_crawl.core.similarity import fingerprint
 from article_crawl.core.url_shapes import directory_above
-from article_crawl.core.urls import split_url
+from article_crawl.core.urls import route_as_path, split_url
 from article_crawl.download.chromium import NOT_FOUND, find_chromium
-from article_crawl.frontier.admission import Admission
-from article_crawl.frontier.messages import Trial
+from article_crawl.extraction.template import Template
+from article_crawl.frontier.admission import Admission, start_rank
+from article_crawl.frontier.messages import Lease, Trial
 from article_crawl.frontier.policy import priority
-from article_crawl.frontier.policy.rendering import KIND_PATIENCE, SITE_PATIENCE, WHOLE_SITE, Trials, is_worth_rendering
+from article_crawl.frontier.policy.rendering import (
+    ALL_ARTICLES,
+    FOR_KNOWN_TEMPLATE,
+    FOR_NEW_TEMPLATE,
+    KIND_PATIENCE,
+    SITE_PATIENCE,
+    WHOLE_SITE,
+    Account,
+    Addition,
+    Choice,
+    Kind,
+    Trials,
+    choose,
+    is_worth_rendering,
+)
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
+
+MOST_OPEN_KINDS = 100  # of a site, at one look
+SWITCHED_OFF = "rendering is switched off"
 
 
 class RenderLedger:
@@ -34,6 +55,9 @@ class RenderLedger:
 
     def record(self, page: Page, trial: Trial, now: float) -> None:
         """Call it before the page's links are admitted, since links that were known anyway are no gain."""
+        if trial.unchecked:
+            self._record_unchecked(page, trial.unchecked)
+            return
         store, kind = self._store, _kind(page.url, trial.shell)
         has_gained = trial.adds_text or any(store.pages.at(url) is None for url in trial.added_links)
         before, of_site = Trials(*store.trials.get(page.site, kind)), Trials(*store.trials.get(page.site, WHOLE_SITE))
@@ -42,8 +66,44 @@ class RenderLedger:
         store.trials.save(page.site, kind, before.after(has_gained))
         if has_gained and (before.misses > KIND_PATIENCE or of_site.misses > SITE_PATIENCE):
             for skipped in map(store.pages.get, store.fetches.skipped_shells(page.site)):
-                if directory_above(skipped.path) == directory_above(page.path) and skipped.id != page.id:
+                if _directory(skipped.url) == _directory(page.url) and skipped.id != page.id:
                     self._fetch_again(skipped, now)
+
+    def choose(self, site: int, kind: Kind, now: float) -> Choice:
+        own, template, whole = self._accounts(site, *kind.accounts)
+        return choose(kind, own, template, whole, now)
+
+    def record_trial(self, lease: Lease, kind: Kind, addition: Addition | None, now: float) -> bool:
+        """True if the browser has gained, and its page is the one to store."""
+        before = self._accounts(lease.site, *kind.accounts)
+        own = before[0]
+        is_repeat = own.is_repeated(addition)
+        for name, account in zip(kind.accounts, before, strict=True):
+            after = account.after(None if is_repeat else addition, now)
+            self._store.trials.save_account(lease.site, name, after._replace(gains=max(after.gains - is_repeat, 0)))
+        self._store.fetches.save(lease.page, unchecked=None)
+        if addition is None or is_repeat:
+            return False
+        if not own.needs_browser:
+            self._queue_unchecked(lease.site, kind.id, now)
+            self._queue_open_kinds(lease.site, now)
+        return True
+
+    def record_failure(self, site: int, kind: Kind, now: float) -> None:
+        """A trial that failed says nothing of its kind, but the site has paid for it."""
+        name = kind.accounts[-1]
+        self._store.trials.save_account(site, name, self._accounts(site, name)[0].after(None, now))
+
+    def queue_overtaken(self, now: float) -> None:
+        """Call it once a page is settled. Its kind may have proved to need the browser while it was under way."""
+        while self._overtaken:
+            self._fetch_again(self._store.pages.get(self._overtaken.pop()), now)
+
+    def queue_hidden_listings(self, site: int, now: float) -> None:
+        """A page that sets a cookie may have stood in the place of the site's robots.txt and sitemaps too."""
+        for page in list(self._store.pages.starting_points(site)):
+            if page.outcome is Outcome.ABSENT and self._store.fetches.get(page.id).status == HTTPStatus.OK:
+                self._admission.enqueue(page, start_rank(page.role), now)
 
     def queue_missed(self, now: float) -> None:
         """Queues this run's pages that needed a browser when there was none."""
@@ -52,6 +112,11 @@ class RenderLedger:
         if wanted and not self.can_serve_missed():
             self.absence = NOT_FOUND
             return
+        if self._config.render == "never":
+            wanted = [page for page in wanted if store.fetches.get(page).detail != SWITCHED_OFF]
+        elif (sites := store.trials.sites_of_run()) and self.can_serve_missed():
+            for site in sites:
+                self._queue_open_kinds(site, now)
         pages = list(map(store.pages.get, wanted))
         for page in pages:
             self._fetch_again(page, now)
@@ -60,10 +125,51 @@ class RenderLedger:
             for page in store.pages.of_host(host, [Outcome.TRAP]):
                 self._admission.reconsider(page, now)
 
+    @property
+    def _overtaken(self) -> list[int]:
+        return self._store.database.unit.value_of(self, list)
+
+    def _accounts(self, site: int, *names: int) -> list[Account]:
+        return [Account(*row) for row in self._store.trials.accounts(site, names)]
+
+    def _record_unchecked(self, page: Page, kind: Kind) -> None:
+        self._store.trials.count_unchecked(page.site, kind.id, kind.accounts[-1], page.id)
+        self._store.fetches.save(page.id, unchecked=kind.id)
+        has_browser = self._config.render != "never" and not self.absence
+        if has_browser and self._accounts(page.site, kind.id)[0].needs_browser:
+            self._overtaken.append(page.id)
+
+    def _queue_open_kinds(self, site: int, now: float) -> None:
+        """The unchecked pages of kinds that need the browser, and one of each kind that a trial is left for."""
+        samples = FOR_NEW_TEMPLATE if self._accounts(site, ALL_ARTICLES)[0].misses < FOR_KNOWN_TEMPLATE else 0
+        for name in self._store.trials.open_kinds(site, MOST_OPEN_KINDS):
+            (own,) = self._accounts(site, name)
+            if own.needs_browser:
+                self._queue_unchecked(site, name, now)
+            elif samples and own.example and not own.tried:
+                samples -= 1
+                self._fetch_again(self._store.pages.get(own.example), now)
+
+    def _queue_unchecked(self, site: int, kind: int, now: float) -> None:
+        (own,) = self._accounts(site, kind)
+        if own.example:  # which spares a search of all pages
+            self._store.trials.save_account(site, kind, own._replace(example=None))
+            for page in self._store.trials.unchecked_pages(site, kind):
+                self._fetch_again(self._store.pages.get(page), now)
+
     def _fetch_again(self, page: Page, now: float) -> None:
         self._store.fetches.save(page.id, etag=None, last_modified=None)
         self._admission.enqueue(page, priority.START, now)
 
 
+def kind_of(url: str, template: Template, *, is_cut: bool) -> Kind:
+    name = fingerprint(f"{_directory(url)} {template.name}")
+    return Kind(name, template.name, template.has_gap, template.is_waiting, is_cut)
+
+
 def _kind(url: str, shell: int | None) -> str:
-    return f"{directory_above(split_url(url)[2])} {shell}"
+    return f"{_directory(url)} {shell}"
+
+
+def _directory(url: str) -> str:
+    return directory_above(split_url(route_as_path(url))[2])

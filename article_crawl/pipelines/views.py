@@ -3,13 +3,18 @@
 from dataclasses import dataclass, replace
 
 from article_crawl.collection import Previous
+from article_crawl.collection.assembly import may_have_parts
 from article_crawl.core.records import Outcome, Problem, Rendering
 from article_crawl.core.responses import GONE_STATUSES, Response, http_error
 from article_crawl.core.scope import is_same_publisher
-from article_crawl.core.urls import normalize, site_name, split_url
+from article_crawl.core.similarity import fingerprint
+from article_crawl.core.urls import normalize, page_url, site_name, split_url, without_route
 from article_crawl.download.browser.relay import FailedRequest
 from article_crawl.extraction.reading import PageReading, Unreadable
+from article_crawl.extraction.shell import SHORT_STORY
+from article_crawl.extraction.strings import size
 from article_crawl.frontier.messages import Failed, Lease, ScriptRedirect, Trial
+from article_crawl.frontier.policy.rendering import Addition
 from article_crawl.pipelines.items import View
 
 MORE_TEXT = 100
@@ -26,6 +31,25 @@ class Served:
     response: Response
     reading: PageReading
     previous: Previous | None
+
+    @property
+    def url(self) -> str:
+        return self.response.url
+
+    @property
+    def is_route(self) -> bool:
+        return "#" in self.url
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether a placeholder is all that it has of its story."""
+        return bool(self.reading.template and self.reading.template.is_blank)
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether it has less text than is stored, and no later page or frame that may have the rest."""
+        stored = None if self.previous is None or may_have_parts(self.reading) else self.previous.article
+        return bool(stored and len(self.reading.document.text) < len(stored.text) - MORE_TEXT)
 
     @property
     def was_rendered(self) -> bool:
@@ -52,6 +76,7 @@ class Built:
     reading: PageReading | Unreadable
     leaves_for: str | None
     failures: tuple[FailedRequest, ...]
+    has_new_cookies: bool = False  # it set them before it left, and they were kept
 
     @property
     def story(self) -> str:
@@ -65,9 +90,49 @@ class Built:
 
 def is_complete(served: Served, built: Built) -> bool:
     """Whether there is little point in waiting for more."""
-    if not served.reading.is_shell or len(built.story) >= WHOLE_STORY:
+    template = built.reading.template if isinstance(built.reading, PageReading) else None
+    if not served.reading.is_shell:
+        return addition_to(served, built) is not None and not (template and template.is_waiting)
+    if len(built.story) >= WHOLE_STORY:
         return True
     return not built.is_shell and len(_trial_of(served, built).added_links) >= WHOLE_LIST
+
+
+def addition_to(served: Served, built: Built) -> Addition | None:
+    """What the browser added to the story. None if that is too little, or is no part of the story."""
+    if not (built.story and isinstance(built.reading, PageReading)):
+        return None
+    before, known = served.reading, set(served.reading.document.text.splitlines())
+    added = "\n".join(line for line in built.story.splitlines() if line not in known)
+    growth = size(built.story) - size(before.document.text)
+    if before.template and built.reading.template and before.template.story_size >= SHORT_STORY:
+        # Comments and further stories may read like this one, but they stand outside of its <article>.
+        growth = min(growth, built.reading.template.story_size - before.template.story_size)
+    return Addition(fingerprint(before.document.title), fingerprint(added)) if growth >= MORE_TEXT else None
+
+
+def own_failure(built: Built) -> Failed | None:
+    """Of a request to the page's own site, which may go better another time."""
+    passing = (each for each in built.failures if each.is_own and each.status not in GONE_STATUSES)
+    return next((Failed(_problem_of(each)) for each in passing), None)
+
+
+def after_cookies(served: Served, built: Built) -> View | None:
+    """Where a page that has set cookies goes on to, which may be its own URL."""
+    target = page_url(built.leaves_for) if built.has_new_cookies and built.leaves_for else None
+    if target is None:
+        return None
+    # A way back to the page that redirected here is taken for a loop, unless the request for this one had a cookie.
+    had_cookie = any(name.lower() == b"cookie" for name, _ in served.response.request_headers)
+    return View(ScriptRedirect(target if had_cookie and target != without_route(served.url) else served.url))
+
+
+def as_built(served: Served, built: Built, trial: Trial | None = None) -> View:
+    assert isinstance(built.reading, PageReading)
+    # Scripts may remove what the server sent, such as a menu for readers without them.
+    routes = built.reading.routes if served.reading.is_shell else ()
+    links = {link.url: link for link in (*served.reading.links, *built.reading.links, *routes)}
+    return View(replace(built.reading, links=tuple(links.values())), Rendering.RENDERED, built.html, trial)
 
 
 def chosen(served: Served, built: Built, *, is_trial: bool) -> View:
@@ -76,14 +141,19 @@ def chosen(served: Served, built: Built, *, is_trial: bool) -> View:
     has_gained = trial.adds_text or bool(trial.added_links)
     if failed := _spoilt_by_failure(served, built, trial):
         return View(failed)
+    nothing = Problem(Outcome.RENDER_FAILED, "its scripts built nothing this time")
     if plain.is_shell and not trial.adds_text:
-        target = normalize(built.leaves_for) if built.leaves_for else None
-        if target == served.lease.url and not trial.added_links:
-            return as_served(served, Problem(Outcome.RENDER_FAILED, "it reloads itself"))
-        if target and target != served.lease.url:
+        target = page_url(built.leaves_for) if built.leaves_for else None
+        if target and target not in (served.url, normalize(served.url)):
             return View(ScriptRedirect(target))
+        if target and not trial.added_links:
+            return as_served(served, Problem(Outcome.RENDER_FAILED, "it reloads itself"))
         if served.was_rendered and (not has_gained or served.rendered_story):
-            return as_served(served, Problem(Outcome.RENDER_FAILED, "its scripts built nothing this time"))
+            return as_served(served, nothing)
+        if served.is_blank and plain.document.is_article:
+            return as_served(served, nothing, trial=trial if is_trial else None)
+    elif served.was_rendered and served.is_cut and plain.template and plain.template.has_gap and not trial.adds_text:
+        return as_served(served, nothing)
     noted = trial if is_trial else None
     if isinstance(built.reading, Unreadable):
         return as_served(
@@ -91,9 +161,12 @@ def chosen(served: Served, built: Built, *, is_trial: bool) -> View:
         )
     if is_trial and not has_gained:
         return View(plain, trial=noted)
-    # Scripts may remove what the server sent, such as a menu for readers without them.
-    links = {link.url: link for link in (*plain.links, *built.reading.links)}
-    return View(replace(built.reading, links=tuple(links.values())), Rendering.RENDERED, built.html, noted)
+    return as_built(served, built, noted)
+
+
+def is_too_short(shell: PageReading) -> bool:
+    """Whether what passes for its story may well be a placeholder."""
+    return shell.is_shell and shell.document.is_article and len(shell.document.text) < SHORTEST_STORY
 
 
 def as_served(
@@ -109,8 +182,10 @@ def as_served(
 def _trial_of(served: Served, built: Built) -> Trial:
     before = served.reading.document
     adds_text = bool(built.story) and (not before.is_article or len(built.story) >= len(before.text) + MORE_TEXT)
-    site, known = site_name(split_url(served.lease.url)[1]), {link.url for link in served.reading.links}
-    added = (link.url for link in built.reading.links if link.url not in known)
+    adds_text = adds_text or (served.is_blank and bool(built.story))
+    site, known = site_name(split_url(served.url)[1]), {link.url for link in served.reading.links}
+    routes = built.reading.routes if isinstance(built.reading, PageReading) and served.reading.is_shell else ()
+    added = (link.url for link in (*built.reading.links, *routes) if link.url not in known)
     own = tuple(url for url in added if is_same_publisher(site, split_url(url)[1]))
     return Trial(served.reading.shell, adds_text, own)
 

@@ -1,6 +1,13 @@
 """What rendering has added on each site."""
 
-from article_crawl.store.database import Database
+from collections.abc import Sequence
+from typing import Any
+
+from article_crawl.store.database import Database, of_page, placeholders
+
+_COUNTS = ("pages", "tried", "gains", "misses", "tried_after", "tried_at", "title", "addition", "example")
+_COLUMNS = ", ".join(_COUNTS)
+_ACCOUNT_OF = "ON CONFLICT (site, account) DO UPDATE SET"
 
 
 class RenderTrials:
@@ -18,3 +25,42 @@ class RenderTrials:
             " ON CONFLICT (site, kind) DO UPDATE SET gains = excluded.gains, misses = excluded.misses",
             *(site, kind, *trials),
         )
+
+    def accounts(self, site: int, wanted: Sequence[int]) -> list[Sequence[Any]]:
+        """In the order asked for. One that does not exist yet is empty."""
+        query = f"SELECT account, {_COLUMNS} FROM template_trials WHERE site = ?"
+        rows = self._database.rows(f"{query} AND account IN ({placeholders(len(wanted))})", site, *wanted)
+        found = {row[0]: row[1:] for row in rows}
+        return [found.get(account, ()) for account in wanted]
+
+    def save_account(self, site: int, account: int, counts: Sequence[Any]) -> None:
+        self._database.run(
+            f"INSERT INTO template_trials (site, account, {_COLUMNS}) VALUES ({placeholders(2 + len(_COUNTS))})"
+            f" {_ACCOUNT_OF} {', '.join(f'{column} = excluded.{column}' for column in _COUNTS)}",
+            *(site, account, *counts),
+        )
+
+    def count_unchecked(self, site: int, kind: int, whole_site: int, page: int) -> None:
+        self._database.run(
+            "INSERT INTO template_trials (site, account, pages, example) VALUES (?1, ?2, 1, ?4), (?1, ?3, 1, NULL)"
+            f" {_ACCOUNT_OF} pages = template_trials.pages + 1, example = excluded.example",
+            *(site, kind, whole_site, page),
+        )
+
+    def unchecked_pages(self, site: int, kind: int) -> list[int]:
+        query = f"SELECT page FROM fetches WHERE unchecked = ? AND {of_page('site')} = ? ORDER BY page"
+        return [page for (page,) in self._database.rows(query, kind, site)]
+
+    def open_kinds(self, site: int, most: int) -> list[int]:
+        """Those with unchecked pages that have gained or were never tried: the gainful first, then the largest."""
+        rows = self._database.rows(
+            "SELECT account FROM template_trials WHERE site = ? AND example IS NOT NULL AND (tried = 0 OR gains > 0)"
+            " ORDER BY gains DESC, pages DESC, account LIMIT ?",
+            *(site, most),
+        )
+        return [account for (account,) in rows]
+
+    def sites_of_run(self) -> list[int]:
+        """Those that have accounts."""
+        query = "SELECT site FROM run_sites r WHERE EXISTS (SELECT 1 FROM template_trials t WHERE t.site = r.site)"
+        return [site for (site,) in self._database.rows(query)]
