@@ -86,7 +86,9 @@ async def judge(
         return Change.PARTIAL
     if was_partial and growth > 0 and (not document.is_partial or document.text.startswith(stored.text[:-10])):
         return Change.COMPLETED
-    return Change.UPGRADED if before is None or (is_rendered and not previous.is_rendered) else Change.EDITED
+    if is_rendered and not previous.is_rendered:
+        return Change.COMPLETED if growth > 0 else Change.UPGRADED
+    return Change.UPGRADED if before is None else Change.EDITED
 
 
 async def _as_read_today(previous: Previous, reader: Reader) -> Document | None:

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote_from_bytes
 
 from article_crawl.core.records import Link
-from article_crawl.core.urls import normalize
+from article_crawl.core.urls import normalize, page_url
 
 MAX_LINKS = 20_000
 MAX_TEXT_LENGTH = 200
@@ -24,15 +24,18 @@ _REFRESH = re.compile(r"""\s*[\d.]++[\s;,]++(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|
 class Base:
     """What a page's relative links start from."""
 
-    def __init__(self, href: str | None, page_url: str, encoding: str = "utf-8") -> None:
+    def __init__(self, href: str | None, url: str, encoding: str = "utf-8") -> None:
         """`href` is that of the page's <base>."""
-        self._url = (href and len(href) <= _MAX_BASE_LENGTH and normalize(href, page_url)) or page_url
+        self._url = (href and len(href) <= _MAX_BASE_LENGTH and normalize(href, url)) or url
         self._legacy_encoding = None if encoding.startswith("utf") else encoding
         self._own_url = normalize(self._url)
         self._origin = self._own_url[: self._own_url.index("/", len("https://"))] if self._own_url else ""
 
     def resolve(self, href: str) -> str | None:
         """Most links are a plain path on the same site, or only a fragment, and need no URL parser."""
+        if "#" in href and ("#/" in href or "#!" in href):  # a route, which counts within the page's own host
+            url = page_url(href, self._url)
+            return url if url and url.startswith(f"{self._origin}/") else normalize(href, self._url)
         if self._origin and "/." not in href:  # which may begin a dot segment
             address = href.partition("#")[0]
             if _is_plain_path(path := address.removeprefix(self._origin)):

@@ -7,7 +7,7 @@ from functools import cached_property
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from article_crawl.core.text import encoding_and_text
-from article_crawl.core.urls import normalize
+from article_crawl.core.urls import page_url, route_as_path
 from article_crawl.extraction.link_list import Base, relations
 from article_crawl.extraction.metadata.site import Site
 from article_crawl.extraction.nesting import tame
@@ -65,7 +65,8 @@ class ParsedPage:
 
     @cached_property
     def normal_url(self) -> str | None:
-        return normalize(self.url)
+        """With a route as a part of its path."""
+        return route_as_path(url) if (url := page_url(self.url)) else None
 
     @cached_property
     def base(self) -> Base:
@@ -160,6 +161,7 @@ class ParsedPage:
         """Blocks outside the furniture that present other pages of the site."""
         own_urls = {url for url in (self.normal_url, self.canonical_url) if url}
         own_hosts = set(map(_host, own_urls))
+        own_urls.add(self.url)
 
         def is_other_page(href: str) -> bool:
             url = self.resolve(href)

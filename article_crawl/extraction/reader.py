@@ -14,9 +14,12 @@ from article_crawl.extraction.overrides import Selectors
 from article_crawl.extraction.page_kind import is_article
 from article_crawl.extraction.pager import find_pager
 from article_crawl.extraction.parsed_page import ParsedPage
+from article_crawl.extraction.placeholders import without_placeholders
 from article_crawl.extraction.results import Article, ExtractedPage, FoundDate
+from article_crawl.extraction.routes import sort_routes
 from article_crawl.extraction.shell import shell_template
 from article_crawl.extraction.strings import count_words
+from article_crawl.extraction.template import template_of
 from article_crawl.extraction.tree.outline import Block
 from article_crawl.extraction.walls.notices import find_notice, is_notice_title
 from article_crawl.extraction.walls.partial import shown_part
@@ -60,14 +63,17 @@ def read_page(
     page_links = link_list.found()
     refresh = None if article.is_article else links.refresh_target(page)
     feeds = links.feeds(page, article.is_article)
-    shell = shell_template(page, _joined(page.main_text) if article.is_partial else article.text)
+    text = _joined(page.main_text) if article.is_partial else article.text
+    shell = shell_template(page, text, article)
     notice = find_notice(page, article, is_shell=shell is not None)
     if notice and article.is_article and not _has_headline(article):
         article = replace(article, is_article=False)
     has_player = len(article.text) < _CAPTION and page.tree.css_first(_PLAYER) is not None
+    page_links, routes = sort_routes(page, page_links, is_article=article.is_article)
     pager, frames = find_pager(page, page_links) if article.text else None, find_frames(page, article.text)
     has_headline = page.headline is not None
-    return ExtractedPage(article, page_links, feeds, shell, refresh, notice, has_player, has_headline, pager, frames)
+    facts = (has_player, has_headline, pager, frames, template_of(page), routes)
+    return ExtractedPage(article, page_links, feeds, shell, refresh, notice, *facts)
 
 
 def _read_article(
@@ -75,7 +81,7 @@ def _read_article(
 ) -> Article:
     selectors = selectors or Selectors()
     own_body = overrides.body(page, selectors)
-    blocks = own_body or page.main_text
+    blocks = without_placeholders(page, own_body or page.main_text)
     own_date = overrides.published(page, selectors, fetched_at)
     dates = find_dates(page, fetched_at, listed_at)
     title = overrides.title(page, selectors) or find_title(page)

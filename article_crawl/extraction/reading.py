@@ -19,6 +19,7 @@ from article_crawl.extraction.link_scan import scan_links
 from article_crawl.extraction.pager import Pager
 from article_crawl.extraction.reader import read_page
 from article_crawl.extraction.results import ExtractedPage
+from article_crawl.extraction.template import Template
 from article_crawl.extraction.version import extractor_stamp
 
 if TYPE_CHECKING:
@@ -59,6 +60,8 @@ class PageReading:
     pager: Pager | None = None
     frames: Frames = NO_FRAMES
     lacks_part: bool = False  # one of its later pages or frames could not be had
+    template: Template | None = None  # set if its scripts might change it
+    routes: tuple[Link, ...] = ()  # links after `#` that count only on a page that scripts have built
 
     @property
     def is_shell(self) -> bool:
@@ -94,7 +97,9 @@ def read_html(download: Download) -> PageReading:
     shell = None if page.shell is None else fingerprint(page.shell)
     links = cast("tuple[Link, ...]", page.links)  # becomes a tuple on leaving the worker
     facts = (page.refresh, page.notice, page.has_player, page.has_headline, page.pager, page.frames or NO_FRAMES)
-    return PageReading(document, links, page.feeds, signature, shell, *facts)
+    return PageReading(
+        document, links, page.feeds, signature, shell, *facts, template=page.template, routes=page.routes
+    )
 
 
 def signature_of(document: Document, section: str | None, tags: Iterable[str], listed: Iterable[str] = ()) -> int:

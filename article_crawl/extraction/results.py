@@ -10,6 +10,7 @@ from article_crawl.extraction.link_list import FoundLinks
 if TYPE_CHECKING:
     from article_crawl.extraction.frames import Frames
     from article_crawl.extraction.pager import Pager
+    from article_crawl.extraction.template import Template
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,3 +70,5 @@ class ExtractedPage:
     has_headline: bool = False  # on show, and not only in its metadata
     pager: "Pager | None" = None
     frames: "Frames | None" = None
+    template: "Template | None" = None  # set if its scripts might change it
+    routes: tuple[Link, ...] = ()  # links after `#` that count only on a page that scripts have built

@@ -246,6 +246,7 @@ class CrawlBackend(frontera.Backend):
                     self.store.jobs.save_matches(self.store.queue.job, lease.page, report.matches)
                 response = answer if isinstance(answer, Response) else None
                 self._settlement.settle(lease, response, report, request.meta.get(ADMITTED) or Admitted())
+                self.rendering.queue_overtaken(now)
                 self.leasing.wake_host(lease.host)
             self.outcomes.conclude(self.now())
 

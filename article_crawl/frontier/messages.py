@@ -12,6 +12,7 @@ import frontera
 from article_crawl.core.records import Change, Problem, Rendering, Role
 from article_crawl.core.responses import Answer, Trust
 from article_crawl.download.gate import Turn
+from article_crawl.frontier.policy.rendering import Kind
 from article_crawl.store.warc import Location
 
 SCOPE = b"scope"  # of a seed
@@ -81,6 +82,7 @@ class Trial(NamedTuple):
     shell: int | None  # a hash of its template
     adds_text: bool = False
     added_links: tuple[str, ...] = ()
+    unchecked: Kind | None = None  # it is no shell, but an article with scripts that is stored as served
 
 
 @dataclass(frozen=True, slots=True)

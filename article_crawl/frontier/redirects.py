@@ -6,7 +6,7 @@ from article_crawl.collection.detours import TO_FRONT_PAGE, Detours
 from article_crawl.core.config import Config
 from article_crawl.core.records import PICKED, Outcome, Role
 from article_crawl.core.responses import MOST_REDIRECTS, MOVED_STATUSES, TOO_MANY_REDIRECTS, Response
-from article_crawl.core.urls import normalize, split_url
+from article_crawl.core.urls import page_url, redirected, split_url
 from article_crawl.frontier.admission import Admission, Admitted, Source, start_rank
 from article_crawl.frontier.jobs import JobQueue
 from article_crawl.frontier.messages import Find
@@ -37,7 +37,7 @@ class Redirects:
 
     def follow(self, page: Page, last: LastFetch, response: Response, location: str) -> None:
         now = response.fetched_at
-        url = normalize(location, response.url) if location else None
+        url = page_url(location, response.url) if location else None
         if url is None:
             self._dead_end(page, f"a redirect to {location[:200]!r}, which is no http(s) URL", now)
             return
@@ -145,4 +145,4 @@ def _respelled(normalized: str, location: str, base: str) -> str:
     except ValueError:
         return normalized
     origin = normalized[: normalized.index("/", len("https://"))] + "/"
-    return as_sent if as_sent.startswith(origin) else normalized
+    return redirected(as_sent, normalized) if as_sent.startswith(origin) else normalized

@@ -8,6 +8,7 @@ from article_crawl.core.config import Config
 from article_crawl.core.promises import Promise
 from article_crawl.core.records import LISTED, Change, Hint, Outcome, Problem, Rendering, Role
 from article_crawl.core.responses import GONE_STATUSES, REDIRECT_STATUSES, Response, http_error
+from article_crawl.core.urls import redirected
 from article_crawl.download import politeness, robots
 from article_crawl.frontier.admission import Admission, Admitted
 from article_crawl.frontier.messages import (
@@ -70,7 +71,7 @@ class Settlement:
         elif isinstance(result, ScriptRedirect):
             self._redirects.follow(page, last, response, result.url)
         elif status in REDIRECT_STATUSES:
-            self._redirects.follow(page, last, response, response.location)
+            self._redirects.follow(page, last, response, redirected(response.location, lease.url))
         elif not response.is_success:
             self._fail(page, last, lease, status, Failed(_http_problem(lease, status), status in GONE_STATUSES), now)
         elif isinstance(result, KnownPart):

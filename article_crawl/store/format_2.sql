@@ -73,3 +73,19 @@ CREATE INDEX removals_by_page ON removals (page);
 CREATE INDEX removals_by_time ON removals (restored_at);
 
 CREATE INDEX documents_partial ON documents (site) WHERE is_partial = 1;
+-- What the browser has added to articles that seemed whole. See frontier/policy/rendering.py.
+CREATE TABLE template_trials (
+    site INTEGER NOT NULL,
+    account INTEGER NOT NULL,               -- of a kind of page, a template or the whole site
+    pages INTEGER NOT NULL DEFAULT 0,
+    tried INTEGER NOT NULL DEFAULT 0,
+    gains INTEGER NOT NULL DEFAULT 0,
+    misses INTEGER NOT NULL DEFAULT 0,
+    tried_after INTEGER NOT NULL DEFAULT 0,
+    tried_at REAL NOT NULL DEFAULT 0,
+    title INTEGER NOT NULL DEFAULT 0,       -- hashes of the story that last gained, and of what it gained
+    addition INTEGER NOT NULL DEFAULT 0,
+    example INTEGER,                        -- a page of the kind that was stored unchecked
+    PRIMARY KEY (site, account)
+);
+ALTER TABLE fetches ADD unchecked INTEGER;          -- its kind, if it was stored as served without a trial

@@ -10,6 +10,7 @@ EVENTS = (
     ("suspects", "seen_at"),
     ("plans", "visited_at"),
     ("leases", "leased_at"),
+    ("template_trials", "tried_at"),
 )
 # When a wait ends, as (table, column, the column of the event that it counts from, if there is one).
 DEADLINES = (

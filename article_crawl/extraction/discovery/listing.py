@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from article_crawl.core.errors import CrawlError
-from article_crawl.core.urls import normalize, split_url
+from article_crawl.core.urls import normalize, page_url, split_url
 from article_crawl.extraction.discovery.times import read_time
 from article_crawl.extraction.strings import plain
 
@@ -58,7 +58,7 @@ class ListingBuilder:
             link = _DOUBLE_ESCAPED_AMPERSAND.sub("&", link)
         if self._bare_host and link.startswith(self._bare_host):
             link = f"//{link}"
-        return normalize(link, base or self._url)
+        return page_url(link, base or self._url)
 
     def add(
         self, url: str | None, published: str = "", modified: str = "", title: str = "", *, child: bool = False

@@ -52,7 +52,7 @@ class Robots:
         self.sitemaps = tuple(dict.fromkeys(found for link in sitemaps if (found := normalize(link, url))))
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(_as_octets(url), "*")
+        return self._rules.can_fetch(_as_octets(url.partition("#")[0]), "*")
 
 
 def _lines(body: bytes) -> list[str]:

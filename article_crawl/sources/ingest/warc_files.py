@@ -11,7 +11,7 @@ from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
 
 from article_crawl.core.records import timestamp_of
 from article_crawl.core.responses import Response
-from article_crawl.core.urls import normalize
+from article_crawl.core.urls import page_url
 from article_crawl.extraction.discovery import sniff
 from article_crawl.sources.ingest.bodies import CUT_SHORT, TOO_LARGE, Unusable, decoded
 from article_crawl.sources.ingest.files import Damage
@@ -90,7 +90,7 @@ def _read_block(file: io.BufferedReader, length: int, keep: int) -> bytes:
 
 def _item_of(kind: str, fields: StatusAndHeaders, block: bytes, limit: int) -> Capture | Passed:
     target = fields.get_header("WARC-Target-URI", "").strip("<>")  # wget writes the brackets
-    url = normalize(target)
+    url = page_url(target)
     if url is None or kind == "revisit" or not block:
         return Passed(target)
     stream = io.BytesIO(block)
