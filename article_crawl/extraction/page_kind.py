@@ -1,8 +1,10 @@
-"""Tells articles from front pages, listings, calendars, search results and error pages."""
+"""Tells articles from front pages, listings, calendars, search results, tools and error pages."""
 
 import re
 from urllib.parse import unquote, urlsplit
 
+from article_crawl.core.tool_urls import Use, tool_of
+from article_crawl.core.urls import split_url
 from article_crawl.extraction.dates.parsing import DateReader
 from article_crawl.extraction.metadata.authors import find_authors
 from article_crawl.extraction.parsed_page import ParsedPage
@@ -11,6 +13,8 @@ from article_crawl.extraction.text.layout import is_prose
 from article_crawl.extraction.tree.outline import CONTENT, Block
 
 _LISTING_TYPES = frozenset({"collectionpage", "searchresultspage", "profilepage"})
+# MediaWiki's namespaces for special pages, talk, users, the project, files, messages, templates, categories and modules
+_WIKI_WORKINGS = frozenset({"ns-special", "ns-talk", "ns-2", "ns-4", "ns-6", "ns-8", "ns-10", "ns-14", "ns-828"})
 _BRIEF = 300  # sizes of text
 _STORY = 1200
 _MAX_ADDRESS = 500
@@ -71,6 +75,8 @@ def is_article(page: ParsedPage, title: str | None, published: FoundDate | None,
     # A calendar's page may have a blurb and a date on show, but a story at such an address is signed or declared.
     if _names_only_a_period(page.normal_url) and not (_is_declared(published) or find_authors(page)):
         return False
+    if _is_tool(page):
+        return False
     return (is_walled or bool(page.main_text)) and _weigh(page, title, published, is_walled) > 0
 
 
@@ -96,6 +102,7 @@ def _weigh(page: ParsedPage, title: str | None, published: FoundDate | None, is_
     signals = {
         "no prose of its own": (not own, -4),
         "dated post's template": (template == "post" and published is not None and borrowed <= own, 4),
+        "wiki entry's template": (template == "entry" and bool(own), 4),
         "attachment's template": (template == "attachment", -10),
         "static page's template": (template == "page" and not has_dateline and not is_dated, -5),
         "little prose": (0 < own < _BRIEF, -1),
@@ -138,9 +145,27 @@ def _names_only_a_period(normal_url: str | None) -> bool:
     return bool(_PERIOD_PATH.search(path) or (_PERIOD_QUERY.search(query) and not _SLUG.search(path)))
 
 
+def _is_tool(page: ParsedPage) -> bool:
+    """Whether it is a form, a log or an old revision. These have prose and dates enough to pass for stories."""
+    if (template := _template(page)) == "tool":
+        return True
+    tool = tool_of(split_url(page.normal_url)[2]) if page.normal_url else None
+    if tool is None or tool.use is Use.VIEW:  # a print view is found to be a copy, if its article is there too
+        return False
+    # Neither sign is enough alone: whole sites are marked noindex, and ?action=history may be a section.
+    is_unlisted = any("noindex" in rules.lower() for rules in page.meta.all("robots"))
+    is_revision = template == "entry" and page.canonical_url not in (None, page.normal_url)
+    return is_unlisted or is_revision
+
+
 def _template(page: ParsedPage) -> str | None:
-    """WordPress names the kind of page in the classes of <body>, under nearly every theme."""
+    """WordPress and MediaWiki name the kind of page in the classes of <body>, under nearly every theme."""
     classes = (page.outline.elements[0].attributes.get("class") or "").split() if page.outline.elements else []
+    if "mediawiki" in classes:
+        is_action = any(name.startswith("action-") and name != "action-view" for name in classes)
+        if is_action or not _WIKI_WORKINGS.isdisjoint(classes):
+            return "tool"
+        return "entry" if "ns-0" in classes else None
     if "single-attachment" in classes:
         return "attachment"
     if "single-post" in classes:

@@ -167,3 +167,33 @@ def test_an_address_that_names_a_story_beside_its_date(path):
 def test_the_template_that_the_body_names(classes, body, is_article):
     html = page("The quay", f"<article><h1>The quay</h1>{body}</article>").replace("<body", f'<body class="{classes}"')
     assert extract_article(html, f"{SITE}/quay/").is_article is is_article
+
+
+NOINDEX = '<meta name="robots" content="noindex,nofollow">'
+CANONICAL = f'<link rel="canonical" href="{SITE}/wiki/Steg">'
+
+
+@pytest.mark.parametrize(
+    ("path", "head", "classes", "is_article"),
+    [
+        ("/wiki/Spezial:Version", "", "mediawiki ns--1 ns-special action-view", False),
+        ("/wiki/Diskussion:Steg", "", "mediawiki ns-1 ns-talk action-view", False),
+        ("/wiki/Kategorie:Hafen", "", "mediawiki ns-14 ns-subject action-view", False),
+        ("/versionen/Steg", "", "mediawiki ns-0 ns-subject action-history", False),
+        ("/index.php?title=Steg&oldid=7", CANONICAL, "mediawiki ns-0 action-view", False),
+        ("/doku.php?id=steg&rev=1700000000", NOINDEX, "", False),
+        ("/node/7/revisions/9/view", NOINDEX, "", False),
+        ("/wiki/Handbuch:Steg/de", NOINDEX, "mediawiki ns-100 ns-subject action-view", True),
+        ("/doku.php?id=steg", NOINDEX, "", True),
+        ("/read?action=history&id=7", "", "", True),
+        ("/steg/print/", NOINDEX, "", True),
+    ],
+)
+def test_a_tool_is_no_article_whatever_its_prose(path, head, classes, is_article):
+    html = page("Steg", f"<h1>Steg</h1>{DATE}{STORY}", head).replace("<body", f'<body class="{classes}"')
+    assert extract_article(html, SITE + path).is_article is is_article
+
+
+def test_a_wiki_s_undated_stub_is_an_article():
+    html = page("Pier", f"<h1>Pier</h1><p>{PROSE}</p>").replace("<body", '<body class="mediawiki ns-0 action-view"')
+    assert extract_article(html, f"{SITE}/wiki/Pier").is_article
