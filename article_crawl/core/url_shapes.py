@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from datetime import UTC, datetime
 from functools import lru_cache
+from urllib.parse import unquote
 
+from article_crawl.core import tool_urls
 from article_crawl.core.records import ARTICLE_HINTS, NO_HINT, Hint
 
 LONGEST_DIRECTORY = 200  # characters; it goes into keys, which a database limits
@@ -29,6 +31,8 @@ _LISTING_QUERY = re.compile(r"[?&](?:paged?|s|q)=|\?(?:cat|tag|author)=[^&]*$")
 _ARTICLE_ID = re.compile(r"[?&](?:p|id|aid|sid|(?:article|story|news|post|item)_?(?:id)?)=\d", re.IGNORECASE)
 _LONG_NUMBER = re.compile(r"(?<![a-z0-9])[a-z]*\d{5,}(?![a-z0-9])", re.IGNORECASE)  # not a run within a random token
 _PAGE_NUMBER = re.compile(r"[/?&_-](?:paged?|seite|pagina)[/=-]?(\d{1,9})(?!\d)", re.IGNORECASE)
+_SEPARATORS = re.compile(r"[\W_]+")
+_ENDING = re.compile(r"\.(?:s?html?|php|aspx?)$")
 _ARTICLE, _NEXT_ARTICLE = ARTICLE_HINTS
 HEADLINE_WORDS = 5
 HEADLINE_IDEOGRAPHS = 10
@@ -92,11 +96,23 @@ def _start_of_month(year: str, month: str) -> float:
 def hints_for(path: str, anchor: str, is_next: bool, parent_path: str) -> Hint:
     if is_calendar(path):
         return Hint.NEXT_PAGE
+    if tool_urls.paged_list(path):
+        return Hint.NEXT_PAGE
     added = path.removeprefix(parent_path)
     is_article = _looks_like_article(path, anchor) and not _is_view_of(added, anchor, parent_path)
     if is_next or _PAGE_NUMBER.fullmatch(added) or _differ_only_in_numbers(path, parent_path):
         return _NEXT_ARTICLE if is_article else Hint.NEXT_PAGE
     return _ARTICLE if is_article else NO_HINT
+
+
+def is_named_by(path: str, anchor: str) -> bool:
+    """Whether a link's text is the name in its address, as a wiki's titles are, however short."""
+    if not anchor or anchor.isdigit() or "&" in path:
+        return False
+    name = unquote(path.partition("=")[2] if "?" in path else path)
+    name = _ENDING.sub("", name).rstrip("/").casefold()
+    title = _SEPARATORS.sub("", anchor).casefold()
+    return bool(title) and title in (_SEPARATORS.sub("", name.rpartition(mark)[2]) for mark in "/:")
 
 
 def _is_view_of(added: str, anchor: str, parent_path: str) -> bool:

@@ -8,13 +8,15 @@ from itertools import islice
 from typing import Any
 
 from article_crawl.collection import CollectionWriter
-from article_crawl.core import url_shapes
+from article_crawl.core import tool_urls, url_shapes
 from article_crawl.core.promises import headline_mark
 from article_crawl.core.records import ARTICLE_HINTS, LISTED, NO_HINT, PICKED, Hint, Outcome, Role, Route
 from article_crawl.core.urls import path_hash, split_url
 from article_crawl.frontier.known_links import NO_PAGE, KnownLinks
 from article_crawl.frontier.messages import Find
 from article_crawl.frontier.policy import priority
+from article_crawl.frontier.policy.shapes import Standing
+from article_crawl.frontier.shape_ledger import ShapeLedger, may_come_forward
 from article_crawl.store import Store
 from article_crawl.store.pages import NewPage, Page, Seen, Sighting, identity
 from article_crawl.store.sites import Site
@@ -22,8 +24,9 @@ from article_crawl.store.sites import Site
 BATCH = 2000
 _WAITING = Outcome.WAITING  # reading a member, or combining flags, is slow for code that runs once per link
 _LISTS = tuple(LISTED)
-OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.FILE, Outcome.DISALLOWED)
+OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.FILE, Outcome.DISALLOWED, Outcome.TOOL)
 _OPEN_TO_APPEAL = (Outcome.TRAP, Outcome.TOO_DEEP, Outcome.ABSENT)
+NAMED = 0  # in place of a headline's mark, for a link whose few words are the name in its address
 
 
 _Place = tuple[bool, str, Find]  # whether it is https, and its path
@@ -65,6 +68,7 @@ class Admission:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._known = KnownLinks(store)
+        self._shapes = ShapeLedger(store)
 
     def add_pages(self, finds: Iterable[Find], source: Source, now: float) -> Admitted:
         admitted, remaining = Admitted(), iter(finds)
@@ -76,7 +80,7 @@ class Admission:
         is_link = source.route is Route.LINK and not source.is_stand_in
         by_host: dict[str, dict[int, _Place]] = defaultdict(dict)
         for find in finds:
-            if is_link and (page := self._known.page_of(find.url, source.depth)) is not None:
+            if is_link and (page := self._known.page_of(find.url, find.text, source.depth)) is not None:
                 if page != NO_PAGE:
                     admitted.pages.append(page)
             else:
@@ -86,17 +90,17 @@ class Admission:
         for host_name, places in by_host.items():
             host, site = self._store.sites.locate(host_name)
             for key, seen in self._store.pages.seen(host, list(places)).items():
-                _, _, find = places.pop(key)
+                _, path, find = places.pop(key)
                 is_in_scope = seen.outcome not in OUT_OF_SCOPE
                 if is_in_scope:
                     admitted.pages.append(seen.id)
                     admitted.newly_routed += not seen.routes & route
                 if find.modified:
                     self.note_lastmod(seen.id, seen.lastmod, find.modified, admitted, now)
-                if not seen.routes & route or _may_change(seen, find, source):
+                if not seen.routes & route or _may_change(seen, find, path, source):
                     self._meet_again(self._store.pages.get(seen.id), find, site, source, now)
                 elif is_link and seen.outcome == _WAITING:
-                    self._known.note_waiting(find.url, seen.id, seen.depth)
+                    self._known.note_waiting(find.url, seen.id, seen.depth, None if seen.has_headline else find.text)
                 elif is_link:
                     self._known.note_settled(find.url, seen.id if is_in_scope else NO_PAGE)
             if places:
@@ -182,9 +186,11 @@ class Admission:
         self, host: int, site: Site | None, places: dict[int, _Place], source: Source, admitted: Admitted, now: float
     ) -> None:
         owner = site.id if site else source.page.site
-        pages, lane = [], None
+        pages, lane, may_be_tools = [], None, not _insists(source)
         for key, (is_secure, path, find) in places.items():
             refusal = site.scope.refusal(find.url, path, source.depth) if site else Outcome.OFF_SITE
+            if may_be_tools and not refusal and tool_urls.is_action(path):
+                refusal = Outcome.TOOL
             hints, rank = _appraise(find, path, site, source, now)
             listed_at, lastmod = _listed_at(find, source), _lastmod(find.modified, now)
             if refusal:
@@ -203,13 +209,27 @@ class Admission:
                         lastmod,
                         lane,
                         rank,
-                        _headline(find, hints, source),
+                        _headline(find, path, hints, source),
                     )
                 )
+        self._bring_forward(host, pages, source.depth, now)
         sighting = Sighting(host, owner, Role.PAGE, source.route, source.page.id, source.depth, int(now))
         queued = self._store.pages.insert(sighting, pages)
         admitted.pages += queued
         admitted.newly_queued += len(queued)
+
+    def _bring_forward(self, host: int, pages: list[NewPage], depth: int, now: float) -> None:
+        """Ranks links as articles if their shape has proved fruitful. Barren ones make way when their turn comes."""
+        others = [
+            (place, page, rank)
+            for place, page in enumerate(pages)
+            if (rank := page.priority or 0) >= priority.FIRST_OTHER_PAGE and may_come_forward(page.path, rank)
+        ]
+        outlooks = self._shapes.outlooks(host, [(page.path, page.headline) for _, page, _ in others])
+        for (place, page, rank), outlook in zip(others, outlooks, strict=True):
+            if outlook.standing is Standing.FRUITFUL:
+                as_article = priority.of_link(page.path, Hint.ARTICLE, depth, now)
+                pages[place] = page._replace(priority=priority.on_level_of(rank, as_article))
 
     def _meet_again(self, page: Page, find: Find, site: Site | None, source: Source, now: float) -> None:
         """A known URL that is found in another way may now be wanted after all, or sooner."""
@@ -221,13 +241,15 @@ class Admission:
                 CollectionWriter(self._store).supply_date(page.id, changes["listed_at"])
         hints, rank = _appraise(find, page.path, site, source, now)
         if page.headline is None:
-            changes["headline"] = _headline(find, hints, source)
+            changes["headline"] = _headline(find, page.path, hints, source)
+        has_claim = bool(hints) or url_shapes.is_named_by(page.path, find.text)
         has_case = {
             Outcome.WAITING: page.priority is not None and rank < page.priority,
             Outcome.TOO_DEEP: source.depth < page.depth,
             Outcome.ABSENT: is_new_route,
+            Outcome.TOOL: _insists(source),
             # Whether the new parent vouches for it is decided when its turn comes, and costs no fetch.
-            Outcome.TRAP: bool(source.route & LISTED) or (bool(hints) and page.parent != source.page.id),
+            Outcome.TRAP: bool(source.route & LISTED) or (has_claim and page.parent != source.page.id),
         }.get(page.outcome, False)
         is_wanted = has_case and site is not None and not site.scope.refusal(find.url, page.path, changes["depth"])
         if is_wanted and page.outcome is Outcome.TRAP:
@@ -245,12 +267,25 @@ def _is_unfetched(page: Page) -> bool:
     return page.outcome is Outcome.WAITING or page.outcome.is_skip
 
 
-def _may_change(seen: Seen, find: Find, source: Source) -> bool:
+def _insists(source: Source) -> bool:
+    """Whether a URL is wanted even if it looks like a tool's. A wiki's feed lists its diffs."""
+    return source.is_stand_in or source.route not in (Route.LINK, Route.FEED)
+
+
+def _may_change(seen: Seen, find: Find, path: str, source: Source) -> bool:
+    if seen.outcome == _WAITING and not seen.has_headline and _gives_headline(find, path, source):
+        return True
     return (
         (find.published is not None and not seen.is_dated)
         or seen.outcome in _OPEN_TO_APPEAL
         or (seen.outcome == _WAITING and (source.depth < seen.depth or source.is_stand_in))
+        or (source.is_stand_in and seen.outcome == Outcome.TOOL)
     )
+
+
+def _gives_headline(find: Find, path: str, source: Source) -> bool:
+    hints = url_shapes.hints_for(path, find.text, find.is_next, source.page.path) if find.text else NO_HINT
+    return _headline(find, path, hints, source) is not None
 
 
 def _appraise(find: Find, path: str, site: Site | None, source: Source, now: float) -> tuple[Hint, int]:
@@ -264,6 +299,8 @@ def _appraise(find: Find, path: str, site: Site | None, source: Source, now: flo
     else:
         hints = url_shapes.hints_for(path, find.text, find.is_next, source.page.path)
         rank = priority.of_link(path, hints, source.depth, now)
+        if tool_urls.is_suspect(path):
+            hints, rank = NO_HINT, priority.of_tool(source.depth)
     return hints, _at_depth(rank, source.depth, site)
 
 
@@ -282,7 +319,8 @@ def _listed_at(find: Find, source: Source) -> str | None:
     return find.published.isoformat() if find.published else None
 
 
-def _headline(find: Find, hints: Hint, source: Source) -> int | None:
+def _headline(find: Find, path: str, hints: Hint, source: Source) -> int | None:
     if source.is_stand_in:
         return source.page.headline
-    return headline_mark(find.text) if find.text and hints in ARTICLE_HINTS else None
+    mark = headline_mark(find.text) if find.text and hints in ARTICLE_HINTS else None
+    return NAMED if mark is None and url_shapes.is_named_by(path, find.text) else mark

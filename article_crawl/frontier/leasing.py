@@ -15,7 +15,8 @@ from article_crawl.frontier.policy import priority
 from article_crawl.frontier.refusals import pause_of
 from article_crawl.frontier.revisits import Revisits
 from article_crawl.frontier.robots import QueuedRobots
-from article_crawl.frontier.trap_ledger import TrapLedger
+from article_crawl.frontier.shape_ledger import Outlook, ShapeLedger
+from article_crawl.frontier.trap_ledger import LAST_PART, TrapLedger
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.hosts import Host
@@ -25,6 +26,7 @@ from article_crawl.store.sites import Site
 from article_crawl.store.unit_of_work import Staged
 
 STEPS_AT_A_TIME = 500  # skipping a huge trap must not hold up the downloads
+STEPS_TO_SORT = 25  # what a batch of the queue counts for
 PAGES_PER_WORKER = 4  # downloaded and waiting for extraction
 WAITING_FOR_BROWSER = 50  # pages that may do so without holding up other hosts
 CRASHES_TO_SUSPECT = 2
@@ -45,7 +47,9 @@ class Leasing:
         self._revisits = revisits
         self.robots = QueuedRobots(store, config, admission, now)
         self.gate = HostGate(store, config)
-        self.traps = TrapLedger(store, config.trap_budget)
+        self.traps = TrapLedger(store, admission, config.trap_budget)
+        self.shapes = ShapeLedger(store)
+        self._steps = 0  # of the present call to `lease`
         self._unsettled: Staged[dict[int, Lease]] = Staged(store.database, {})
         self._owed: Staged[set[int]] = Staged(store.database, set())  # hosts whose last turn was not the queue's
 
@@ -66,9 +70,9 @@ class Leasing:
             page = self._store.pages.get(due)
             self._admission.requeue(page, start_rank(page.role), now)
         leases: list[Lease] = []
-        steps = 0
-        while steps < STEPS_AT_A_TIME and (lanes := self._store.queue.ready_lanes(now, wanted - len(leases))):
-            steps += len(lanes)
+        self._steps = 0
+        while self._steps < STEPS_AT_A_TIME and (lanes := self._store.queue.ready_lanes(now, wanted - len(leases))):
+            self._steps += len(lanes)
             leases += filter(None, [self._serve(lane, now) for lane in lanes])
         return leases
 
@@ -140,6 +144,9 @@ class Leasing:
     def _serve(self, lane: Lane, now: float) -> Lease | None:
         """Leases the lane's first page, skips it, or puts the lane off."""
         queue = self._store.queue
+        if lane.sorted_priority is not None:
+            self.shapes.bring_forward(lane, lane.sorted_priority)
+            self._steps += STEPS_TO_SORT
         host, head = self._store.hosts.get(lane.host), queue.head(lane.id)
         if head is None or self.gate.is_busy(host):
             queue.put_off(lane.id, None)
@@ -170,7 +177,7 @@ class Leasing:
             self._check_scope(page, site, now)
             or self._check_robots(page, url, is_secure, host, site, now)
             or self._check_turn(page, last, now)
-            or self._check_traps(page, last, now)
+            or self._check_yield(page, last, now)
         )
         if isinstance(verdict, Problem):
             self._outcomes.without_document(page, verdict.outcome, now, detail=verdict.detail or None)
@@ -253,12 +260,23 @@ class Leasing:
             return NotYet(now + POLL_SECONDS)
         return None
 
-    def _check_traps(self, page: Page, last: LastFetch, now: float) -> Problem | NotYet | None:
-        if (account := self.traps.account_of(page, last, now)) is None:
+    def _check_yield(self, page: Page, last: LastFetch, now: float) -> Problem | NotYet | None:
+        if last.family is not None:  # its first fetch has been charged
+            return None
+        outlook = self.shapes.outlook(page)
+        if self.shapes.put_back(page, outlook):
+            self._steps += STEPS_TO_SORT
+            return NotYet(now)
+        if self.shapes.awaits_results(page, outlook, self.unsettled.values()):
+            return NotYet(None)
+        return self._check_traps(page, last, outlook, now)
+
+    def _check_traps(self, page: Page, last: LastFetch, outlook: Outlook, now: float) -> Problem | NotYet | None:
+        if (account := self.traps.account_of(page, last, outlook, now)) is None:
             return None
         # The second half of a budget is spent last, one page at a time and deepest first, so that the family
         # has every chance to earn credit.
-        is_last = account.used >= 0.5
+        is_last = account.used >= LAST_PART
         if is_last and (page.priority or 0) < priority.LAST - page.depth:
             self._admission.enqueue(page, priority.LAST - page.depth, now)
             return NotYet(now)
@@ -267,9 +285,8 @@ class Leasing:
         if is_patient and any(lease.host == page.host for lease in self.unsettled.values()):
             return NotYet(None)
         if account.used >= 1:
-            return Problem(
-                Outcome.TRAP, f"{self._config.trap_budget} fetches of {account.family.name} brought nothing new"
-            )
+            outcome = Outcome.TOOL if account.family.is_tool else Outcome.TRAP
+            return Problem(outcome, f"{account.budget} fetches of {account.family.name} brought nothing new")
         self.traps.charge(page, account)
         return None
 

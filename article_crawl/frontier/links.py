@@ -32,8 +32,8 @@ class LinkFollower:
         admitted = self._admission.add_pages(_with_cursors(page, links), Source(page, Route.LINK, page.depth + 1), now)
         if page.outcome is Outcome.PAGE and admitted.news > self._store.pages.count_articles(admitted.pages):
             self._read_on(page, links, now)
-        if findings.content and not last.is_fruitful:
-            self._traps.review(page, last, findings.content, admitted)
+        if findings.content:
+            self._traps.review(page, last, findings.content, admitted, now)
         if findings.canonical_url:
             self._admission.add_pages([Find(findings.canonical_url)], Source.standing_in(page), now)
         return admitted
@@ -45,7 +45,7 @@ class LinkFollower:
             self._store.pages.update(page.id, role=role, depth=nesting)
         admitted = self._admission.add_pages(entries, Source(page, route, 1), now)
         if admitted.news:
-            self._traps.credit(page)
+            self._traps.credit(page, now)
         if role is Role.SITEMAP and nesting >= traps.DEEPEST_SITEMAP and findings.children:
             admitted.left_out = f"its own sitemaps were left out, being nested more than {traps.DEEPEST_SITEMAP} deep"
         elif role is Role.SITEMAP or admitted.news:  # a paged feed may never end

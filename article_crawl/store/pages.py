@@ -80,6 +80,7 @@ class Seen(NamedTuple):
     depth: int
     is_dated: bool  # by a feed or news sitemap
     lastmod: int | None
+    has_headline: bool
 
 
 _SELECT = (
@@ -109,7 +110,7 @@ class Pages:
         return _page(row) if row else None
 
     def seen(self, host: int, hashes: Sequence[int]) -> dict[int, Seen]:
-        columns = "hash, id, outcome, routes, depth, listed_at IS NOT NULL, lastmod"
+        columns = "hash, id, outcome, routes, depth, listed_at IS NOT NULL AS is_dated, lastmod, headline IS NOT NULL"
         return {key: Seen(*row) for key, *row in self._look_up(columns, host, hashes)}
 
     def _look_up(self, columns: str, host: int, hashes: Sequence[int]) -> Iterator[Row]:
@@ -177,6 +178,14 @@ class Pages:
         query = f"{_SELECT} WHERE p.id IN (SELECT page FROM fetches WHERE page > ? ORDER BY page LIMIT ?) ORDER BY p.id"
         return [_page(row) for row in self._database.rows(query, page, limit)]
 
+    def queued_after(self, lane: int, priority: int, page: int, limit: int) -> list[Page]:
+        """The next of a lane's queue. Many may share a priority, so the index is entered twice."""
+        query = f"{_SELECT} WHERE lane = ? AND priority >= 0 AND {{}} ORDER BY priority, p.id LIMIT ?"
+        rows = self._database.rows(query.format("priority = ? AND p.id > ?"), lane, priority, page, limit)
+        if len(rows) < limit:
+            rows += self._database.rows(query.format("priority > ?"), lane, priority, limit - len(rows))
+        return [_page(row) for row in rows]
+
     def newest(self) -> int:
         return int(self._database.value("SELECT max(id) FROM pages"))
 
@@ -208,6 +217,27 @@ class Pages:
                 is_story = outcome == Outcome.ARTICLE and hints != Hint.NEXT_PAGE
                 has_news |= is_story or bool(routes & LISTED)
         return has_news
+
+    def vouch_for(self, pages: Sequence[int]) -> list[int]:
+        """Marks those that came with a title, and are closed as a trap or were found on a barren page.
+
+        Returns the closed ones.
+        """
+        closed = []
+        for start in range(0, len(pages), BATCH):
+            batch = pages[start : start + BATCH]
+            rows = self._database.rows(
+                f"UPDATE pages SET is_vouched = 1 WHERE id IN ({placeholders(len(batch))}) AND is_vouched = 0"
+                " AND (headline IS NOT NULL OR hints = ?) AND (outcome = ? OR outcome = ? AND"
+                " (SELECT family IS NOT NULL AND is_fruitful = 0 FROM fetches WHERE page = pages.parent))"
+                " RETURNING id, outcome",
+                *(*batch, Hint.ARTICLE, Outcome.TRAP, Outcome.WAITING),
+            )
+            closed += [page for page, outcome in rows if outcome != Outcome.WAITING]
+        return closed
+
+    def is_vouched(self, page: int) -> bool:
+        return bool(self._database.value("SELECT is_vouched FROM pages WHERE id = ?", page))
 
     def live_urls(self) -> Iterator[str]:
         """Every HTML page that answered, except those that name another URL as their own."""

@@ -1,9 +1,10 @@
 """Lanes of waiting pages, and the leases on pages being fetched."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from article_crawl.core.records import Role
-from article_crawl.store.database import Database, of_page
+from article_crawl.store.database import Database, of_page, placeholders
 
 OUT = -1  # the priority of a page that is leased, or resting before a retry
 HAS_PAGES = "(SELECT 1 FROM pages WHERE lane = lanes.id AND priority >= 0 ORDER BY priority LIMIT 1) IS NOT NULL"
@@ -13,6 +14,8 @@ class Lane(NamedTuple):
     id: int
     host: int
     site: int
+    sorted_priority: int | None  # with the next, how far a sorting has come; None if there is none to do
+    sorted_page: int
 
 
 class Hold(NamedTuple):
@@ -66,7 +69,8 @@ class Queue:
     def ready_lanes(self, now: float, limit: int) -> list[Lane]:
         """Those that have waited longest come first, so hosts take turns."""
         rows = self._database.rows(
-            f"SELECT id, host, site FROM lanes WHERE ready <= ? AND +{self._of_run} ORDER BY ready LIMIT ?", now, limit
+            f"SELECT {', '.join(Lane._fields)} FROM lanes WHERE ready <= ? AND +{self._of_run} ORDER BY ready LIMIT ?",
+            *(now, limit),
         )
         return [Lane(*row) for row in rows]
 
@@ -97,6 +101,16 @@ class Queue:
             *(lane, floor),
         )
         return page
+
+    def start_sorting(self, host: int, priority: int) -> None:
+        self._database.run("UPDATE lanes SET sorted_priority = ?, sorted_page = 0 WHERE host = ?", priority, host)
+
+    def note_sorted(self, lane: int, priority: int | None, page: int) -> None:
+        self._database.run("UPDATE lanes SET sorted_priority = ?, sorted_page = ? WHERE id = ?", priority, page, lane)
+
+    def move(self, pages: Sequence[int], priority: int) -> None:
+        """Within their lanes."""
+        self._database.run(f"UPDATE pages SET priority = ? WHERE id IN ({placeholders(len(pages))})", priority, *pages)
 
     def count_within(self, priorities: range) -> int:
         counts = self._database.rows(

@@ -65,3 +65,20 @@ def test_newer_articles_go_before_older_ones_and_all_before_other_pages():
 )
 def test_paths_that_feed_on_themselves(path, endless):
     assert url_shapes.is_endless(path) is endless
+
+
+@pytest.mark.parametrize(
+    ("path", "anchor", "is_named"),
+    [
+        ("/wiki/Pier", "Pier", True),
+        ("/wiki/Alte_F%C3%A4hre_(Schiff)", "Alte Fähre (Schiff)", True),
+        ("/index.php?title=Old_pier", "Old pier", True),
+        ("/doku.php?id=harbour:old_pier", "Old Pier", True),
+        ("/old-pier.html", "Old pier", True),
+        ("/wiki/Old_pier", "pier", False),
+        ("/news/page/3", "3", False),
+        ("/news?page=3&colour=red", "red", False),
+    ],
+)
+def test_a_link_that_spells_out_its_address(path, anchor, is_named):
+    assert url_shapes.is_named_by(path, anchor) is is_named

@@ -67,7 +67,7 @@ def new_directories(path):
 
 def share_tokens(path):
     token = hashlib.sha1(path.encode()).hexdigest()
-    return article(9, f"/trap?share={token}", extra=f"<p>Read {int(token[:5], 16)} times.</p>")
+    return article(9, f"/trap?via={token}", extra=f"<p>Read {int(token[:5], 16)} times.</p>")
 
 
 def sitemap_indexes(path):

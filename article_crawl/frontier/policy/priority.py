@@ -24,7 +24,11 @@ class Band(IntEnum):
 ROBOTS = Band.ROBOTS * _MINUTES
 START = Band.START * _MINUTES
 REVISITS = range(Band.RULED * _MINUTES, Band.ARTICLE * _MINUTES)
+FIRST_OTHER_PAGE = Band.PAGE * _MINUTES
 LAST = 2**62
+NEW_PAGES = range(Band.ARTICLE * _MINUTES, LAST // 2)  # but not those that were put last
+_LEVEL = len(Band) * _MINUTES
+_DEPTHS = 2**20
 _OLDEST_ARTICLE = (Band.ARTICLE + 1) * _MINUTES - 1
 
 
@@ -57,13 +61,30 @@ def of_link(path: str, hints: Hint, depth: int, now: float) -> int:
     return (Band.VARIANT if "?" in path else Band.PAGE) * _MINUTES + depth
 
 
+def of_tool(depth: int) -> int:
+    return Band.VARIANT * _MINUTES + _DEPTHS + depth
+
+
+def of_barren(tried: int, depth: int) -> int:
+    """For a shape that has held few articles. The less it was tried the sooner it comes, as it may be misjudged."""
+    return FIRST_OTHER_PAGE + (1 + tried.bit_length()) * _DEPTHS + min(depth, _DEPTHS - 1)
+
+
+def is_article(priority: int) -> bool:
+    return priority // _MINUTES % len(Band) == Band.ARTICLE
+
+
 def is_variant(priority: int) -> bool:
     return priority // _MINUTES % len(Band) == Band.VARIANT
 
 
 def level_by_level(priority: int, depth: int) -> int:
     """Under a depth limit, nearer pages go first, so that each page is reached by its shortest way."""
-    return priority + depth * len(Band) * _MINUTES
+    return priority + depth * _LEVEL
+
+
+def on_level_of(present: int, priority: int) -> int:
+    return level_by_level(priority, present // _LEVEL)
 
 
 def _newest_first(moment: float, now: float) -> int:
