@@ -131,6 +131,7 @@ class Outcome(IntEnum):
     TOO_DEEP = 53
     TRAP = 54
     FILE = 55
+    TOOL = 56
 
     @property
     def label(self) -> str:
@@ -187,6 +188,7 @@ _MEANINGS = {
     Outcome.TOO_DEEP: "more links away from a seed than the depth limit",
     Outcome.TRAP: "part of a crawler trap",
     Outcome.FILE: "an image, document or other file, by its name",
+    Outcome.TOOL: "a tool of the site, such as a login form or a page's history",
 }
 
 

@@ -247,6 +247,7 @@ class CrawlBackend(frontera.Backend):
                 response = answer if isinstance(answer, Response) else None
                 self._settlement.settle(lease, response, report, request.meta.get(ADMITTED) or Admitted())
                 self.rendering.queue_overtaken(now)
+                self.leasing.shapes.learn(lease)
                 self.leasing.wake_host(lease.host)
             self.outcomes.conclude(self.now())
 

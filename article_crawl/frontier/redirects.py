@@ -64,7 +64,8 @@ class Redirects:
         else:
             target = self._admit(page, url, now)
             if page.role is Role.PAGE:
-                TrapLedger(self._store, self._config.trap_budget).review(page, last, None, Admitted([target.id]))
+                traps = TrapLedger(self._store, self._admission, self._config.trap_budget)
+                traps.review(page, last, None, Admitted([target.id]), now)
             self._outcomes.without_document(page, Outcome.REDIRECT, now, target=target.id)
             self._look_behind(page, url, now)
 

@@ -32,6 +32,7 @@ from article_crawl.store.postgres.search_index import SharedSearchIndex
 from article_crawl.store.queue import Queue
 from article_crawl.store.search import Search
 from article_crawl.store.search_index import SearchIndex
+from article_crawl.store.shapes import Shapes
 from article_crawl.store.sites import Sites
 from article_crawl.store.sqlite import DATABASE_NAME, Sqlite
 from article_crawl.store.suspects import Suspects
@@ -74,6 +75,7 @@ class Store:
         self.notes = Notes(database)
         self.plans = Plans(database, self.notes)
         self.families = Families(database)
+        self.shapes = Shapes(database)
         self.trials = RenderTrials(database)
         self.lists = GrowingLists(database, self.pages)
         self.jobs = Jobs(database)

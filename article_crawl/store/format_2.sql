@@ -89,3 +89,15 @@ CREATE TABLE template_trials (
     PRIMARY KEY (site, account)
 );
 ALTER TABLE fetches ADD unchecked INTEGER;          -- its kind, if it was stored as served without a trial
+-- What each shape of URL has yielded. See policy/shapes.py.
+CREATE TABLE shapes (
+    host INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    pages INTEGER NOT NULL,
+    share REAL NOT NULL,                    -- of articles among the latest pages
+    standing SMALLINT NOT NULL,
+    PRIMARY KEY (host, name)
+);
+ALTER TABLE lanes ADD sorted_priority INTEGER;      -- how far it has been searched for a shape that proved fruitful
+ALTER TABLE lanes ADD sorted_page INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE pages ADD is_vouched SMALLINT NOT NULL DEFAULT 0;  -- a fruitful list links to it by its title

@@ -18,6 +18,10 @@ class Links:
             *(page, struct.pack(f"<{len(ids)}I", *ids)),
         )
 
+    def targets(self, page: int) -> tuple[int, ...]:
+        packed = self._database.value("SELECT targets FROM links WHERE page = ?", page) or b""
+        return struct.unpack(f"<{len(packed) // 4}I", packed)
+
     def delete(self, page: int) -> None:
         self._database.run("DELETE FROM links WHERE page = ?", page)
 

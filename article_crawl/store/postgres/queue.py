@@ -35,7 +35,7 @@ class SharedQueue(Queue):
     def ready_lanes(self, now: float, limit: int) -> list[Lane]:
         """Their hosts stay locked until the transaction ends; see `hold`."""
         rows = self._database.rows(
-            f"SELECT lanes.id, host, lanes.site FROM {self._lanes('ready <= ?1')}"
+            f"SELECT lanes.id, host, lanes.site, sorted_priority, sorted_page FROM {self._lanes('ready <= ?1')}"
             " WHERE coalesce(worker, ?2) = ?2 OR (is_held = 0 AND ready <= ?3)"
             " ORDER BY ready LIMIT ?4 FOR UPDATE OF h SKIP LOCKED",
             *(now, self.worker.value, now - FIRST_REFUSAL_SECONDS, limit),
