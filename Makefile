@@ -56,7 +56,7 @@ proving-ground-packages: packages
 	$(call install-packages,$(GROUND_PACKAGES))
 
 # Debian's links and wp-config.php lead to /etc and /var, where these sites keep nothing.
-$(GROUND)/unpacked: | proving-ground-packages
+$(GROUND)/unpacked: Makefile | proving-ground-packages
 	rm -rf $(GROUND)/debs $(GROUND)/usr && mkdir -p $(GROUND)/debs
 	cd $(GROUND)/debs && download="apt-get download -qq -o APT::Sandbox::User=$$(id -un) $(GROUND_UNPACKED)" \
 		&& { $$download || { apt-get update -qq && $$download; }; } && for deb in *.deb; do dpkg -x $$deb .. || exit; done

@@ -110,4 +110,6 @@ class WholeSite:
     def test_the_verdict_is_true(self, site, crawled):
         assert crawled.verdict in self.verdicts
         if crawled.verdict == "complete":
-            assert {record["url"] for record in crawled.records} >= {article.url for article in site.articles}
+            texts = {record["url"]: record["text"] for record in crawled.records}
+            for article in site.articles:
+                assert all(paragraph in texts.get(article.url, "") for paragraph in article.paragraphs), article.url

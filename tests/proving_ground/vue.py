@@ -20,8 +20,8 @@ class VueApp(Site):
 
     history: every path gets the same empty page, and the front page has a "Load more" button.
     hash: the same under `#/` routes, with links from each page of the list to the next.
-    prerendered: Vue's server renderer sends the lists, and each article's headline and byline above "Loading…". The
-        browser fetches the body. Only this one has a sitemap.
+    prerendered: Vue's server renderer sends the lists, and each article's headline and byline above "Loading…",
+        with the first paragraph of every second one. The browser fetches the body. Only this one has a sitemap.
     """
 
     def __init__(self, count=60, port=0, *, routes="history"):
@@ -68,7 +68,7 @@ class VueApp(Site):
             return
         states = {"/": self._batch(1)}
         states |= {f"/page/{n}": self._batch(n) for n in range(2, (len(self.articles) - 1) // BATCH + 2)}
-        states |= {f"/stories/{article.slug}": _teaser(article) for article in self.articles}
+        states |= {f"/stories/{article.slug}": _opening(article) for article in self.articles}
         rendered = json.loads(run("node", "prerender.cjs", input=json.dumps(states), cwd=self.folder))
         self._pages = {path: _page(rendered[path], state) for path, state in states.items()}
         entries = "".join(f"<url><loc>{self.url}{path}</loc></url>" for path in states)
@@ -97,6 +97,10 @@ class VueApp(Site):
 
 def _teaser(article):
     return {name: article.as_json()[name] for name in ("slug", "title", "published", "authors")}
+
+
+def _opening(article):
+    return _teaser(article) | {"lead": article.paragraphs[0] if article.number % 2 == 0 else ""}
 
 
 def _json(value):

@@ -65,7 +65,10 @@ const Story = {
         </p>
       </header>
       <div v-if="story?.paragraphs"><p v-for="text in story.paragraphs">{{ text }}</p></div>
-      <p v-else>{{ error || "Loading…" }}</p>
+      <div v-else>
+        <p v-if="story?.lead">{{ story.lead }}</p>
+        <p>{{ error || "Loading…" }}</p>
+      </div>
     </article>`,
 };
 
