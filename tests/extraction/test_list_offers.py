@@ -23,6 +23,8 @@ def offer_of(below, script=SCRIPT, path="/sport/", above=""):
         ("<div class=js-load-more>Rohkem</div>", Sign.BUTTON),
         ("<a class=load-more href='/ajax/comment/list?page=2'>Veel</a>", Sign.BUTTON),
         (f"<div class=x><h2>Our letter</h2></div>{BUTTON}<a href='/sport/?cat=3'>More</a>", Sign.BUTTON),
+        ("<div class=css-1x>Load more</div>", Sign.BUTTON),
+        ("<a href=/football><span class=more>More news</span></a>", Sign.NONE),
         ("<button>Rohkem lugusid</button>", Sign.MARK),
         ("<div class=spinner></div>", Sign.MARK),
         ("<div hx-get=/rows hx-trigger=revealed></div>", Sign.MARK),

@@ -173,7 +173,8 @@ def _shown(box: LexborNode) -> Iterator[LexborNode]:
         attributes = (node := waiting.pop()).attributes
         if not ("hidden" in attributes or "disabled" in attributes or _HIDING.search(attributes.get("style") or "")):
             yield node
-            waiting += (child for child in islice(node.iter(), _MOST_NODES) if child.is_element_node)
+            if node.tag not in ("a", "button"):
+                waiting += (child for child in islice(node.iter(), _MOST_NODES) if child.is_element_node)
 
 
 def _is_control(node: LexborNode, url: str, base: str) -> bool:
@@ -186,7 +187,10 @@ def _is_control(node: LexborNode, url: str, base: str) -> bool:
         return not (attributes.get("href") or "").startswith(("mailto:", "tel:"))
     if node.tag == "button" or attributes.get("role") == "button" or attributes.get("type") in ("button", "submit"):
         return True
-    return bool(node.text(deep=False).strip()) and "more" in names_of(node) and not node.css_first("a, button")
+    if not node.text(deep=False).strip() or node.css_first("a, button"):
+        return False
+    is_worded = " " in (label := _label(node)) and wording.is_more(label)  # a bare "More" may be a heading
+    return bool(is_worded) or "more" in names_of(node) or "onclick" in attributes
 
 
 def _label(node: LexborNode) -> str:

@@ -57,6 +57,8 @@ async ({ action, result, button, more, next, own, wait }) => {
     const items = new Set(results().filter((node) => linksOf(node).some((link) => !says(new RegExp(more))(link))));
     const ends = new Map([...items].map((node) => [node.parentElement, node]));
     const found = [];
+    const isControl = (node) =>
+      node.matches(`${CONTROLS}, [onclick]`) || (textOf(node) && getComputedStyle(node).cursor === "pointer");
     const isOtherBox = (node) =>
       node.matches(FURNITURE) ||
       barred.test(`${node.getAttribute("class")} ${node.id}`.toLowerCase()) ||
@@ -71,7 +73,7 @@ async ({ action, result, button, more, next, own, wait }) => {
         if ([...box.querySelectorAll(`${result}, [data-late-item]`)].some((node) => items.has(node))) break;
         if (isOtherBox(box)) continue;
         const controls = [box, ...box.querySelectorAll("*")].filter(
-          (node) => node.matches(CONTROLS) && !node.querySelector("button, a, input") && isShown(node),
+          (node) => isControl(node) && !node.querySelector("button, a, input") && isShown(node),
         );
         const outermost = controls.filter((node) => !controls.some((other) => other !== node && other.contains(node)));
         distance += outermost.reduce((rest, node) => rest - textOf(node).length, textOf(box).length);
@@ -157,6 +159,8 @@ async ({ action, result, button, more, next, own, wait }) => {
     // With the list pruned, its end might never leave the screen, and so never come into view again.
     state.spaced?.style.removeProperty("margin-top");
     (state.spaced = last).style.setProperty("margin-top", "300vh");
+    // An empty mark at the very end of a page may lie a fraction of a pixel beyond where it can be scrolled.
+    document.documentElement.style.setProperty("padding-bottom", "2px");
     const boxes = [];
     for (let box = last.parentElement; box; box = box.parentElement) boxes.push(box);
     for (const move of [

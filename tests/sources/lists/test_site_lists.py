@@ -11,7 +11,7 @@ from tests.support.growing import BUTTON, DECOYS, SCROLL, WATCH, GrowingSite, ro
 from tests.support.sites import paths, text
 from tests.support.user import site_command, wait_until
 
-QUICK = {"SEARCH_PATIENCE": 0.8, "RENDER_CONCURRENCY": 8}
+QUICK = {"SEARCH_PATIENCE": 0.5, "RENDER_CONCURRENCY": 8}
 
 
 def crawl_all(user, servers, **settings):
@@ -40,9 +40,9 @@ def test_lists_of_every_shape_are_emptied_and_nothing_else_is_clicked(user, serv
     sites = {
         "a button that stays": GrowingSite(below=BUTTON + DECOYS, end=""),
         "unknown words, a new node": GrowingSite(below="<p><button id=go>Rohkem lugusid</button></p>", add=anew),
-        "batches in other markup": GrowingSite(below="<a id=go href=#>Mehr laden</a>", add=wrapped),
+        "batches in other markup": GrowingSite(below="<b id=go style='cursor: pointer'>Mehr laden</b>", add=wrapped),
         "a scroll handler": GrowingSite(below=DECOYS, trigger=SCROLL),
-        "built by a script": GrowingSite(below="<div id=go>&nbsp;</div>", trigger=WATCH, is_built=True),
+        "built by a script": GrowingSite(below="<div id=go></div>", trigger=WATCH, is_built=True),
     }
     servers = {name: serve(site) for name, site in sites.items()}
 
@@ -89,7 +89,7 @@ def test_a_walk_that_is_cut_short_is_finished_later_and_a_revisit_stops_at_what_
 
 
 def test_a_list_that_cannot_be_emptied_is_bounded_and_reported(user, serve):
-    refusing, dead, endless = GrowingSite(), GrowingSite(trigger=""), GrowingSite(40)
+    refusing, dead, endless = GrowingSite(), GrowingSite(trigger=""), GrowingSite(25)
     refusing.mishaps[10] = lambda request: text("", 500)
     repeating = GrowingSite()
     repeating.mishaps = dict.fromkeys(range(5, 50, 5), lambda request: GrowingSite.batch(map(row, range(5))))
@@ -107,7 +107,7 @@ def test_a_list_that_cannot_be_emptied_is_bounded_and_reported(user, serve):
 
     refusing.mishaps.clear()
     crawl_all(user, servers[::2])
-    for site, server in (refusing, servers[0]), (endless, servers[2]):
+    for site, server in zip((refusing, endless), servers[::2], strict=True):
         assert (collected(user, server), causes(user, server)) == (site.paths(), [])
 
 
