@@ -14,6 +14,7 @@ from article_crawl.core.workers.worker import WorkerFailure
 from article_crawl.download.browser import NoBrowser, RenderFailure, Tab
 from article_crawl.download.client import OnHold, Refused
 from article_crawl.extraction.lists.offer import Offer, find_live_offer, read_batch
+from article_crawl.extraction.walls.notices import BOT_CHECK
 from article_crawl.frontier.list_ledger import ListLedger, WalkEnd
 from article_crawl.frontier.scheduler import FrontierScheduler
 from article_crawl.sources.lists.halt import Halt, StopReason, in_words
@@ -73,6 +74,9 @@ class SiteWalk:
             fetched = served or await self._session.fetch(self._page.url)
             if isinstance(fetched, Problem):
                 return WalkEnd(ListState.FAILED, in_words(fetched))
+            # A browser would run a bot check, and so get round it.
+            if served is None and (await self._reader.read(Capture(fetched[0]))).notice == BOT_CHECK:
+                return WalkEnd(ListState.FAILED, f"the site answered with {BOT_CHECK}")
             return await self._show(*fetched)
         except NoBrowser as absence:
             return without_browser(str(absence))

@@ -1,6 +1,7 @@
 """`crawl site` and `recrawl` with Chromium, against lists that grow."""
 
 import signal
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from article_crawl.store.lists import ListState
 from tests.crawls.test_kills import kill
 from tests.support.growing import BUTTON, DECOYS, SCROLL, WATCH, GrowingSite, row
-from tests.support.sites import paths, text
+from tests.support.sites import in_turn, page, paths, routes, text
 from tests.support.user import site_command, wait_until
 
 QUICK = {"SEARCH_PATIENCE": 0.5, "RENDER_CONCURRENCY": 8}
@@ -93,7 +94,12 @@ def test_a_list_that_cannot_be_emptied_is_bounded_and_reported(user, serve):
     refusing.mishaps[10] = lambda request: text("", 500)
     repeating = GrowingSite()
     repeating.mishaps = dict.fromkeys(range(5, 50, 5), lambda request: GrowingSite.batch(map(row, range(5))))
-    servers = [serve(site) for site in (refusing, dead, endless, repeating)]
+    guarded = GrowingSite()
+    guarded.mishaps[5] = refusing.mishaps[10]
+    script = "<script>fetch('/clicked')</script>"
+    check = page(title="Just a moment...", text="Checking your browser before accessing the site.", head=script)
+    guard = routes({"/": in_turn(guarded(SimpleNamespace(path="/")), check)}, guarded)
+    servers = [serve(site) for site in (refusing, dead, endless, repeating, guard)]
 
     crawl_all(user, servers, LIST_BATCHES=3)
 
@@ -102,12 +108,14 @@ def test_a_list_that_cannot_be_emptied_is_bounded_and_reported(user, serve):
         ["its button brings nothing"],
         ["it had not ended after 3 batches"],
         ["its button brings nothing"],
+        ["the site answered with a bot check"],
     ]
-    assert [len(collected(user, server)) for server in servers] == [10, 5, 20, 5]
+    assert "/clicked" not in paths(servers[-1])
+    assert [len(collected(user, server)) for server in servers] == [10, 5, 20, 5, 5]
 
     refusing.mishaps.clear()
-    crawl_all(user, servers[::2])
-    for site, server in zip((refusing, endless), servers[::2], strict=True):
+    crawl_all(user, servers[:3:2])
+    for site, server in zip((refusing, endless), servers[:3:2], strict=True):
         assert (collected(user, server), causes(user, server)) == (site.paths(), [])
 
 
