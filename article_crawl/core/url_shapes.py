@@ -109,6 +109,8 @@ def is_named_by(path: str, anchor: str) -> bool:
     """Whether a link's text is the name in its address, as a wiki's titles are, however short."""
     if not anchor or anchor.isdigit() or "&" in path:
         return False
+    if (start := anchor[:3]).isascii() and start.isalpha() and start.lower() not in path.lower():
+        return False  # as for most links, and quickly
     name = unquote(path.partition("=")[2] if "?" in path else path)
     name = _ENDING.sub("", name).rstrip("/").casefold()
     title = _SEPARATORS.sub("", anchor).casefold()

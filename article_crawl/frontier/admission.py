@@ -189,9 +189,10 @@ class Admission:
         pages, lane, may_be_tools = [], None, not _insists(source)
         for key, (is_secure, path, find) in places.items():
             refusal = site.scope.refusal(find.url, path, source.depth) if site else Outcome.OFF_SITE
-            if may_be_tools and not refusal and tool_urls.is_action(path):
-                refusal = Outcome.TOOL
             hints, rank = _appraise(find, path, site, source, now)
+            is_unvetted = not hints or source.route is Route.FEED  # a link that looks like a tool's has no hints
+            if may_be_tools and is_unvetted and not refusal and tool_urls.is_action(path):
+                refusal = Outcome.TOOL
             listed_at, lastmod = _listed_at(find, source), _lastmod(find.modified, now)
             if refusal:
                 pages.append(NewPage(key, is_secure, path, refusal, hints, listed_at, lastmod))

@@ -180,10 +180,11 @@ class Pages:
 
     def queued_after(self, lane: int, priority: int, page: int, limit: int) -> list[Page]:
         """The next of a lane's queue. Many may share a priority, so the index is entered twice."""
-        query = f"{_SELECT} WHERE lane = ? AND priority >= 0 AND {{}} ORDER BY priority, p.id LIMIT ?"
-        rows = self._database.rows(query.format("priority = ? AND p.id > ?"), lane, priority, page, limit)
+        query = f"{_SELECT} WHERE lane = ? AND {{}} AND priority >= 0 ORDER BY priority, p.id LIMIT ?"
+        # Given bare values, SQLite would read the lane from its start.
+        rows = self._database.rows(query.format("priority = (SELECT ? + 0) AND p.id > ?"), lane, priority, page, limit)
         if len(rows) < limit:
-            rows += self._database.rows(query.format("priority > ?"), lane, priority, limit - len(rows))
+            rows += self._database.rows(query.format("priority > ? + 0"), lane, priority, limit - len(rows))
         return [_page(row) for row in rows]
 
     def newest(self) -> int:

@@ -6,7 +6,7 @@ from article_crawl.core.records import Outcome, Role, Route
 from article_crawl.core.scope import Scope
 from article_crawl.frontier.admission import Admission, Source
 from article_crawl.frontier.messages import Find
-from article_crawl.store import open_for_writing
+from article_crawl.store import open_for_writing, scratch_store
 
 pytestmark = pytest.mark.databases
 HOME = "https://a.example/"
@@ -53,3 +53,16 @@ def test_a_link_that_was_often_seen_is_judged_by_its_page_s_later_outcome(store,
     store.pages.update(page, outcome=outcome, priority=None)
     assert link_to(path, on="news").pages == [page] * is_queued
     assert store.pages.get(page).is_pending is is_queued
+
+
+def test_a_batch_from_deep_in_the_queue_is_read_without_what_lies_before_it():
+    store = scratch_store()
+    with store.transaction():
+        site = store.sites.save("a.example", Scope())
+        seed = Admission(store).add_special(HOME, Role.SEED, site.id, Route.SEED, 0, source=None)
+        finds = [Find(f"{HOME}topic-{number}") for number in range(3000)]
+        *_, page, last = Admission(store).add_pages(finds, Source(seed, Route.LINK, 1), 0).pages
+    steps, rank = [], store.pages.get(page).priority
+    store.database._connection.set_progress_handler(lambda: steps.append(1), 1)
+    assert [each.id for each in store.pages.queued_after(seed.lane, rank, page, 10)] == [last]
+    assert 0 < len(steps) < 1000
