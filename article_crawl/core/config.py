@@ -18,6 +18,7 @@ from typing import Annotated, Any, Self, get_args, get_origin
 from article_crawl import __version__
 from article_crawl.core.database_url import DatabaseUrl, Place, parse_database_url
 from article_crawl.core.errors import InputError
+from article_crawl.core.patterns import url_pattern
 from article_crawl.core.records import timestamp_of
 from article_crawl.core.urls import Login, hostname, login_in, site_name
 
@@ -254,6 +255,15 @@ class Config:
     @property
     def warc_dir(self) -> Path:
         return self.crawl_dir / "warc"
+
+    def render_mode(self, url: str) -> str:
+        if self.is_never_rendered(url):
+            return "never"
+        is_wanted = self.render_always and url_pattern(self.render_always, "RENDER_ALWAYS").found_in(url)
+        return "always" if is_wanted else self.render
+
+    def is_never_rendered(self, url: str) -> bool:
+        return bool(self.render_never) and url_pattern(self.render_never, "RENDER_NEVER").found_in(url)
 
     def slot_of(self, host: str) -> str:
         """The key of DOWNLOAD_SLOTS that covers a host, or else the host itself."""

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import lru_cache
 
 import regex
 
@@ -82,3 +83,8 @@ class UrlPattern:
             effect = "now matches nothing" if self._timeouts == TIMEOUTS_ALLOWED else "does not match it"
             logger.warning("%s %r is too slow on %s, and %s.", self._what, self.source, url, effect)
             return False
+
+
+@lru_cache(maxsize=256)
+def url_pattern(source: str, name: str) -> UrlPattern:
+    return UrlPattern(source, name)

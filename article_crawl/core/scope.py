@@ -1,10 +1,9 @@
 """Which pages of a site are wanted."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from urllib.parse import unquote
 
-from article_crawl.core.patterns import UrlPattern
+from article_crawl.core.patterns import UrlPattern, url_pattern
 from article_crawl.core.records import Outcome
 from article_crawl.core.url_shapes import is_endless
 from article_crawl.core.urls import hostname, site_name
@@ -60,9 +59,8 @@ def is_same_publisher(site: str, host: str) -> bool:
     return target == name or target.endswith("." + name)
 
 
-@lru_cache(maxsize=256)
 def _pattern(source: str, name: str) -> UrlPattern:
-    return UrlPattern(source, f"The {name} pattern")
+    return url_pattern(source, f"The {name} pattern")
 
 
 def _matches(pattern: UrlPattern, url: str) -> bool:

@@ -256,6 +256,8 @@ class Admission:
         if is_wanted and page.outcome is Outcome.TRAP:
             changes |= {"parent": source.page.id, "hints": hints}
         self._store.pages.update(page.id, **changes)
+        if is_new_route and page.routes is Route.FRAME and page.outcome is Outcome.PAGE:
+            CollectionWriter(self._store).duplicates.classify(self._store.pages.get(page.id), now)
         if is_wanted:
             self.enqueue(page, rank, now)
 

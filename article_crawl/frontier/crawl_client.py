@@ -8,7 +8,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from article_crawl.core.records import Outcome, Problem
-from article_crawl.core.responses import Answer
+from article_crawl.core.responses import Answer, Trust, onward_trust
 from article_crawl.core.scope import is_same_publisher
 from article_crawl.core.urls import site_name, split_url
 from article_crawl.download.browser import Browser
@@ -48,16 +48,24 @@ class CrawlClient(Client):
 
         return self._scheduler.transact(take, NO_SITE)
 
-    async def fetch_within_site(self, request: Request) -> Answer:
-        """With retries, and through redirects that stay with the publisher. Raises Refused or OnHold."""
-        site = site_name(split_url(request.url)[1])
+    async def fetch_within_site(self, url: str, *, origin: str) -> tuple[Answer, Trust]:
+        """With retries, and through redirects that stay with the publisher. Also the trust for what it leads to.
+
+        Raises Refused or OnHold.
+        """
+        site = site_name(split_url(url)[1])
+        trust: Trust = "public"
 
         async def send(request: Request) -> Answer:
+            nonlocal trust
             if not is_same_publisher(site, split_url(request.url)[1]):
                 raise Refused(Problem(Outcome.OFF_SITE, f"it redirects to another site, {request.url[:200]}"))
-            return await self.request(request, self._config.retries)
+            answer = await self.request(request, self._config.retries)
+            trust = onward_trust(request.meta["trust"], answer)
+            return answer
 
-        return await follow_redirects(request, send)
+        answer = await follow_redirects(Request(url, meta={"trust": trust, "origin": origin}), send)
+        return answer, trust
 
     def ahead_of_queue(self, lease: Lease) -> AbstractContextManager[None]:
         """For the requests that a page in hand waits for. Its settling wakes the queue again."""

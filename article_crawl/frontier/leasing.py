@@ -85,7 +85,8 @@ class Leasing:
         host = self._store.hosts.ensure(host_name)  # robots.txt may just have set a delay
         if refusal := problem or wait or self.gate.wait_for(host, now):
             return refusal
-        if (host.id in self._owed.value and self._store.queue.is_host_wanted(host.id, now)) or not claim(host.id):
+        is_owed = host.id in self._owed.value and not self.gate.is_reserved(host)
+        if (is_owed and self._store.queue.is_host_wanted(host.id, now)) or not claim(host.id):
             return NotYet(None)
         self._owed.edit().add(host.id)
         return self.gate.new_turn(host.id, now, _trust_of(host, site))

@@ -22,6 +22,8 @@ from article_crawl.store.pages import Page
 
 _BLOCKED = (ListState.STUCK, ListState.TOO_LONG)  # known down to some point, with more below it
 
+_WALKS = "walks "  # sets their accounts apart from those of script shells
+
 
 class Intake(NamedTuple):
     """What one batch brought."""
@@ -106,7 +108,7 @@ class ListLedger:
         if row.newest_page is not None or row.failures or row.batches:
             return True
         kind = lists.kind_of(page.path)
-        site, of_kind = (Account(*self._lists.trials(row.site, name)) for name in (WHOLE_SITE, kind))
+        site, of_kind = (self._account(row.site, name) for name in (WHOLE_SITE, kind))
         return lists.is_worth_walking(site, of_kind, kind, is_offered=row.is_offered, has_news=row.has_news)
 
     def is_at_page_limit(self, site: int, queued: int) -> bool:
@@ -165,14 +167,17 @@ class ListLedger:
     def drop(self, page: int) -> None:
         self._lists.drop(page)
 
+    def _account(self, site: int, kind: str) -> Account:
+        return Account(*self._store.trials.get(site, _WALKS + kind))
+
     def _record(self, page: Page, *, has_grown: bool, has_gained: bool, counts_miss: bool) -> None:
         accounts = {WHOLE_SITE: has_grown}
         if page.role is not Role.SEED and has_grown:
             accounts[lists.kind_of(page.path)] = has_gained
         for kind, is_gain in accounts.items():
-            before = Account(*self._lists.trials(page.site, kind))
+            before = self._account(page.site, kind)
             if is_gain or counts_miss:
-                self._lists.save_trials(page.site, kind, before.after(is_gain))
+                self._store.trials.save(page.site, _WALKS + kind, before.after(is_gain))
             if is_gain and before.misses >= lists.KIND_PATIENCE:  # some may have been skipped for those misses
                 self._lists.reopen_skipped(page.site, self._walker)
 

@@ -34,7 +34,7 @@ class ExtractPipeline(Stage):
         self.reader = Reader(self.config)
         tabs = Tabs(self.config.render_concurrency)
         self._renderer = Renderer(crawler, self.config, tabs)
-        self._parts = PartFetcher(crawler, self.config, self._read_part)
+        self._parts = PartFetcher(crawler, self._read_part)
         self._lists = ListWalks(crawler, self.config, self.reader, tabs)
 
     async def close_spider(self) -> None:

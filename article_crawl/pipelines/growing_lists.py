@@ -12,7 +12,6 @@ from scrapy.crawler import Crawler
 
 from article_crawl.collection import Reader
 from article_crawl.core.config import Config
-from article_crawl.core.patterns import UrlPattern
 from article_crawl.core.responses import Response, onward_trust
 from article_crawl.core.workers.worker import WorkerFailure
 from article_crawl.download.gate import POLL_SECONDS
@@ -139,7 +138,7 @@ class ListWalks:
         if not self._ledger.is_worth_walking(row, page):
             stats.inc_value("lists/skipped")
             return WalkEnd(ListState.SKIPPED)
-        if self._is_browser_off(page.url):
+        if self._config.render_mode(page.url) == "never":
             return without_browser("rendering is switched off")
         if absence := scheduler.client.browser.absence:
             return without_browser(absence)
@@ -151,11 +150,3 @@ class ListWalks:
         stats.inc_value("lists/walks")
         stats.inc_value("lists/batches", end.batches)
         return end
-
-    def _is_browser_off(self, url: str) -> bool:
-        def matches(pattern: str, setting: str) -> bool:
-            return bool(pattern) and UrlPattern(pattern, setting).found_in(url)
-
-        config = self._config
-        is_off = config.render == "never" and not matches(config.render_always, "RENDER_ALWAYS")
-        return is_off or matches(config.render_never, "RENDER_NEVER")

@@ -5,11 +5,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
-from scrapy import Request
 from scrapy.crawler import Crawler
 
 from article_crawl.collection.assembly import Claim, Part, assemble, may_have_parts
-from article_crawl.core.config import Config
 from article_crawl.core.promises import are_related
 from article_crawl.core.records import Outcome
 from article_crawl.core.responses import Response
@@ -28,9 +26,8 @@ ReadPart = Callable[[Lease, Response], Awaitable[View]]
 
 
 class PartFetcher:
-    def __init__(self, crawler: Crawler, config: Config, read: ReadPart) -> None:
+    def __init__(self, crawler: Crawler, read: ReadPart) -> None:
         self._crawler = crawler
-        self._config = config
         self._read = read
         self._misses: Counter[int] = Counter()  # by site
 
@@ -52,9 +49,8 @@ class PartFetcher:
         if not self._crawler.crawling:
             raise Postponed
         claims.append(claim)
-        request = Request(url, meta={"trust": "public", "origin": lease.url})
         try:
-            answer = await scheduler_of(self._crawler).client.fetch_within_site(request)
+            answer, _ = await scheduler_of(self._crawler).client.fetch_within_site(url, origin=lease.url)
         except (OnHold, Refused):
             return None
         if not isinstance(answer, Response):

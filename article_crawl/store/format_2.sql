@@ -54,15 +54,6 @@ CREATE TABLE growing_lists (
 CREATE INDEX growing_lists_by_site ON growing_lists (site, state);
 CREATE INDEX growing_lists_due ON growing_lists (walker, rank, page) WHERE walker IS NOT NULL;
 
--- What walks have brought on each site. See policy/lists.py.
-CREATE TABLE list_trials (
-    site INTEGER NOT NULL,
-    kind TEXT NOT NULL,
-    gains INTEGER NOT NULL,
-    misses INTEGER NOT NULL,
-    PRIMARY KEY (site, kind)
-);
-
 -- The removals that have ended. One that lasts is its page's outcome.
 CREATE TABLE removals (
     page INTEGER NOT NULL,

@@ -120,18 +120,6 @@ class GrowingLists:
             for page, state, cause in rows
         ]
 
-    def trials(self, site: int, kind: str) -> tuple[int, int]:
-        """The gains, and the misses since the last."""
-        query = "SELECT gains, misses FROM list_trials WHERE site = ? AND kind = ?"
-        return self._database.row(query, site, kind) or (0, 0)
-
-    def save_trials(self, site: int, kind: str, trials: tuple[int, int]) -> None:
-        self._database.run(
-            "INSERT INTO list_trials VALUES (?, ?, ?, ?)"
-            " ON CONFLICT (site, kind) DO UPDATE SET gains = excluded.gains, misses = excluded.misses",
-            *(site, kind, *trials),
-        )
-
 
 def _list(row: Row | None) -> GrowingList | None:
     if row is None:

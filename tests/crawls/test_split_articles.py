@@ -64,6 +64,24 @@ def test_a_missing_page_is_made_up_for_without_an_edit(user, serve):
     assert texts(user.articles()) == {"pier": paragraphs(1)}
 
 
+def test_first_pages_that_fill_all_room_still_get_their_later_pages(user, serve):
+    table = {"/": page(*((f"/s{n}", title(n)) for n in range(3)))}
+    for n in range(3):
+        table |= split(n, [f"/s{n}", f"/s{n}/2", f"/s{n}/3"])
+    (user.folder / "sites.txt").write_text("\n".join(serve(routes(table)).url for _ in range(8)))
+    user.crawl(None, scope="sites.txt", settings={"CONCURRENT_REQUESTS": 1})
+    assert sorted(each["text"].split("\n") for each in user.articles()) == sorted(8 * [*map(paragraphs, range(3))])
+
+
+def test_a_framed_page_is_an_article_once_a_link_leads_to_it(user, serve):
+    table = {"/": page("/inn"), "/inn": shown(5, paragraphs(5), "<iframe src=/dam></iframe>")}
+    server = serve(routes(table | {"/dam": shown(4, paragraphs(4)), "/": lambda request: table["/"]}))
+    user.crawl(server.url)
+    table["/"] = page("/inn", "/dam")
+    user.crawl(server.url)
+    assert sorted(texts(user.articles())) == ["dam", "inn"]
+
+
 def test_a_list_that_names_a_later_page_gets_the_whole_article(user, serve):
     server = serve(routes(split(1, PIER)))
     (user.folder / "list.txt").write_text(f"{server.url}/pier/2\n")

@@ -33,3 +33,11 @@ def test_only_boxes_that_no_field_needs_are_left_unread(html, is_read):
 
 def test_an_empty_box_still_ends_a_line():
     assert lines('High<div class="gap"></div>tide <i class="icon"></i>today') == ["High", "tide today"]
+
+
+def test_the_controls_in_a_heading_are_not_its_words():
+    edit = '<span class="mw-editsection"><span>[</span><a href="?action=edit">bearbeiten</a>]</span>'
+    assert lines(f'<h2><span>Tides</span>{edit}</h2><h3>Ebb<a class="headerlink" href="#e">¶</a></h3>') == [
+        "Tides",
+        "Ebb",
+    ]

@@ -5,7 +5,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from article_crawl.core import url_shapes
+from article_crawl.core import tool_urls, url_shapes
 from article_crawl.core.promises import Promise, are_related, is_home, name_in
 from article_crawl.core.records import LISTED, PICKED, Hint, Outcome, Rendering, Role, Route
 from article_crawl.store.misses import Miss
@@ -63,7 +63,7 @@ def judge(miss: Miss, directories: AbstractSet[str]) -> Finding | None:
     if miss.routes == Route.FRAME:  # most are adverts, and an article whose body is missing is partial
         is_trouble = miss.outcome.is_failure and not _is_gone(miss)
         return Finding(_cause(miss), Kind.PAGE, Weight.DOUBT) if is_trouble else None
-    if _is_view(miss):
+    if _is_view(miss) or tool_urls.is_suspect(miss.path) or (tool_urls.namespace(miss.path) and not miss.headline):
         return None
     rule = _of_dead_link if _is_gone(miss) else _of_skipped_link if miss.outcome.is_skip else _of_failed_link
     found = rule(miss, directories)

@@ -33,6 +33,7 @@ _AFTERMATH = 12  # blocks without a paragraph, in which a byline or date may sti
 _UNLIMITED = float("inf")
 _MENU_DEPTH = 10
 _UNSEEN_NAME = re.compile(r"sr-only|visually-?hidden|screen-reader|(?:tooltip|popover)[-_]*(?:text|content|body)")
+_HEADING_CONTROL = re.compile(r"edit-?(?:section|link|button)|section-?edit|header-?(?:link|anchor)|hash-link", re.I)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.I)
 _MAX_NAMES = 300
 _MAX_DATA_CELL = 80
@@ -246,6 +247,8 @@ def build_outline(body: LexborNode | None) -> Outline:
             may_be_unread = is_far_after or tag != "div" or (names and _is_side_name[names])
             if may_be_unread and _is_unread_box(current, story_size > _WHOLE_STORY, is_far_after):
                 node = None
+        elif pieces and current.heading and _HEADING_CONTROL.search(names):
+            node = None
         elif tag == "a":
             if attributes.get("href"):
                 link = current

@@ -6,11 +6,10 @@ from contextlib import asynccontextmanager
 from scrapy import Request
 
 from article_crawl.core.records import Outcome, Problem
-from article_crawl.core.responses import Answer, Failure, Response, Trust, http_error, onward_trust
-from article_crawl.core.scope import is_same_publisher
-from article_crawl.core.urls import normalize, site_name, split_url
+from article_crawl.core.responses import Failure, Response, Trust, http_error
+from article_crawl.core.urls import normalize
 from article_crawl.download.browser import Tab
-from article_crawl.download.client import Refused, follow_redirects
+from article_crawl.download.client import Refused
 from article_crawl.frontier.scheduler import FrontierScheduler
 
 
@@ -22,19 +21,8 @@ class ListSession:
 
     async def fetch(self, url: str) -> tuple[Response, Trust] | Problem:
         """A list's page, and the trust for what it leads to. Redirects may not leave the publisher."""
-        site = site_name(split_url(url)[1])
-        trust: Trust = "public"
-
-        async def send(request: Request) -> Answer:
-            nonlocal trust
-            if not is_same_publisher(site, split_url(request.url)[1]):
-                raise Refused(Problem(Outcome.OFF_SITE, f"it redirects to another site, {request.url[:200]}"))
-            answer = await self._client.request(request, self.config.retries)
-            trust = onward_trust(request.meta["trust"], answer)
-            return answer
-
         try:
-            answer = await follow_redirects(Request(url, meta={"trust": trust, "origin": url}), send)
+            answer, trust = await self._client.fetch_within_site(url, origin=url)
         except Refused as refusal:
             return refusal.problem
         if isinstance(answer, Failure):
