@@ -77,10 +77,12 @@ class RenderLedger:
         """True if the browser has gained, and its page is the one to store."""
         before = self._accounts(lease.site, *kind.accounts)
         own = before[0]
-        is_repeat = own.is_repeated(addition)
+        is_repeat = any(account.is_repeated(addition) for account in before)
         for name, account in zip(kind.accounts, before, strict=True):
             after = account.after(None if is_repeat else addition, now)
-            self._store.trials.save_account(lease.site, name, after._replace(gains=max(after.gains - is_repeat, 0)))
+            if account.is_repeated(addition):  # so the last gain was none either
+                after = after._replace(gains=max(after.gains - 1, 0))
+            self._store.trials.save_account(lease.site, name, after)
         self._store.fetches.save(lease.page, unchecked=None)
         if addition is None or is_repeat:
             return False

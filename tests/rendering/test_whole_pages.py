@@ -4,8 +4,6 @@ import gzip
 import json
 from collections import Counter
 
-import pytest
-
 from article_crawl.demo import Reply
 from tests.support.shells import inline, story_html
 from tests.support.sites import HTML, article, page, paths, redirect, routes, sitemap, stories, text
@@ -44,7 +42,6 @@ def script(code):
     return Reply(200, {"Content-Type": "text/javascript"}, code.encode())
 
 
-@pytest.mark.databases
 def test_a_site_that_begins_to_serve_parts_stays_whole_and_unedited(user, serve):
     """The first trials find /news/ whole. A later one turns that verdict, and brings back what was stored meanwhile."""
     table = {"/load.js": script(LOADER), "/extras.js": script(EXTRAS)}
