@@ -28,6 +28,7 @@ BENCHMARKS = {
         "a crawl of real pages, beside a plain Scrapy spider", _SHARED, _QUICK, "corpus/labels.jsonl", ("trafilatura",)
     ),
     "false_alarms": Benchmark("real articles taken for walls", _SHARED, _QUICK, "corpus-wide/labels.jsonl"),
+    "trials": Benchmark("what trial renders cost on the proving ground", quick=("1",)),
     "workers": Benchmark("one and two workers on PostgreSQL", quick=_QUICK, libraries=("psycopg",)),
     "soak": Benchmark("memory during a long crawl", quick=_QUICK),
     "frontier": Benchmark("millions of waiting URLs, beside Scrapy's JOBDIR", _SHARED, _QUICK, "urls.txt.gz"),

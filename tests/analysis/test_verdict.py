@@ -98,8 +98,8 @@ def whole(url):
 
 def untidy(url):
     return {
-        "/robots.txt": text("User-agent: *\nDisallow: /wp-admin/"),
-        "/": page(*HEADLINES, "/wp-admin/", "/tag/gone", "/logo.png", "/copy", "/about", "/ads/1", "/loop"),
+        "/robots.txt": text("User-agent: *\nDisallow: /members/"),
+        "/": page(*HEADLINES, "/members/", "/tag/gone", "/logo.png", "/copy", "/about", "/ads/1", "/loop"),
         "/sitemap.xml": sitemap([url + path for path in ("/", "/about", "/moved", *PATHS[1:])]),
         "/moved": redirect(PATHS[0]),
         "/loop": redirect("/tag/gone"),
@@ -236,7 +236,7 @@ def test_a_list_from_elsewhere_is_held_against_the_collection(crawled):
     user, urls, _ = crawled
     url, failed = urls["untidy"], urls["failed article"] + PATHS[2]
     present = [url + path for path in ("/news/1?utm_source=x", "/news/2/", "/moved", "/copy")]
-    absent = [url + "/about", url + "/loop", url + "/wp-admin/", url + "/new", failed, "https://other.example/a"]
+    absent = [url + "/about", url + "/loop", url + "/members/", url + "/new", failed, "https://other.example/a"]
     rows = "".join(f"Story;{each}\r\n" for each in [*present, *absent, "soon"])
     (user.folder / "list.csv").write_text(f"Title;URL\r\n{rows}", encoding="utf-16")
     report = json.loads(user.run("coverage", "--against", "list.csv", "--json"))
