@@ -29,6 +29,8 @@ _DOCUMENT_KEYS = ("title", "published", "published_method", "published_evidence"
 _FOUND = {
     Route.LINK: "by a link on",
     Route.SITEMAP: "in the sitemap",
+    Route.API: "in the API of",
+    Route.ARCHIVE: "in a web archive",
     Route.FEED: "in the feed",
     Route.ROBOTS: "in",
     Route.SEED: "as a seed",

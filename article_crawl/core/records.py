@@ -67,13 +67,15 @@ class Route(IntFlag):
     LIST = 128
     INGEST = 256
     FRAME = 512  # what is only shown within other pages is no article
+    API = 1024
+    ARCHIVE = 2048
 
     @property
     def labels(self) -> list[str]:
         return [str(route.name).lower() for route in self]
 
 
-LISTED = Route.SITEMAP | Route.FEED
+LISTED = Route.SITEMAP | Route.FEED | Route.API
 PICKED = Route.SEARCH | Route.LIST  # such a page is wanted for itself, whatever its site's scope
 
 
@@ -132,6 +134,8 @@ class Outcome(IntEnum):
     TRAP = 54
     FILE = 55
     TOOL = 56
+    OUT_OF_WINDOW = 57
+    REDUNDANT = 58
 
     @property
     def label(self) -> str:
@@ -189,6 +193,8 @@ _MEANINGS = {
     Outcome.TRAP: "part of a crawler trap",
     Outcome.FILE: "an image, document or other file, by its name",
     Outcome.TOOL: "a tool of the site, such as a login form or a page's history",
+    Outcome.OUT_OF_WINDOW: "published outside since and until, or a list of such articles",
+    Outcome.REDUNDANT: "a list that is not needed, as the site's API names all its articles",
 }
 
 

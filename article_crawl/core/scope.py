@@ -7,6 +7,7 @@ from article_crawl.core.patterns import UrlPattern, url_pattern
 from article_crawl.core.records import Outcome
 from article_crawl.core.url_shapes import is_endless
 from article_crawl.core.urls import hostname, site_name
+from article_crawl.core.window import Window
 
 _FILE_ENDINGS = frozenset(
     {"jpg", "jpeg", "png", "gif", "webp", "avif", "svg", "ico", "bmp", "tif", "tiff", "woff", "woff2", "ttf"}
@@ -24,11 +25,18 @@ class Scope:
     max_pages: int | None = None
     subdomains: bool = False
     is_picked_only: bool = False  # the user listed single pages of the site, and asked for no crawl of it
+    since: str | None = None
+    until: str | None = None
+    via: str | None = None  # "api" or "pages"; by default an API is the list, and the pages give the texts
 
     def __post_init__(self) -> None:
         for name in ("include", "exclude"):
             if source := getattr(self, name):
                 _pattern(source, name)
+
+    @property
+    def window(self) -> Window:
+        return Window(self.since, self.until)
 
     def refusal(self, url: str, path: str, depth: int) -> Outcome | None:
         """Why a page on one of the site's hosts is not wanted, if it is not."""

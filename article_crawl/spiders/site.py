@@ -7,6 +7,7 @@ import frontera
 from article_crawl.core.config import parse_count, parse_switch
 from article_crawl.core.errors import InputError
 from article_crawl.core.scope import Scope
+from article_crawl.core.window import Window
 from article_crawl.download.scrapy_settings import depth_limit
 from article_crawl.frontier.messages import SCOPE
 from article_crawl.spiders.base import LeasingSpider
@@ -14,7 +15,7 @@ from article_crawl.spiders.base import LeasingSpider
 
 class SiteSpider(LeasingSpider):
     name = "site"
-    arguments = ("url", "scope", "include", "exclude", "depth", "max_pages", "subdomains")
+    arguments = ("url", "scope", "include", "exclude", "depth", "max_pages", "subdomains", "since", "until", "via")
 
     url: str | None = None
     scope: str | None = None
@@ -23,14 +24,23 @@ class SiteSpider(LeasingSpider):
     depth: int | str | None = None
     max_pages: int | str | None = None
     subdomains: bool | str = False
+    since: str | None = None
+    until: str | None = None
+    via: str | None = None
 
     def seeds(self) -> Sequence[frontera.Request]:
+        window = Window.typed(self.since, self.until)
+        if self.via not in (None, "api", "pages"):
+            raise InputError(f"via must be api or pages, not {self.via!r}.")
         scope = Scope(
             include=self.include or None,
             exclude=self.exclude or None,
             depth=depth_limit(self.settings) if self.depth is None else parse_count("depth", self.depth),
             max_pages=None if self.max_pages is None else parse_count("max_pages", self.max_pages, 1),
             subdomains=parse_switch("subdomains", self.subdomains),
+            since=window.since,
+            until=window.until,
+            via=self.via,
         )
         if not (urls := self.given_urls(self.url, self.scope)):
             raise InputError("Name a site with -a url=URL, or a list of sites with -a scope=FILE.")

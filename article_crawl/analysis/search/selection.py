@@ -1,9 +1,7 @@
 """Chooses a part of the collection, in the same way for the commands, the web page and the Python API."""
 
-import re
 import time
 from collections.abc import Iterable, Iterator
-from datetime import date
 from itertools import islice
 
 import regex
@@ -12,13 +10,13 @@ from article_crawl.core.errors import InputError
 from article_crawl.core.patterns import compile_pattern
 from article_crawl.core.records import Record
 from article_crawl.core.urls import site_name, split_url, typed_url
+from article_crawl.core.window import Window
 from article_crawl.store import Store
 from article_crawl.store.search import Selection
 from article_crawl.store.search_index import Searchable
 from article_crawl.store.search_query import LONGEST_QUERY, Phrase, parse_query
 from article_crawl.store.search_words import words_of
 
-_PERIOD = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 SECONDS_PER_CHARACTER = 1e-5  # far more than a plain pattern needs
 RESERVE_SECONDS = 2.0
 
@@ -33,9 +31,7 @@ def select(
     until: str | None = None,
 ) -> Selection:
     """A Selection from the text that a user typed. Raises InputError for a mistake in it."""
-    first, last = _period("--since", since), _period("--until", until)
-    if first and last and first[: len(last)] > last:
-        raise InputError(f"--since {first} is later than --until {last}.")
+    window = Window.typed(since, until, "--")
     if regex is not None:
         RegexScanner(regex)  # refuses a bad pattern
     return Selection(
@@ -43,8 +39,8 @@ def select(
         regex=regex,
         sites=tuple(dict.fromkeys(site_name(split_url(typed_url(site))[1]) for site in sites)),
         author=None if author is None else _name(author),
-        since=first,
-        until=last,
+        since=window.since,
+        until=window.until,
     )
 
 
@@ -64,19 +60,6 @@ def _name(text: str) -> Phrase:
     if len(text) > LONGEST_QUERY or not (words := words_of(text)):
         raise InputError(f"--author must be a name, not {text[:100]!r}.")
     return Phrase(words, is_prefix=text.rstrip().endswith("*"))
-
-
-def _period(option: str, text: str | None) -> str | None:
-    if text is None:
-        return None
-    found = _PERIOD.fullmatch(text.strip())
-    parts = [int(part) for part in found.groups() if part] if found else [0]
-    try:
-        return date(*[*parts, 1, 1][:3]).isoformat()[: 1 + 3 * len(parts)]
-    except ValueError:
-        raise InputError(
-            f"{option} must be a year, month or day, such as 2024, 2024-03 or 2024-03-01, not {text!r}."
-        ) from None
 
 
 class RegexScanner:
