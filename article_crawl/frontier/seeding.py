@@ -9,7 +9,7 @@ from article_crawl.store import Store
 from article_crawl.store.pages import Page
 from article_crawl.store.sites import Site
 
-_OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.TOO_DEEP)
+_OUT_OF_SCOPE = (Outcome.OFF_SITE, Outcome.EXCLUDED, Outcome.TOO_DEEP, Outcome.OUT_OF_WINDOW)
 
 
 class Seeding:
