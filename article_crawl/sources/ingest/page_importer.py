@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from article_crawl.collection import CollectionWriter, Reader, Snapshot, Verdict, judge, previous_of
@@ -35,9 +35,20 @@ class _Judged:
 
 
 class PageImporter:
-    """It works in batches: call `finish` after the last page, and `close` in any case."""
+    """It works in batches: call `finish` after the last page, and `close` in any case.
 
-    def __init__(self, store: Store, config: Config, filing: Filing, tally: Tally) -> None:
+    An article that `wanted` refuses is not stored, and is counted as "filtered".
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        config: Config,
+        filing: Filing,
+        tally: Tally,
+        wanted: Callable[[Document], bool] | None = None,
+    ) -> None:
+        self._wanted = wanted
         self._store = store
         self._config = config
         self._filing = filing
@@ -68,6 +79,9 @@ class PageImporter:
     async def _judge(self, capture: Capture, reading: PageReading, parts: Sequence[str] = ()) -> None:
         if not reading.document.is_article:
             self._tally.pages["other"] += 1
+            return
+        if self._wanted and not self._wanted(reading.document):
+            self._tally.pages["filtered"] += 1
             return
         _, host_name, path = split_url(capture.response.url)
         if (key := (host_name, path_hash(path))) in self._judged:  # it has to be compared with that capture
