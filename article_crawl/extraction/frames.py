@@ -13,10 +13,11 @@ from article_crawl.extraction.tree.outline import DETAIL
 from article_crawl.extraction.tree.roles import boxes_around, role_by_names, role_of_words
 
 OWN_STORY = 400  # the size of text with which a page needs no frame to tell its story
+LONGEST_LEAD = 1200  # before a tall frame
+TALL_BODY = 600  # pixels
 MOST_FRAMES = 50
 MOST_BODIES = 3
-LOWEST_BODY = 120  # pixels
-_BANNERS = frozenset({(300, 250), (336, 280), (160, 600), (120, 600), (300, 600), (250, 250), (970, 250)})
+NARROWEST_BODY, LOWEST_BODY = 400, 400  # pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,28 +31,33 @@ NO_FRAMES = Frames()
 
 def find_frames(page: ParsedPage, text: str) -> Frames:
     """`text` is the page's own."""
-    nodes = [*page.declarations("iframe"), *page.declarations("frame")][:MOST_FRAMES]
+    nodes = [*page.declarations("iframe"), *page.declarations("frame"), *page.declarations("object")][:MOST_FRAMES]
     if not nodes or page.normal_url is None:
         return NO_FRAMES
-    found = {
-        url: node
-        for node in nodes
-        if (url := page.resolve(node.attrs.get("data-src") or node.attrs.get("src"))) and url != page.normal_url
-    }
-    site, is_short = site_name(split_url(page.normal_url)[1]), size(text) < OWN_STORY
+    found = {url: node for node in nodes if (url := page.resolve(_source(node))) and url != page.normal_url}
+    site, own = site_name(split_url(page.normal_url)[1]), size(text)
     bodies = (
         url
         for url, node in found.items()
-        if is_short and is_same_publisher(site, split_url(url)[1]) and _has_room(node) and _is_content(node, url)
+        if is_same_publisher(site, split_url(url)[1]) and _has_room(node, own) and _is_content(node, url)
     )
-    return Frames(tuple(url for url, node in found.items() if node.tag == "iframe"), tuple(islice(bodies, MOST_BODIES)))
+    return Frames(tuple(url for url, node in found.items() if node.tag != "frame"), tuple(islice(bodies, MOST_BODIES)))
 
 
-def _has_room(frame: LexborNode) -> bool:
-    attributes = frame.attributes
-    width, height = (_pixels(attributes.get(name)) for name in ("width", "height"))
-    is_hidden = "hidden" in attributes or "display:none" in (attributes.get("style") or "").replace(" ", "")
-    return not is_hidden and (height is None or height >= LOWEST_BODY) and (width, height) not in _BANNERS
+def _source(frame: LexborNode) -> str | None:
+    return frame.attrs.get("data-src") or frame.attrs.get("src") or frame.attrs.get("data")
+
+
+def _has_room(frame: LexborNode, own_text: int) -> bool:
+    """An advert has a fixed, small box. The height of a frame that spans its column is often set by a script."""
+    style = (frame.attrs.get("style") or "")[:500].replace(" ", "").lower()
+    styled = dict(pair.partition(":")[::2] for pair in style.split(";"))
+    width, height = (_pixels(styled.get(name) or frame.attrs.get(name)) for name in ("width", "height"))
+    if "hidden" in frame.attrs or styled.get("display") == "none":
+        return False
+    if own_text >= OWN_STORY and not (own_text < LONGEST_LEAD and (height or 0) >= TALL_BODY):
+        return False
+    return width is None or (width >= NARROWEST_BODY and (height is None or height >= LOWEST_BODY))
 
 
 def _pixels(value: str | None) -> int | None:

@@ -18,11 +18,20 @@ from article_crawl.extraction.strings import count_words, size, words
 
 SHORTEST_BODY = 250
 PARAGRAPH = 80
+LABEL = 40
 LIST_LINKS = 5
 HEADLINE_CHARACTERS = 25
 _COUNT = rf"(?:(?:{PAGE_WORD}|part|teil|第)\W*\d+(?:\W*(?:\w{{1,4}}\W+)?\d+)?|\d+\s*/\s*\d+)\W*(?:{PAGE_WORD})?"
 _is_page_count = re.compile(rf"\W*{_COUNT}\W*", re.I).fullmatch
 _PAGE_IN_TITLE = re.compile(rf"\W*(?:{_COUNT}|[(（]\d+[)）])\W*$|^\W*{_COUNT}\W*", re.I)
+
+
+def may_begin_a_story(page: PageReading) -> bool:
+    """A first page may say too little to pass for an article by itself."""
+    if page.pager is None or page.pager.first:
+        return False
+    is_signed = page.has_headline and page.document.has_authors and page.document.published is not None
+    return page.document.is_article or (is_signed and 2 in page.pager.numbered and not _is_list(page))
 
 
 def following_page(urls: Sequence[str], latest: PageReading) -> tuple[str, bool] | None:
@@ -41,17 +50,18 @@ def following_page(urls: Sequence[str], latest: PageReading) -> tuple[str, bool]
 def continues(first_url: str, story: Sequence[PageReading], url: str, later: PageReading) -> bool:
     """Whether a page goes on with a story, and neither repeats it nor tells another."""
     first, document = story[0].document, later.document
-    known = {line for page in story for line in page.document.text.split("\n")}
-    new = sum(len(line) for line in _lines(later) if line not in known)
-    if later.notice or 3 * new <= len(document.text) or _is_of_another_day(first, document):
+    if later.notice or _is_of_another_day(first, document) or (_lines(later) and _repeats(story, later)):
         return False
+    is_marked = page_mark(first_url, url) is not None
+    if not _lines(later):  # it may hold only a picture
+        return is_marked and first.title == document.title and later.pager is not None
     if _plain_title(first.title) == _plain_title(document.title):
         return True
-    # A page with a heading of its own must be tied to the first one in both directions.
+    # A page with a heading of its own needs two other ties to the first one.
     points_back = first_url in (document.canonical_url, later.pager and later.pager.first)
-    is_marked = page_mark(first_url, url) is not None
     has_link_back = any(link.url == first_url for link in later.links)
-    return (is_marked and (points_back or has_link_back)) or (points_back and _holds_title(document, first))
+    has_title = _holds_title(document, first)
+    return (is_marked and (points_back or has_link_back or has_title)) or (points_back and has_title)
 
 
 def is_body(outer_url: str, outer: PageReading, frame: PageReading) -> bool:
@@ -75,6 +85,13 @@ def with_body(outer: PageReading, frame: PageReading) -> PageReading:
     return replace(joined, shell=None, notice=None, has_player=False)
 
 
+def without_body(outer: PageReading) -> PageReading:
+    """For a page whose frame could not be had."""
+    if outer.document.is_article:
+        outer = _reading([outer], replace(outer.document, is_partial=True), outer.document.text)
+    return replace(outer, lacks_part=True)
+
+
 def with_pages(url: str, story: Sequence[PageReading], *, lacks_page: bool) -> PageReading:
     """`story` holds the pages in order. What they all repeat stands once, at the start or at the end."""
     lines, head = _lines(story[0]), story[0].document
@@ -88,15 +105,25 @@ def with_pages(url: str, story: Sequence[PageReading], *, lacks_page: bool) -> P
         head = _with_credits(head, page.document)
     if head.canonical_url and head.canonical_url.startswith(url.rstrip("/").removesuffix(".html")):
         head = replace(head, canonical_url=url)  # not its first page by number, nor a view of all pages
+    is_article = any(page.document.is_article for page in story)
     is_partial = lacks_page or any(page.document.is_partial for page in story)
-    joined = _reading(story, replace(head, is_partial=is_partial), "\n".join(lines))
+    joined = _reading(story, replace(head, is_partial=is_partial, is_article=is_article), "\n".join(lines))
     return replace(joined, lacks_part=lacks_page)
+
+
+def _repeats(story: Sequence[PageReading], later: PageReading) -> bool:
+    """As a print view or a page of comments does. A lead that stands on every page is not the whole story."""
+    known, own = ({line for page in pages for line in _lines(page)} for pages in (story, [later]))
+    new, lost = (sum(map(len, lines)) for lines in (own - known, known - own))
+    return not new or (10 * lost < sum(map(len, known)) and 3 * new < len(later.document.text))
 
 
 def _lines(page: PageReading) -> list[str]:
     controls = page.pager.lines if page.pager else ()
-    lines = page.document.text.split("\n")
-    return [line for line in lines if line and line not in controls and not (len(line) < 40 and _is_page_count(line))]
+    text = page.document.text
+    is_label = size(text) < LABEL and text[-1:].isalnum()  # a dateline or byline, for want of any text
+    lines = [] if is_label or not text else text.split("\n")
+    return [line for line in lines if line not in controls and not (len(line) < LABEL and _is_page_count(line))]
 
 
 def _reading(pages: Sequence[PageReading], head: Document, text: str) -> PageReading:

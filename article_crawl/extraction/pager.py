@@ -36,7 +36,7 @@ _NUMBER_LABEL = re.compile(rf"\W*(?:{PAGE_WORD}|第)?\W*(\d{{1,3}})\W*(?:{PAGE_W
 _names_a_page = re.compile(rf"\b(?:{PAGE_WORD})\b|ページ|[页頁]", re.I).search
 _NUMBER = re.compile(r"\d+")
 _TOKEN = re.compile(r"\d+|[a-zA-Z]+|.")
-_PAGE_PIECE = re.compile(r"([^a-z\d]*)([a-z_]*?)[^a-z\d]*(\d{1,3})[^a-z\d]*(?:html?)?", re.I)
+_PAGE_PIECE = re.compile(r"([^a-z\d]*)([a-z_]+\d(?==)|[a-z_]*?)[^a-z\d]*(\d{1,3})[^a-z\d]*(?:html?)?", re.I)
 _is_page_key = re.compile(rf"(?:\w*_)?(?:{PAGE_WORD}|paged|pg|pn|p)_?(?:no|nr|num|number)?", re.I).fullmatch
 
 
@@ -55,13 +55,16 @@ class PageMark:
     number: int
     is_named: bool  # as in ?page=2
     is_bare: bool  # as in /2/, but not -2, which also tells two stories with one headline apart
+    is_offset: bool  # as in ?start=1
 
 
 def page_mark(first: str, later: str) -> PageMark | None:
     own, added = _difference(first, later)
     if not (piece := _PAGE_PIECE.fullmatch(added)) or own not in ("", "/"):
         return None
-    return PageMark(int(piece[3]), bool(_is_page_key(piece[2])), not piece[2] and "-" not in piece[1])
+    key = piece[2].lower()
+    is_bare, is_offset = not key and "-" not in piece[1], key.endswith(("start", "offset"))
+    return PageMark(int(piece[3]), bool(_is_page_key(key)), is_bare, is_offset)
 
 
 def counts_on(url: str, following: str) -> int | None:
@@ -73,9 +76,11 @@ def counts_on(url: str, following: str) -> int | None:
 
 def find_pager(page: ParsedPage, links: FoundLinks) -> Pager | None:
     own = page.normal_url
-    if own is None or not (labels := _candidates(own, links)):
+    if own is None:
         return None
-    numbered: dict[int, str] = {}
+    labels, numbered = _candidates(own, links), _options(page, own)
+    if not (labels or numbered):
+        return None
     following = next((url for url in labels if url in links.next_pages and _may_go_on(own, url, labels[url])), None)
     for url, node, label in list(_anchors(page, labels)):
         if _is_in_comments(node):
@@ -89,11 +94,31 @@ def find_pager(page: ParsedPage, links: FoundLinks) -> Pager | None:
         if mark and url not in numbered.values() and (url == following or mark.is_named or mark.is_bare):
             # Some sites count their pages from 0.
             numbered.setdefault(2 if url == following else mark.number, url)
-    following = following if following in labels else None
+    following = following if following in labels else _second_by_address(page, own, labels)
     first = _first_page(page, own, numbered)
     if not (numbered or following or first):
         return None
     return Pager(numbered, following, first, _lines(page, {*numbered.values(), following, first, own}))
+
+
+def _second_by_address(page: ParsedPage, own: str, labels: dict[str, str]) -> str | None:
+    """Whatever its link says, unless that is this very headline: then it is a namesake."""
+    headline = page.headline.text if page.headline else None
+    marks = {url: mark for url, label in labels.items() if label != headline and (mark := page_mark(own, url))}
+    # Some sites count from 0. On the others, page 1 is only this page again.
+    seconds = [url for url, mark in marks.items() if mark.number == (1 if mark.is_offset else 2)]
+    return next(iter(seconds or [url for url, mark in marks.items() if mark.is_named and mark.number == 1]), None)
+
+
+def _options(page: ParsedPage, own: str) -> dict[int, str]:
+    """The pages in a drop-down list."""
+    if "<option" not in page.html:
+        return {}
+    options = page.tree.css('option[value*="/"], option[value*="?"]')[:MOST_CANDIDATES]
+    urls = list(filter(None, (page.resolve(option.attrs["value"]) for option in options)))
+    first = urls[0] if own in urls else own
+    marks = ((url, page_mark(first, url)) for url in urls if url.startswith(_stem(first)))
+    return {mark.number: url for url, mark in marks if mark and (mark.is_named or mark.is_bare)}
 
 
 def _may_go_on(own: str, url: str, label: str) -> bool:
@@ -116,11 +141,15 @@ def _alike(ours: list[str], theirs: list[str]) -> int:
     return next((place for place, (own, other) in pairs if own != other), min(len(ours), len(theirs)))
 
 
+def _stem(url: str) -> str:
+    return url.rstrip("/") if "." not in url[-6:] else url.rpartition(".")[0]
+
+
 def _candidates(own: str, links: FoundLinks) -> dict[str, str]:
     """A quick sieve, as this runs for every link of every page."""
     path = split_url(own)[2]
     origin = own[: len(own) - len(path) + 1]
-    stem = own.rstrip("/") if "." not in path[-6:] else own.rpartition(".")[0]
+    stem = _stem(own)
     if len(stem) <= len(origin):
         return {}
     wanted = (

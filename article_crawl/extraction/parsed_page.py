@@ -24,7 +24,7 @@ from article_crawl.extraction.tree.tags import ANCHOR_ID
 from article_crawl.extraction.tree.teasers import TeaserFinder
 
 _LANDMARKS = (
-    'a, area, frame, iframe, meta, base[href], script[type*="ld+json" i], '
+    'a, area, frame, iframe, object[type*="html" i], meta, base[href], script[type*="ld+json" i], '
     'link:is([rel*="canonical" i], [type][rel*="alternate" i], [hreflang], [rel*="next" i], [rel*="prev" i])'
 )
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}))?(?![a-z])", re.I)

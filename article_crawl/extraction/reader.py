@@ -70,8 +70,8 @@ def read_page(
         article = replace(article, is_article=False)
     has_player = len(article.text) < _CAPTION and page.tree.css_first(_PLAYER) is not None
     page_links, routes = sort_routes(page, page_links, is_article=article.is_article)
-    pager, frames = find_pager(page, page_links) if article.text else None, find_frames(page, article.text)
-    has_headline = page.headline is not None
+    has_headline, frames = page.headline is not None, find_frames(page, article.text)
+    pager = find_pager(page, page_links) if article.text or has_headline else None
     facts = (has_player, has_headline, pager, frames, template_of(page), routes)
     return ExtractedPage(article, page_links, feeds, shell, refresh, notice, *facts)
 

@@ -125,6 +125,7 @@ class Blocked:
 @dataclass(frozen=True, slots=True)
 class ReadListing:
     change: Change
+    is_cut: bool = False
 
 
 @dataclass(frozen=True, slots=True)

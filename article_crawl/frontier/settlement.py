@@ -35,6 +35,7 @@ from article_crawl.store.pages import Page
 _AWAY = (Outcome.REMOVED, Outcome.NOT_FOUND, Outcome.REDIRECT)
 REFUSING_STATUSES = (401, 402, 403, 451)
 _CHALLENGE_HEADERS = (b"cf-mitigated", b"x-amzn-waf-action", b"x-vercel-mitigated", b"x-datadome-cid")
+_CUT_LISTING = "the file ends too soon"
 BRIEF = 2000  # bytes
 _PASSING = (Outcome.NETWORK_ERROR, Outcome.RENDER_FAILED)
 _IS_EDIT = {Change.EDITED: True, Change.SAME: False, Change.RESTATED: False}  # the others tell nothing
@@ -133,7 +134,8 @@ class Settlement:
         self._stand_ins.forget_walls(page)
         if isinstance(result, ReadListing):
             self._stand_ins.confirm(page)
-            self._outcomes.without_document(page, Outcome.LISTING, now, detail=links.left_out)
+            detail = _CUT_LISTING if result.is_cut else links.left_out
+            self._outcomes.without_document(page, Outcome.LISTING, now, detail=detail)
         elif result.change is Change.UNREADABLE:
             self._outcomes.as_it_was(
                 page, now, "the answer did not look like this article, so the stored text was kept"

@@ -9,15 +9,17 @@ from scrapy.crawler import Crawler
 
 from article_crawl.collection.assembly import Claim, Part, assemble, may_have_parts
 from article_crawl.core.promises import are_related
-from article_crawl.core.records import Outcome
+from article_crawl.core.records import LISTED, Outcome
 from article_crawl.core.responses import Response
 from article_crawl.core.urls import split_url
 from article_crawl.download.client import OnHold, Refused
+from article_crawl.extraction.pager import page_mark
 from article_crawl.extraction.reading import PageReading
 from article_crawl.frontier.messages import Lease
 from article_crawl.frontier.scheduler import scheduler_of
 from article_crawl.pipelines.base import Postponed
 from article_crawl.pipelines.items import View
+from article_crawl.store.pages import Page
 from article_crawl.store.warc import Capture
 
 PATIENCE = 3  # "next" links in a row that lead to another story, after which a site's are left to the queue
@@ -71,8 +73,14 @@ class PartFetcher:
             return claim is not Claim.FRAME or owner is None or self._is_same_article(lease.page, owner)
         if claim is not Claim.NEXT:
             return True
-        is_story_of_its_own = known is not None and known.headline is not None
-        return not is_story_of_its_own and (is_going_on or self._misses[lease.site] < PATIENCE)
+        if known is not None and not is_going_on and page_mark(lease.url, url) is None and self._is_listed(known):
+            return False
+        return is_going_on or self._misses[lease.site] < PATIENCE
+
+    def _is_listed(self, page: Page) -> bool:
+        """Whether a list has named it as a story of its own."""
+        parent = scheduler_of(self._crawler).backend.store.pages.get(page.parent) if page.parent else None
+        return bool(page.headline or page.routes & LISTED or (parent and parent.outcome is Outcome.PAGE))
 
     def _is_same_article(self, page: int, owner: int) -> bool:
         """A frame that another story shows too is neither's body."""

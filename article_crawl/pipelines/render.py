@@ -18,6 +18,7 @@ from article_crawl.core.records import Outcome, Problem, Rendering
 from article_crawl.core.responses import Response, onward_trust
 from article_crawl.core.urls import without_route
 from article_crawl.download.browser import NoBrowser, RenderFailure, Tab
+from article_crawl.download.browser.relay import FailedRequest
 from article_crawl.download.client import OpenTurn
 from article_crawl.extraction.reading import PageReading, Unreadable
 from article_crawl.extraction.walls.cookie_setters import is_plain_setter
@@ -138,6 +139,7 @@ class Renderer:
             raise
         except RenderFailure as failure:
             failed = Failed(Problem(Outcome.RENDER_FAILED, str(failure)))
+            failures: tuple[FailedRequest, ...] = ()
         else:
             if onward := views.after_cookies(served, built):
                 return onward
@@ -145,10 +147,14 @@ class Renderer:
             if addition is not None or (spoilt := views.own_failure(built)) is None:
                 has_gained = scheduler.transact(partial(ledger.record_trial, lease, kind, addition), lease.site)
                 return views.as_built(served, built) if has_gained else View(served.reading)
-            failed = spoilt
+            failed, failures = spoilt, built.failures
         if not is_needed:
             scheduler.transact(partial(ledger.record_failure, lease.site, kind), lease.site)
-        return View(failed) if is_doubtful else None
+        if is_doubtful:
+            return View(failed)
+        # The request that failed may have been for the rest of the story, so the next run looks again.
+        is_open = kind.has_gap and any(each.is_own and (each.status or 500) >= 500 for each in failures)
+        return View(served.reading, Rendering.WANTED, trial=Trial(None, unchecked=kind)) if is_open else None
 
     @contextmanager
     def _holding_host(self, served: Served) -> Iterator[OpenTurn]:

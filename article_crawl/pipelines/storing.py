@@ -70,7 +70,7 @@ def _store(
         findings = ListingFindings(Role.FEED if listing.kind == "feed" else Role.SITEMAP, _listed(listing.children))
         add_links(findings, [] if change is Change.SAME else _listed(listing.entries))
         collection.save_snapshot(item.lease.page, _snapshot(item, response, view, content), change)
-        return ReadListing(change)
+        return ReadListing(change, listing.is_cut and bool(listing.entries or not item.lease.is_guess))
     if isinstance(content, Unreadable):
         if item.lease.role.is_page:
             add_links(PageFindings(content.feeds, trial=view.trial), _linked(content.links))
@@ -115,7 +115,10 @@ def _store_parts(backend: CrawlBackend, page: Page, reading: PageReading, urls: 
 
 def _snapshot(item: Archived, response: Response, view: View, reading: PageReading | ListingReading) -> Snapshot:
     # A shell or a first page stays the same while its story changes, and "not modified" would leave nothing to read.
-    is_incomplete = isinstance(reading, PageReading) and (reading.is_shell or reading.lacks_part or view.part_urls)
+    if isinstance(reading, PageReading):
+        is_incomplete = reading.is_shell or reading.lacks_part or bool(view.part_urls)
+    else:
+        is_incomplete = reading.listing.is_cut
     needs_browser = view.rendering in (Rendering.RENDERED, Rendering.WANTED)
     validators = {} if is_incomplete or needs_browser else response.validators
     # Hashing is spared for a repeated response, as the first one stays the stored one.

@@ -76,6 +76,29 @@ def test_headings_and_canonical_links_do_not_matter(each):
     assert document.canonical_url in (None, f"{SITE}/pier")
 
 
+@pytest.mark.parametrize(
+    ("paths", "pager"),
+    [
+        (["/pier.html", "/pier-2.html", "/pier-3.html"], onward("Lesen Sie weiter, wer am Ende die Rechnung zahlt")),
+        (["/pier/", "/pier/?PAGEN_1=2", "/pier/?PAGEN_1=3"], onward("След.")),
+        (["/pier", "/pier?start=1", "/pier?start=2"], onward("The money")),
+        (["/pier", "/pier?page=1", "/pier?page=2"], onward("Következő oldal")),
+        (["/pier", "/pier/2", "/pier/3"], lambda paths, n: f"<select>{'<option value={}>Go' * 3}".format(*paths)),
+    ],
+)
+def test_the_own_address_with_a_number_is_tried_whatever_its_link_says(paths, pager):
+    text = assembled(split(1, paths, pager))[0].reading.document.text
+    assert [line for line in text.split("\n") if line in TEXTS] == TEXTS
+
+
+def test_a_page_with_only_a_picture_and_a_short_last_one_under_the_lead():
+    paths, lead, end = ["/pier", "/pier/2", "/pier/3"], paragraphs(2)[0], "The board will vote on Monday, it says."
+    parts = [[lead, *TEXTS], [], [lead, end]]
+    table = {path: shown(1, parts[n], numbers(paths, n) if parts[n] else "") for n, path in enumerate(paths)}
+    table["/pier/2"] = html(table["/pier/2"].body.decode() + f"<nav>{numbers(paths, 1)}</nav>")
+    assert assembled(table)[0].reading.document.text.split("\n") == [lead, *TEXTS, end]
+
+
 def test_what_every_page_repeats_stands_once():
     lead, note = paragraphs(2)[:2]
     table = split(
@@ -153,8 +176,11 @@ def test_an_endless_story_is_cut_off():
         shown(1, [], "<iframe src=/body></iframe>"),
         shown(1, [], "<div class=ad><iframe src=/offer></iframe></div><iframe height=900 data-src=/body></iframe>"),
         shown(1, [], "<iframe src=/offer width=300 height=250></iframe><iframe src=/body></iframe>"),
+        shown(1, [], "<iframe src=/offer style='width: 640px; height: 360px'></iframe><iframe src=/body></iframe>"),
+        shown(1, [], "<iframe src=/body width=100% height=0></iframe>"),
+        shown(1, [], "<object type=text/html data=/body></object>"),
     ],
-    ids=["plain", "named advert", "banner"],
+    ids=["plain", "named advert", "banner", "styled banner", "growing", "object"],
 )
 def test_a_body_in_a_frame(outer):
     offer = html("".join(f"<p>{text}</p>" for text in paragraphs(2)))
@@ -162,6 +188,12 @@ def test_a_body_in_a_frame(outer):
     document = assembly.reading.document
     assert (document.is_article, document.title, document.published) == (True, title(1), "2024-03-02")
     assert (document.text.split("\n"), asked) == (TEXTS, ["/body"])
+
+
+def test_a_lead_stands_before_the_body_in_a_tall_frame():
+    lead = paragraphs(2)[:2]
+    table = {"/pier": shown(1, lead, "<iframe src=/body width=100% height=900></iframe>"), "/body": html(PROSE)}
+    assert assembled(table)[0].reading.document.text.split("\n") == [*lead, *TEXTS]
 
 
 def test_a_frameset_has_the_story_of_its_main_frame_unless_it_is_the_front_page():

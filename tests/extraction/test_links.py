@@ -154,3 +154,18 @@ def test_a_query_is_in_the_encoding_of_its_page(read, encoding, href, path):
 def test_inline_frames_are_kept_apart_from_links():
     page = read_page(b'<iframe src="/embed"></iframe>', URL)
     assert (page.frames.inline, page.links) == ((f"{SITE}/embed",), ())
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        "<table><tr data-url=/local/the-old-pier><td>2 March<td>{}</table>",
+        "<div onclick=\"goTo('/local/the-old-pier')\"><span>{}</span></div>",
+        "<a href=\"javascript:window.open('the-old-pier','w')\">{}</a>",
+        "<div onclick=\"location.href='\\/local\\/the-old-pier'\">{}</div>",
+        "<div data-href=the-old-pier>{}</div>",
+    ],
+)
+def test_cards_of_other_makes(card):
+    links = read_page(card.format("The old pier is to be repaired").encode(), URL).links
+    assert [link.url for link in links] == [f"{SITE}/local/the-old-pier"]

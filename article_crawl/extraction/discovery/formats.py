@@ -1,6 +1,7 @@
 """Tells formats apart by their content, because servers mislabel them all."""
 
 import re
+from dataclasses import replace
 from typing import Literal
 
 from article_crawl.core.compression import GZIP_MAGIC, MAX_GZIP_LAYERS, unpack
@@ -68,7 +69,7 @@ def read_listing(body: bytes, url: str, content_type: str | None = None) -> List
         raise ListingRefused("The gzip data of the sitemap or feed is damaged.")
     text = decode(data, content_type, url).lstrip("\ufeff")
     if not text or text.isspace():
-        return Listing("sitemap")
+        return Listing("sitemap", is_cut=True)
     if is_json_feed(text):
         return read_json_feed(text, url)
     if _starts_like_json(text):
@@ -79,9 +80,11 @@ def read_listing(body: bytes, url: str, content_type: str | None = None) -> List
         if "<!ENTITY" in _COMMENT.sub("", prolog):
             raise ListingRefused("The sitemap or feed declares XML entities, which are never expanded.")
     if root:
-        return (read_xml_sitemap if root.name in _SITEMAP_ROOTS else read_xml_feed)(text, root, url)
+        listing = (read_xml_sitemap if root.name in _SITEMAP_ROOTS else read_xml_feed)(text, root, url)
+        is_closed = root.closes or any(tag.closes for tag in _ROOTS.scan(text, max(len(text) - _HEAD_SIZE, 0)))
+        return replace(listing, is_cut=not is_closed)
     if is_text_sitemap(text[:_HEAD_SIZE]):
-        return read_text_sitemap(text[: text.rfind("\n") + 1] if damaged else text, url)
+        return replace(read_text_sitemap(text[: text.rfind("\n") + 1] if damaged else text, url), is_cut=damaged)
     return None
 
 

@@ -1,7 +1,7 @@
 """What a sitemap or feed lists, whatever its format."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -33,6 +33,7 @@ class Listing:
     kind: Literal["sitemap", "feed"]
     entries: tuple[Entry, ...] = ()
     children: tuple[Entry, ...] = ()  # the sitemaps of an index, or the next page of a feed
+    is_cut: bool = field(default=False, compare=False)  # its file ends too soon, so it may have had more
 
 
 class ListingBuilder:

@@ -368,3 +368,8 @@ def test_a_fourth_layer_of_gzip_is_refused_with_that_cause():
 
 def test_sniffing_unpacks_only_the_start_of_padded_gzip():
     assert sniff(gzip.compress(b"") * 20_000 + gzip.compress(b"no sitemap"), None) == "listing"
+
+
+@pytest.mark.parametrize(("end", "is_cut"), [("</url></urlset>\n<!-- cached -->", False), ("</url><url><lo", True)])
+def test_a_file_that_ends_too_soon_says_so(end, is_cut):
+    assert read(f"<urlset><url><loc>https://news.example.com/a</loc>{end}".encode()).is_cut is is_cut
