@@ -11,6 +11,7 @@ from article_crawl.core.similarity import is_near_copy, is_same_story
 from article_crawl.core.urls import path_hash, split_url
 from article_crawl.store import Store
 from article_crawl.store.documents import Stored
+from article_crawl.store.ingested import IMPORTED
 from article_crawl.store.pages import Page
 
 _DUPLICATES = (Outcome.ALIAS, Outcome.COPY)
@@ -124,7 +125,7 @@ class Duplicates:
         is_older = successor.found_at > (self._store.fetches.get(displaced.id).fetched_at or now) + _RENAME_SECONDS
         canonical = self._canonical(displaced)
         was_original = canonical == displaced.url or (canonical is None and is_older)
-        return was_original and not displaced.routes & (PICKED | Route.INGEST)
+        return was_original and not displaced.routes & (PICKED | IMPORTED)
 
     def _canonical(self, page: Page) -> str | None:
         stored = self._store.documents.get(page.id)

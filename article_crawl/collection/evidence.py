@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from article_crawl.collection.likeness import steady, without_title
 from article_crawl.core.promises import Promise, holds_half, name_in, stems_of, words_of
-from article_crawl.core.records import PICKED, Document, Hint, Role, Route
+from article_crawl.core.records import PICKED, Document, Hint, Role
 from article_crawl.core.similarity import overlap, sketch
 from article_crawl.core.url_shapes import is_calendar, is_listing, page_number
 from article_crawl.store.documents import Stored
+from article_crawl.store.ingested import IMPORTED
 from article_crawl.store.pages import Page
 
 SURVIVING_TEXT = 0.2  # of a story's phrases, or it is another text
@@ -27,7 +28,7 @@ class Evidence:
 
 def is_expected(page: Page) -> bool:
     """Sitemaps name lists too, which their addresses give away."""
-    if page.outcome.is_story or page.role is Role.SEED or page.routes & (PICKED | Route.INGEST):
+    if page.outcome.is_story or page.role is Role.SEED or page.routes & (PICKED | IMPORTED):
         return True
     return Hint.ARTICLE in page.hints and not (
         is_listing(page.path) or is_calendar(page.path) or page_number(page.path) > 1

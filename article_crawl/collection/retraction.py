@@ -64,8 +64,10 @@ class Retraction:
         )
         if if_it_was and if_it_was.content != document.content:
             return False
+        since = store.versions.timeline(page.id)[-1].fetched_at
         store.documents.save(page, document, earlier.fetched_at)
         store.versions.drop(page.id, version)
+        store.versions.forget_sightings(page.id, since)
         store.documents.mark_changed(page.id, changed_at or earlier.fetched_at, is_revised=False)
         store.held.drop(page.id)
         store.fetches.save(
@@ -94,6 +96,7 @@ class Retraction:
     def _withdraw(self, page: Page) -> None:
         store = self._store
         store.documents.delete(page.id)
+        store.versions.forget_sightings(page.id)
         store.links.delete(page.id)
         store.held.drop(page.id)
         store.plans.drop(page.id)

@@ -14,7 +14,8 @@ from article_crawl.store.pages import NewPage, Page, Sighting
 
 
 class Filing:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, route: Route = Route.INGEST) -> None:
+        self.route = route
         self._store = store
         self.admission = Admission(store)
 
@@ -26,13 +27,13 @@ class Filing:
         site = site or self._store.sites.add_uncrawled(host_name)
         page = pages.at(url)
         if page is None:
-            sighting = Sighting(host, site.id, Role.PAGE, Route.INGEST, None, 0, int(now))
+            sighting = Sighting(host, site.id, Role.PAGE, self.route, None, 0, int(now))
             pages.insert(sighting, [NewPage(path_hash(path), is_secure, path)])
         elif page.outcome is Outcome.OFF_SITE:  # it was only ever passed by
-            routes = {"first_route": Route.INGEST, "routes": Route.INGEST, "parent": None, "depth": 0}
+            routes = {"first_route": self.route, "routes": self.route, "parent": None, "depth": 0}
             pages.update(page.id, site=site.id, is_secure=is_secure, **routes)
         else:
-            pages.update(page.id, routes=page.routes | Route.INGEST)
+            pages.update(page.id, routes=page.routes | self.route)
         page = pages.at(url)
         assert page is not None
         return page

@@ -1,10 +1,13 @@
 """Tells ingested pages and tweets from what was crawled."""
 
+from collections.abc import Sequence
+
 from article_crawl.core.records import Outcome, Route
-from article_crawl.store.database import Database
+from article_crawl.store.database import Database, listed
 from article_crawl.store.pages import Page
 
 NO_EXTRACTOR = 0  # of a tweet's document
+IMPORTED = Route.INGEST | Route.ARCHIVE
 
 
 class Ingested:
@@ -12,9 +15,22 @@ class Ingested:
         self._database = database
 
     def is_unfetched(self, page: Page) -> bool:
-        """Whether a page is here only because it was ingested. Ingesting records no status."""
+        """Whether a page is here only from a file or a web archive. Those record no status."""
         query = "SELECT status FROM fetches WHERE page = ?"
-        return Route.INGEST in page.routes and self._database.value(query, page.id) is None
+        return bool(page.routes & IMPORTED) and self._database.value(query, page.id) is None
+
+    def has_archived(self) -> bool:
+        """Whether a web archive has ever been asked."""
+        return self._database.row("SELECT 1 FROM archived_urls LIMIT 1") is not None
+
+    def only_archived(self, pages: Sequence[int]) -> list[int]:
+        """The articles among them that came from a web archive, and that no crawl has tried or queued."""
+        rows = self._database.rows(
+            f"SELECT id FROM pages CROSS JOIN fetches ON page = id WHERE id IN {listed(pages)} AND routes & ? != 0"
+            " AND outcome = ? AND priority IS NULL AND status IS NULL AND detail IS NULL",
+            *(Route.ARCHIVE, Outcome.ARTICLE),
+        )
+        return [page for (page,) in rows]
 
     def is_tweet(self, page: Page) -> bool:
         query = "SELECT extractor FROM documents WHERE page = ?"

@@ -9,6 +9,11 @@ from article_crawl.core.records import Document, Outcome
 from article_crawl.store.database import Database
 
 _COLUMNS = "version, fetched_at, published, title, details, text"
+_PRESENT = (
+    "version, d.fetched_at, published, title, details, text, warc_file, warc_offset"
+    " FROM documents d JOIN fetches USING (page)"
+)
+SAME_MOMENT = 0.001  # seconds; a WARC-Date is rounded
 
 
 class Version(NamedTuple):
@@ -65,6 +70,42 @@ class Versions:
         self._database.run("DELETE FROM versions WHERE page = ? AND version = ?", page, version)
         self._database.run("UPDATE documents SET version = ? WHERE page = ?", version, page)
 
+    def timeline(self, page: int) -> list[EarlierVersion]:
+        """Oldest first, the present one included."""
+        rows = self._database.rows(
+            f"SELECT {', '.join(EarlierVersion._fields)} FROM versions WHERE page = ?1 UNION ALL"
+            f" SELECT {_PRESENT} WHERE page = ?1 ORDER BY version",
+            page,
+        )
+        return [EarlierVersion(*row) for row in rows]
+
+    def rewrite(self, page: int, timeline: Sequence[EarlierVersion]) -> None:
+        """Numbers them afresh. The last is the present one, and gives it only its number and time."""
+        self._database.run("DELETE FROM versions WHERE page = ?", page)
+        if rows := [(page, number, *each[1:]) for number, each in enumerate(timeline[:-1], 1)]:
+            self._database.insert(f"versions (page, {', '.join(EarlierVersion._fields)})", rows)
+        query = "UPDATE documents SET version = ?, fetched_at = ? WHERE page = ?"
+        self._database.run(query, len(timeline), timeline[-1].fetched_at, page)
+
+    def add_sighting(self, page: int, moment: float) -> None:
+        self._database.run("INSERT INTO sightings VALUES (?, ?) ON CONFLICT DO NOTHING", page, moment)
+
+    def next_sighting(self, page: int, after: float) -> float | None:
+        query = "SELECT min(seen_at) FROM sightings WHERE page = ? AND seen_at > ?"
+        moment: float | None = self._database.value(query, page, after)
+        return moment
+
+    def forget_sightings(self, page: int, since: float = 0) -> None:
+        self._database.run("DELETE FROM sightings WHERE page = ? AND seen_at >= ?", page, since)
+
+    def was_seen(self, page: int, moment: float) -> bool:
+        """Whether a capture or a visit of that very time has been taken into account."""
+        times = (("sightings", "seen_at"), *((table, "fetched_at") for table in ("versions", "documents", "fetches")))
+        query = " UNION ALL ".join(
+            f"SELECT 1 FROM {table} WHERE page = ?1 AND {column} BETWEEN ?2 AND ?3" for table, column in times
+        )
+        return self._database.row(query, page, moment - SAME_MOMENT, moment + SAME_MOMENT) is not None
+
     def end_removal(self, page: int, now: float) -> None:
         self._database.run("INSERT INTO removals SELECT page, changed_at, ? FROM documents WHERE page = ?", now, page)
 
@@ -88,11 +129,7 @@ class Versions:
         )
 
     def _keep_present(self, page: int, *, under: int) -> None:
-        self._database.run(
-            "INSERT INTO versions SELECT ?, version, d.fetched_at, published, title, details, text, warc_file,"
-            " warc_offset FROM documents d JOIN fetches USING (page) WHERE page = ?",
-            *(under, page),
-        )
+        self._database.run(f"INSERT INTO versions SELECT ?, {_PRESENT} WHERE page = ?", under, page)
 
     def of_page(self, page: int, latest: int = 2**31) -> list[Version]:
         """Oldest first, the present one included."""

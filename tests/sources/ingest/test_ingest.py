@@ -64,13 +64,13 @@ def test_captures_become_articles_and_versions_once(user):
 
     asyncio.run(write_rendered())
     output = user.run("ingest", "in", code=1)
-    assert "5 new, 1 new version, 2 duplicates, 2 already known" in output
+    assert "5 new, 2 new versions, 2 duplicates, 1 already known" in output
     assert "record 13: the file ends too soon" in output
     assert f"{SITE}/cut" in output and "news.cdx" in output
     articles = {each["url"].removeprefix(SITE): each for each in user.articles()}
     assert sorted(articles) == ["/a", "/amp/d", "/b", "/c", "/e"]
     first = articles["/a"]
-    assert (first["version"], first["fetched_at"], first["found_via"]) == (2, "2025-06-03T12:00:00+00:00", "ingest")
+    assert (first["version"], first["fetched_at"], first["found_via"]) == (4, "2025-06-05T12:00:00+00:00", "ingest")
     assert "First update." in first["text"]
     assert articles["/e"]["title"] == stories()[6].title
     user.assert_every_url_is_accounted_for()
@@ -120,7 +120,8 @@ def test_ingested_pages_meet_a_crawl(user, serve):
     user.crawl(server.url)
     assert sorted(path for path in paths(server) if len(path) == 2 or "never" in path) == ["/d", "/f"]
     assert user.article_urls() == [server.url + path for path in ("/b", "/c", "/d", "/e", "/f", "/news/a-long-name")]
-    assert {each["version"] for each in user.articles()} == {1}
+    assert sorted(each["version"] for each in user.articles()) == [1] * 5 + [2]
+    assert not any("An older state." in each["text"] for each in user.articles())
     user.assert_every_url_is_accounted_for()
 
 
