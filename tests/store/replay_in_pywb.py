@@ -1,5 +1,6 @@
-"""Every capture of a recrawled folder, replayed by real pywb. `make replay` installs pywb and runs this."""
+"""Real pywb replays a recrawled folder, and serves `web_archive`. `make replay` installs pywb and runs this."""
 
+import gzip
 import itertools
 import os
 import socket
@@ -9,23 +10,29 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 import requests
 from warcio.archiveiterator import ArchiveIterator
 from warcio.timeutils import iso_date_to_timestamp
 
 from article_crawl.demo import Reply
+from tests.sources.web_archive.test_web_archive import SITE, by_path, captured, history, split_story
+from tests.sources.web_archive.test_web_archive import path as story_path
+from tests.support import split
 from tests.support.shells import script_site, story_data
 from tests.support.sites import HTML, article, page, routes, stories
 from tests.support.user import wait_until
+from tests.support.warcs import gzipped, response
+from tests.support.web_archives import Wayback, command
 
 EDITIONS = (0, 0, 1, 1, 0, 0)  # of the edited stories, in each run
 ADDED = ("", "The mayor has since denied all of this, and the council has withdrawn the figures that it first gave.")
 
 
 @contextmanager
-def pywb(folder, files):
+def pywb(folder, files, name="news"):
     programs = Path(os.environ["PYWB_BIN"]).absolute()
-    for words in (["init", "news"], ["add", "news", *files]):
+    for words in (["init", name], ["add", name, *files]):
         subprocess.run([programs / "wb-manager", *words], cwd=folder, check=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -37,7 +44,7 @@ def pywb(folder, files):
     with subprocess.Popen([programs / "wayback", "-b", "127.0.0.1", "-p", str(port)], cwd=folder) as process:
         try:
             wait_until(is_listening, pause=0.1)
-            yield f"http://127.0.0.1:{port}/news"
+            yield f"http://127.0.0.1:{port}/{name}"
         finally:
             process.kill()
 
@@ -104,3 +111,35 @@ def test_every_capture_replays_as_the_page_was_at_its_time(user, serve):
         ("/restless", "same-content"): 3,
         ("/story/4", "same-content"): 3,
     }
+
+
+@pytest.mark.parametrize("redirects", [False, True])
+def test_web_archive_collects_from_a_real_replay(user, serve, redirects):
+    """pywb has no index like the Wayback Machine's, so an imitation answers that, and passes the rest on."""
+    whole = [captured(0, f"{year}0601", edited=year == 2022) for year in (2021, 2022, 2023)]
+    whole += split_story(20, "20250101")[:1] + split_story(20, "20250301")[1:]
+    packed, error, absent = captured(1), captured(2), captured(3)
+    date = {"date": "2021-01-01T12:00:00Z"}
+    odd = [
+        response(packed.url, gzip.compress(packed.body), headers={"Content-Encoding": "gzip"}, **date),
+        response(error.url, error.body, "503 Service Unavailable", **date),
+    ]
+    (file := user.folder / "site.warc.gz").write_bytes(gzipped([each.record for each in whole] + odd))
+    (user.folder / "config.yaml").write_text(f"redirect_to_exact: {str(redirects).lower()}\n")
+    with pywb(user.folder, [file], "web") as address:
+        archive = Wayback([*whole, packed, error, absent])
+
+        def pass_on(request):
+            reply = requests.get(address + request.path[4:], allow_redirects=False, stream=True, timeout=30)
+            own = ("transfer-encoding", "content-length", "connection")
+            headers = {name: value for name, value in reply.headers.items() if name.lower() not in own}
+            return Reply(reply.status_code, headers, reply.raw.read())
+
+        archive.replay = pass_on
+        output = user.run(*command(serve(archive), SITE, versions=1))
+    found = by_path(user.articles())
+    assert sorted(found) == [story_path(number) for number in (0, 1, 20)]
+    assert history(user, SITE + story_path(0)) == [(2021, False), (2022, True), (2023, False)]
+    assert found[story_path(1)]["fetched_at"] == "2021-01-01T12:00:00+00:00"
+    assert all(text in found[story_path(20)]["text"] for text in split.paragraphs(20))
+    assert "3 with an article, 2 with other pages, 2 with no usable capture" in output
