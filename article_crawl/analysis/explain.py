@@ -39,7 +39,7 @@ _FOUND = {
     Route.INGEST: "in an ingested file",
     Route.CONVENTION: "by trying the usual address",
 }
-_WITHOUT_SOURCE = Route.SEED | Route.CONVENTION | Route.INGEST | PICKED
+_WITHOUT_SOURCE = Route.SEED | Route.CONVENTION | Route.INGEST | Route.ARCHIVE | PICKED
 _RENDERING = {
     Rendering.RENDERED: "rendered",
     Rendering.SKIPPED: "not rendered, as that failed or has added nothing to such pages; RENDER_ALWAYS forces it",

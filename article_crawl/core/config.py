@@ -160,6 +160,10 @@ def _budget(name: str, value: Any) -> float:
     return 0 if value in (None, "") else parse_number(name, value, 0.01)
 
 
+def _optional_number(name: str, value: Any) -> float | None:
+    return None if value in (None, "") else parse_number(name, value)
+
+
 def _slots(name: str, value: Any) -> dict[str, dict[str, Any]]:
     try:
         return {host: dict(slot) for host, slot in (json.loads(value) if isinstance(value, str) else value).items()}
@@ -226,6 +230,13 @@ class Config:
     list_batches: Annotated[int, Setting("LIST_BATCHES", 2000, _count(least=1))]
     search_restart_results: Annotated[int, Setting("SEARCH_RESTART_RESULTS", 5000, _count(least=1))]
     search_patience: Annotated[float, Setting("SEARCH_PATIENCE", 10, _number(least=0.1))]
+
+    wayback_url: Annotated[str, Setting("WAYBACK_URL", "https://web.archive.org", _line)]
+    commoncrawl_index_url: Annotated[str, Setting("COMMONCRAWL_INDEX_URL", "https://index.commoncrawl.org", _line)]
+    commoncrawl_data_url: Annotated[str, Setting("COMMONCRAWL_DATA_URL", "https://data.commoncrawl.org", _line)]
+    # None: the archive's own limit
+    archive_index_delay: Annotated[float | None, Setting("ARCHIVE_INDEX_DELAY", None, _optional_number)]
+    archive_replay_delay: Annotated[float | None, Setting("ARCHIVE_REPLAY_DELAY", None, _optional_number)]
 
     workers: Annotated[int, Setting("EXTRACTION_WORKERS", 0, _workers)]
     extraction_timeout: Annotated[float, Setting("EXTRACTION_TIMEOUT", 5, _number(least=0.001))]

@@ -12,7 +12,7 @@ from scrapy.utils.python import to_bytes
 from article_crawl.collection.healing import heal
 from article_crawl.core.collector import collector_paused
 from article_crawl.core.config import Config
-from article_crawl.core.records import Outcome, Problem, Route
+from article_crawl.core.records import Hint, Outcome, Problem, Route
 from article_crawl.core.responses import Answer, Failure, Response
 from article_crawl.core.scope import Scope
 from article_crawl.core.urls import normalize, typed_url
@@ -37,6 +37,7 @@ from article_crawl.frontier.messages import (
     Report,
 )
 from article_crawl.frontier.outcomes import Outcomes
+from article_crawl.frontier.policy import priority
 from article_crawl.frontier.render_ledger import RenderLedger
 from article_crawl.frontier.revisits import Revisits
 from article_crawl.frontier.seeding import Seeding
@@ -82,6 +83,8 @@ class CrawlBackend(frontera.Backend):
         self.rendering = RenderLedger(store, config, admission)
         self.membership = membership_for(store, config, self.leasing, run)
         self.next_due: float | None = 0.0  # nothing can be leased before this, unless a fetch ends
+        self.has_own_work = False  # the spider stores articles by itself, so an empty queue is no idle run
+        self._has_archived = store.ingested.has_archived()
         self._has_work = True
         self._has_begun = False  # to ask for requests; before that, the run's sites are not known
 
@@ -170,7 +173,9 @@ class CrawlBackend(frontera.Backend):
                 self.admission.add_pages(map(Find, findings.frames), Source(page, Route.FRAME, page.depth + 1), now)
             return self._links.of_page(page, finds, findings, now)
 
-        request.meta[ADMITTED] = self.transact(add, lease.site if lease else None)
+        request.meta[ADMITTED] = admitted = self.transact(add, site := lease.site if lease else None)
+        if self._has_archived:
+            self.transact(lambda now: self._queue_archived(admitted.pages, now), site)
 
     def page_crawled(self, response: frontera.Response) -> None:
         request = response.request
@@ -214,13 +219,19 @@ class CrawlBackend(frontera.Backend):
             result, (self.next_due, self._has_work) = self.store.database.attempt(whole, site)
         return result
 
+    def _queue_archived(self, linked: list[int], now: float) -> None:
+        """An article from a web archive is fetched once the live site leads to it, as its capture may be years old."""
+        for page in map(self.store.pages.get, self.store.ingested.only_archived(linked)):
+            if self.admission.refusal(page) is None:
+                self.admission.enqueue(page, priority.of_link(page.path, Hint.ARTICLE, page.depth, now), now)
+
     def _look_ahead(self, now: float) -> tuple[float | None, bool]:
         """When to look at the queue again, and whether the run has work left. An idle run lets held articles go."""
         queued, outbox = self.leasing.next_due(), self.outcomes.outbox
         due = min((each for each in (queued, self._revisits.next_due) if each is not None), default=None)
         due, has_work = self.membership.check_out(now, due, now + self.patience)
         has_pages = queued is not None and queued <= now + self.patience if self.mode is Mode.FOREVER else has_work
-        is_idle = not (has_pages or self.leasing.unsettled)
+        is_idle = not (has_pages or self.leasing.unsettled or self.has_own_work)
         if outbox.held_until is not None and self._has_begun:
             outbox.release(math.inf if is_idle else now)
         return (now, True) if is_idle and self._has_begun and outbox.held_until is not None else (due, has_work)

@@ -92,3 +92,34 @@ CREATE TABLE shapes (
 ALTER TABLE lanes ADD sorted_priority INTEGER;      -- how far it has been searched for a shape that proved fruitful
 ALTER TABLE lanes ADD sorted_page INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE pages ADD is_vouched SMALLINT NOT NULL DEFAULT 0;  -- a fruitful list links to it by its title
+
+-- When imported captures showed an article as it then was, besides each version's own time. See collection/timeline.py.
+CREATE TABLE sightings (
+    page INTEGER NOT NULL,
+    seen_at REAL NOT NULL,
+    PRIMARY KEY (page, seen_at)
+) WITHOUT ROWID;
+
+-- The work list of each job that collects a site from a web archive. See store/captures.py.
+CREATE TABLE archived_urls (
+    job INTEGER NOT NULL,
+    hash INTEGER NOT NULL,                  -- the same for http and https, with and without www
+    url TEXT NOT NULL,
+    rank SMALLINT NOT NULL,                 -- the lowest is fetched first
+    state SMALLINT NOT NULL,
+    is_looked_up SMALLINT NOT NULL DEFAULT 0,  -- the index was asked for this URL alone
+    PRIMARY KEY (job, hash)
+) WITHOUT ROWID;
+CREATE INDEX archived_urls_in_order ON archived_urls (job, state, rank, hash);
+
+CREATE TABLE captures (
+    job INTEGER NOT NULL,
+    hash INTEGER NOT NULL,
+    captured_at INTEGER NOT NULL,
+    url TEXT NOT NULL,                      -- as the archive spells it
+    digest TEXT NOT NULL,
+    place TEXT NOT NULL,                    -- where the archive keeps it, if the URL and time do not say so
+    state SMALLINT NOT NULL DEFAULT 0,
+    published TEXT,                         -- of an article that was outside the window
+    PRIMARY KEY (job, hash, captured_at)
+) WITHOUT ROWID;
