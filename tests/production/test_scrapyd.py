@@ -15,7 +15,9 @@ import requests
 from article_crawl.demo import NewsSite
 from tests.support.archives import Archive, days_of
 from tests.support.shells import processes_of
+from tests.support.sites import article
 from tests.support.user import wait_until
+from tests.support.web_archives import Captured, Wayback
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -39,7 +41,7 @@ class Daemon:
 
     def deploy(self):
         done = subprocess.run([BIN / "scrapyd-deploy"], cwd=self._checkout, env=self.environment, capture_output=True)
-        assert json.loads(done.stdout)["spiders"] == 4, done
+        assert json.loads(done.stdout)["spiders"] == 5, done
 
     def post(self, action, **values):
         answer = requests.post(f"{self.url}{action}.json", {"project": PROJECT, **values}).json()
@@ -109,3 +111,7 @@ def test_deploy_crawl_recrawl_and_cancel(user, serve, checkout, daemon):
     assert "Stopped on request" in daemon.log_at_end(endless)
     assert len(processes_of(user)) == 1
     assert len(user.articles()) == 25
+
+    wayback = serve(Wayback([Captured("http://news.example/story", "20250601", article(0).body)]))
+    archived = daemon.schedule("web_archive", url="news.example", setting=f"WAYBACK_URL={wayback.url}")
+    assert "1 with an article" in daemon.log_at_end(archived)
