@@ -88,7 +88,7 @@ def test_a_list_keeps_commas_and_adds_schemes(path, header):
 
 
 @pytest.mark.parametrize(
-    "bad", ["Total", "12", "14.05.2024", "@post", "ftp://example.com/", "me@example.com", "", f"{A} {B}", f"{A},1,2"]
+    "bad", ["Total", "12", "14.05.2024", "@ post", "ftp://example.com/", "me@example.com", "", f"{A} {B}", f"{A},1,2"]
 )
 def test_a_bad_row_is_reported_and_the_rest_go_on(path, bad):
     rows, problems = read(path, f"URL,Name\n{A},Post\n{bad},Bad\n{B},Mail\n")
@@ -210,3 +210,15 @@ def test_an_export_with_a_long_text_serves_as_a_list(path):
     text = "One, and two.\n" * 20_000
     rows, problems = read(path, f'url,text\n{A},"{text}"\n{B},\n')
     assert ([row.url for row in rows], problems) == ([A, B], [])
+
+
+def test_a_scopes_twitter_rows_share_one_message(tmp_path):
+    rows = ["Source,Type,Associated Twitter Handle,Text Aliases", "example.com,News Source,@example,", "no url,,,"]
+    rows += ["@ann,,,", ",,@bob,", "cy_1,Twitter Handle,,", "https://twitter.com/dee,,,", ",,,The Daily"] * 150
+    (path := tmp_path / "scope.csv").write_text("\n".join(rows))
+    problems = []
+    assert [row.url for row in read_url_table(path, problems.append) if row.url] == ["http://example.com/"]
+    assert problems == [
+        f"{path}, line 3: 'no url' is not a URL.",
+        f"{path}: passed over 750 rows that name only a Twitter handle or a text alias, and no site.",
+    ]

@@ -18,6 +18,10 @@ _starts_like_url = re.compile(
     re.IGNORECASE,
 ).match
 _SECOND_URL = re.compile(r"[\s,;|]https?://", re.IGNORECASE)
+_is_handle = re.compile(r"@\w+(?:\s*[|,;\s]\s*@\w+)*\|?").fullmatch
+_is_profile = re.compile(
+    r"(?:https?://)?(?:\w+\.)?(?:twitter|x)\.com/(?:#!/)?@?\w+/?(?:\?\S*)?", re.IGNORECASE
+).fullmatch
 _MAX_CELL_LENGTH = 8192
 MOST_REPORTED = 100
 
@@ -35,12 +39,17 @@ class UrlRow:
 def read_url_table(path: str | Path, on_problem: Callable[[str], None]) -> Iterator[UrlRow]:
     """Yield each row of a list of URLs, or of a table with a URL or Source column.
 
-    A bad row is yielded without a URL, and the first are passed to `on_problem`. Iterating raises InputError
-    if the file cannot be read or turns out to hold no URL.
+    A bad row is yielded without a URL, and the first are passed to `on_problem`. A scope's rows for Twitter accounts
+    have no URL either, and share one message. Iterating raises InputError if the file cannot be read or turns out to
+    hold no URL.
     """
-    found_any, bad_rows = False, 0
+    found_any, bad_rows, siteless = False, 0, 0
     for row in read_table(path, _URL_COLUMNS, headerless=("url",)):
         text = next((row.cells[name] for name in _URL_COLUMNS if row.cells.get(name)), "").strip("\u200b\u200e\u200f")
+        if _is_siteless(row, text):
+            siteless += 1
+            yield UrlRow(row.line, None, row.cells, text, f"line {row.line}: The row names no site.")
+            continue
         try:
             url, problem = _url_of(row, text), None
             found_any = True
@@ -52,8 +61,24 @@ def read_url_table(path: str | Path, on_problem: Callable[[str], None]) -> Itera
         yield UrlRow(row.line, url, row.cells, without_login(text), problem, login_in(text) if url else None)
     if bad_rows > MOST_REPORTED:
         on_problem(f"{path} has {bad_rows:,} bad rows in all.")
+    if siteless:
+        rows = "1 row that names" if siteless == 1 else f"{siteless:,} rows that name"
+        on_problem(f"{path}: passed over {rows} only a Twitter handle or a text alias, and no site.")
     if not found_any:
         raise InputError(f"{path} holds no URL; write one URL a line, or a table with a Source or URL column.")
+
+
+def _is_siteless(row: Row, text: str) -> bool:
+    """Whether it is a scope's row for a source that citations can name, but that has no site to crawl."""
+    cells = row.cells
+    if row.problem:
+        return False
+    if text.casefold() in ("", "-", "n/a"):
+        return any(value for name, value in cells.items() if "twitter handle" in name or "alias" in name)
+    is_account = _is_profile(text) or (
+        "twitter" in cells.get("type", "").casefold() and text.replace("_", "").isalnum()
+    )
+    return bool(_is_handle(text) or (is_account and cells.get("source") == text))
 
 
 def _url_of(row: Row, text: str) -> str:
