@@ -46,6 +46,11 @@ def read_table(
         yield from reader.read_workbook(file) if file.peek(4).startswith(b"PK\x03\x04") else reader.read_text(file)
 
 
+def read_text_table(file: io.BufferedReader, name: str, key_columns: Sequence[str], most_rows: int) -> Iterator[Row]:
+    """As `read_table`, for a stream of text."""
+    return _TableReader(name, key_columns, (), most_rows).read_text(file)
+
+
 @dataclass(frozen=True)
 class _TableReader:
     name: str

@@ -1,11 +1,15 @@
+import io
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from article_crawl.core.records import Link
-from article_crawl.sources.ingest.tweets import BadLine, Tweet, read_line
+from article_crawl.sources.ingest.json_values import JsonValues
+from article_crawl.sources.ingest.tweets import Tweet, read_reply
+from article_crawl.sources.ingest.values import BadLine
 
 ANN, BOB = {"id": "1", "username": "ann"}, {"id": "2", "username": "bob"}
 FULL = "Rates rise & rents follow, says the bank in a report that is long. #economy https://t.co/aaa"
@@ -35,6 +39,13 @@ def page_of(data):
 def flattened(tweet):
     references = [each | ORIGINAL | {"author": ANN} for each in tweet.get("referenced_tweets", [])]
     return tweet | {"author": BOB, "referenced_tweets": references}
+
+
+def read_line(line):
+    [(_, value)] = JsonValues(io.BufferedReader(io.BytesIO(line.encode())), 10**6).read()
+    if isinstance(value, BadLine):
+        raise value
+    return read_reply(value)
 
 
 def read(payload):
@@ -81,7 +92,7 @@ def test_a_tweet_without_expansions_gives_what_it_has():
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [('{"id": "1", "te', "not valid JSON"), ("[1]", "not a JSON object"), ('{"id_str": "1"}', "v1.1")],
+    [('{"id": "1", "te', "not valid JSON"), ("1", "not a JSON object"), ('{"a":' * 5000, "not valid JSON")],
 )
 def test_a_bad_line_says_what_it_is(line, cause):
     with pytest.raises(BadLine, match=cause):
@@ -94,7 +105,8 @@ def test_a_bad_tweet_does_not_cost_its_page():
 
 
 KEYS = """id text author author_id username created_at lang entities urls hashtags tag url expanded_url note_tweet
-    referenced_tweets type includes users tweets __twarc retrieved_at"""
+    referenced_tweets type includes users tweets __twarc retrieved_at full_text user screen_name retweeted_status media
+    edit_info edit initialTweetId edit_history_tweet_ids"""
 VALUES = st.recursive(
     st.sampled_from([None, True, 5, 1.5, "", "100", "quoted", "retweeted", "RT @a: b", "0001-01-01T00:00+23:00"]),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS.split()), inner, max_size=6),
@@ -104,3 +116,22 @@ VALUES = st.recursive(
 @given(st.dictionaries(st.sampled_from(KEYS.split()[2:]), VALUES))
 def test_fields_of_any_type_are_survived(fields):
     assert read({"id": "9" * 20, "text": "hi"} | fields).id == "9" * 20
+
+
+def old_form(number, text, user="bob", **fields):
+    usual = {"created_at": "Fri Mar 04 05:06:07 +0000 2022", "lang": "iw", "user": {"screen_name": user}}
+    return {"id": number, "id_str": str(number), "text": text, **usual, **fields}
+
+
+def test_api_v1_gives_what_v2_does():
+    report = {"url": "https://t.co/aaa", "expanded_url": "https://bit.ly/x", "unwound": {"url": LINKS[0].url}}
+    whole = {"full_text": FULL, "entities": {"urls": [report], "hashtags": [{"text": "economy"}]}}
+    original = old_form(100, "Rates rise…", "ann", extended_tweet=whole)
+    pairs = [
+        (old_form(7, "RT @ann: Rates…", retweeted_status=original), by_bob(7, "RT @ann: Rates…", "retweeted")),
+        (old_form(7, "Told you", quoted_status=original), by_bob(7, "Told you", "quoted")),
+        (old_form(7, "@ann No", in_reply_to_status_id_str="100"), by_bob(7, "@ann No", "replied_to")),
+    ]
+    for old, new in pairs:
+        assert read({"statuses": [old]}) == replace(read(page_of(new)), date_evidence=old["created_at"])
+    assert read_line('{"limit": {"track": 5}}') == []

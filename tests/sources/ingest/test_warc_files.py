@@ -1,5 +1,6 @@
 import gzip
 import random
+import zipfile
 import zlib
 from datetime import UTC, datetime
 
@@ -9,7 +10,8 @@ import pytest
 from article_crawl.core.errors import InputError
 from article_crawl.download.codings import zstd
 from article_crawl.sources.ingest.bodies import CUT_SHORT, TOO_LARGE
-from article_crawl.sources.ingest.files import Damage, find_inputs, unpacked
+from article_crawl.sources.ingest.files import Input, find_inputs, unpacked
+from article_crawl.sources.ingest.unpacking import Damage
 from article_crawl.sources.ingest.warc_files import Passed, read_captures
 from article_crawl.store.warc import Capture
 from tests.support.sites import article
@@ -22,13 +24,13 @@ LIMIT = 100_000
 
 @pytest.fixture
 def read(tmp_path):
-    def read(data):
+    def read(data, **options):
         """The items, and the damage that ended them."""
         (tmp_path / "file").write_bytes(data)
         items = []
-        with unpacked(tmp_path / "file") as file:
+        with unpacked(Input(tmp_path / "file")) as file:
             try:
-                for item in read_captures(file, LIMIT):
+                for item in read_captures(file, LIMIT, **options):
                     items.append(item)
             except Damage as damage:
                 return items, str(damage)
@@ -139,9 +141,65 @@ def test_files_are_known_by_their_content(tmp_path):
     for name, data in files.items():
         (tmp_path / name).write_bytes(data)
     inputs, others = find_inputs([str(tmp_path)])
-    assert [each.kind for each in inputs] == ["warc", "tweets", "tweets"]
-    assert [path.name for path in others] == ["d.cdx", "e.warc"]
+    assert [each.kind for each in inputs] == ["warc", "json", "json"]
+    assert [each.path.name for each in others] == ["d.cdx", "e.warc"]
     (tmp_path / "folder").mkdir()
-    for name, cause in {"d.cdx": "neither", "e.warc": "empty", "f": "No such file", "folder": "holds no"}.items():
+    for name, cause in {"d.cdx": "holds no", "e.warc": "empty", "f": "No such file", "folder": "holds no"}.items():
+        with pytest.raises(InputError, match=cause):
+            find_inputs([str(tmp_path / name)])
+
+
+def arc_record(url, body, more=""):
+    block = b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + body
+    return f"{url} 192.0.2.1 20040506070809 text/html {more}{len(block)}\n".encode() + block + b"\n"
+
+
+def arc(*records):
+    description = b"1 0 Alexa\nURL IP-address Archive-date Content-type Archive-length\n\n"
+    return [b"filedesc://a.arc 0.0.0.0 20040506070809 text/plain 60\n" + description, *records]
+
+
+def test_arc_files_of_both_versions_are_read(read):
+    records = arc(
+        arc_record(URL, BODY), arc_record(f"{URL} two", BODY, "200 abc - 77 a.arc "), arc_record("dns:x", b"")
+    )
+    for data in b"".join(records), gzipped(records):
+        (first, second, other), damage = read(data, is_arc=True)
+        assert (first.response.body, second.response.url, other, damage) == (
+            BODY,
+            f"{URL}%20two",
+            Passed("dns:x"),
+            None,
+        )
+        assert first.response.fetched_at == datetime(2004, 5, 6, 7, 8, 9, tzinfo=UTC).timestamp()
+    items, damage = read(b"".join(records[:3])[:-50], is_arc=True)
+    assert (len(items), damage) == (1, "record 2: the file ends too soon")
+
+
+def zstd_warc(records, *, packs_dictionary=True):
+    dictionary = zstd.train_dict([response(URL, article(number).body) for number in range(30)], 4000)
+    content = zstd.compress(dictionary.dict_content) if packs_dictionary else dictionary.dict_content
+    frames = (zstd.compress(each, zstd_dict=dictionary) for each in records)
+    return b"\x5d\x2a\x4d\x18" + len(content).to_bytes(4, "little") + content + b"".join(frames)
+
+
+def test_zstandard_is_read_with_any_dictionary_and_up_to_damage(read):
+    records = [response(URL, BODY + b" " * 70_000), response(URL, BODY)]
+    skippable = b"\x50\x2a\x4d\x18\x02\0\0\0hi"
+    plain = skippable.join(map(zstd.compress, records))
+    items, damage = read(plain + zstd_warc(records) + zstd_warc(records, packs_dictionary=False))
+    assert ([each.response.body.strip() for each in items], damage) == ([BODY.strip()] * 6, None)
+    items, damage = read(zstd_warc([*records, records[1]])[:-20])
+    assert (len(items), damage) == (2, "record 3: the file ends too soon")
+
+
+def test_a_compression_bomb_is_not_unpacked(read, tmp_path):
+    head = b"WARC/1.0\r\nContent-Length: 999999999999\r\n\r\n"
+    assert "compression bomb" in read(zstd.compress(head) + zstd.compress(bytes(2**24)) * 10_000)[1]
+    with zipfile.ZipFile(tmp_path / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.warc", head)
+        archive.getinfo("a.warc").file_size = 2**40
+    (tmp_path / "cut.wacz").write_bytes((tmp_path / "bomb.zip").read_bytes()[:60])
+    for name, cause in {"bomb.zip": "compression bomb", "cut.wacz": "damaged or cut short"}.items():
         with pytest.raises(InputError, match=cause):
             find_inputs([str(tmp_path / name)])
