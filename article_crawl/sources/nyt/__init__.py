@@ -1,0 +1,1 @@
+"""The New York Times' metadata, from its Archive API."""
