@@ -14,7 +14,9 @@ from typing import Literal
 from article_crawl.core.errors import InputError
 from article_crawl.core.tables import read_table
 from article_crawl.sources.ingest.tweet_tables import URL_COLUMNS
-from article_crawl.sources.ingest.unpacking import BOMB, CHUNK, GRACE, HIGHEST_RATIO, Damage, unpack
+from article_crawl.sources.ingest.unpacking import BOMB, CHUNK, GRACE, HIGHEST_RATIO, TEXT_GRACE, Damage, unpack
+
+__all__ = ["Damage", "Input", "encoding_of", "find_inputs", "unpacked"]
 
 Kind = Literal["warc", "arc", "json", "account", "table"]
 KINDS = "WARC, WACZ, ARC, tweets or exported records"
@@ -70,9 +72,10 @@ def find_inputs(names: Sequence[str]) -> tuple[list[Input], list[Input]]:
 @contextmanager
 def unpacked(source: Input) -> Iterator[io.BufferedReader]:
     """Raises Damage, and so does reading, but only once all that is intact has been read."""
+    grace = GRACE if source.kind in (None, "warc", "arc") else TEXT_GRACE
     if source.member is None:
         with source.path.open("rb") as file:
-            yield unpack(file, source.path.stat().st_size)
+            yield unpack(file, source.path.stat().st_size, grace)
         return
     archive = _zip_at(source.path)
     info = archive.members[source.member]
@@ -85,7 +88,7 @@ def unpacked(source: Input) -> Iterator[io.BufferedReader]:
     except _ZIP_ERRORS:
         raise Damage("its place in the zip file is damaged") from None
     with member:
-        yield unpack(member, info.compress_size, GRACE * info.compress_size // archive.size)
+        yield unpack(member, info.compress_size, grace * info.compress_size // archive.size)
 
 
 def encoding_of(head: bytes) -> str:

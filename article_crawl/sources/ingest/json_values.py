@@ -1,5 +1,6 @@
 """Streams the objects of a JSON file, be they one to a line, indented, in arrays or assigned in a script."""
 
+import codecs
 import io
 import json
 import re
@@ -23,7 +24,9 @@ class JsonValues:
     """`limit` is the most characters that an object may have. A bad one costs only itself, if lines set it apart."""
 
     def __init__(self, file: io.BufferedReader, limit: int) -> None:
-        self._stream = io.TextIOWrapper(file, encoding_of(file.peek(2)), "surrogateescape")
+        self._file = file
+        decoder = codecs.getincrementaldecoder(encoding_of(file.peek(2)))("surrogateescape")
+        self._decoder = io.IncrementalNewlineDecoder(decoder, translate=True)
         self._limit = limit
         self._text, self._position, self._line, self._indent = "", 0, 1, 0
         self._has_ended = False
@@ -105,8 +108,9 @@ class JsonValues:
         pieces, wanted = [], max(CHUNK, len(self._text) - self._position)
         try:
             while wanted > 0 and not self._has_ended:
-                pieces.append(piece := self._stream.readline(wanted))  # `read` would drop what precedes damage
-                wanted, self._has_ended = wanted - len(piece), not piece
+                data = self._file.read1(CHUNK)  # `read` would drop what precedes damage
+                wanted, self._has_ended = wanted - len(data), not data
+                pieces.append(self._decoder.decode(data, final=not data))
         except (Damage, UnicodeError) as error:
             self._has_ended, self._damage = True, str(error) if isinstance(error, Damage) else "its UTF-16 is damaged"
         more = "".join(pieces)

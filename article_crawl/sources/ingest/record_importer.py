@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+import orjson
+
 from article_crawl.collection import CollectionWriter, Snapshot, Verdict
 from article_crawl.collection.changes import changes_of
-from article_crawl.core.records import Change, Document, Link, Outcome, Rendering, Route
+from article_crawl.collection.timeline import Timeline
+from article_crawl.core.records import Change, Link, Outcome, Rendering, Route
 from article_crawl.core.similarity import fingerprint
 from article_crawl.core.urls import page_url
 from article_crawl.extraction.edits.fingerprint import steady_fingerprint
@@ -15,9 +18,10 @@ from article_crawl.sources.ingest.tweet_records import document_of, fingerprint_
 from article_crawl.sources.ingest.tweets import Tweet, address_of
 from article_crawl.store import Store
 from article_crawl.store.documents import Stored
-from article_crawl.store.imported import NO_PAGE, Imported, Revision
+from article_crawl.store.imported import NO_PAGE, Imported
 from article_crawl.store.ingested import NO_EXTRACTOR
 from article_crawl.store.pages import Page
+from article_crawl.store.versions import EarlierVersion
 
 _RESULTS = {Change.NEW: "new", Change.EDITED: "edited", Change.COMPLETED: "completed"}
 
@@ -29,6 +33,7 @@ class RecordImporter:
         self._store = store
         self._imported = Imported(store.database)
         self._collection = CollectionWriter(store)
+        self._timeline = Timeline(store)
         self._filing = filing
         self.conclude = self._collection.conclude  # in a crawl, the frontier's takes its place
 
@@ -76,26 +81,34 @@ class RecordImporter:
 
     def _compare(self, page: Page, stored: Stored, entry: Entry, now: float) -> Change | str:
         """The change that the record makes to the present version, or else the result of adding it."""
-        revisions, content, past = self._imported.revisions(page.id), entry.document.content, entry.past
-        last = self._store.fetches.get(page.id)
-        moment = (int(now if entry.fetched_at is None else entry.fetched_at), past.version)
-        if entry.fetched_at is None and content in map(_content_of, revisions):
-            return "known"
-        present = max(revisions[-1].fetched_at, last.fetched_at or 0)
-        if entry.fetched_at is None or moment > (int(present), stored.version):
-            if content != _content_of(revisions[-1]):
-                return Change.EDITED
-            if entry.fetched_at is not None and not past.removed_at and page.outcome is Outcome.REMOVED:
-                return Change.SAME if entry.fetched_at > self._store.documents.changed_at(page.id) else "known"
-            if _signature(entry) != last.signature and last.location is None:  # its date or section was corrected
-                return Change.RESTATED
-        place = sum((int(each.fetched_at), each.version) <= moment for each in revisions)
-        is_same_fetch = any((int(each.fetched_at), each.version) == moment for each in revisions)
-        neighbours = map(_content_of, revisions[max(place - 1, 0) : place + 1])
-        if place == len(revisions) or is_same_fetch or content in neighbours:
+        store, moment, content = self._store, entry.fetched_at, entry.document.content
+        versions, last = store.versions.timeline(page.id), store.fetches.get(page.id)
+        if moment is None:
+            return "known" if content in map(_content_of, versions) else Change.EDITED
+        is_same = content == _content_of(versions[-1])
+        if any(int(each.fetched_at) == int(moment) for each in versions):  # an export has whole seconds
+            is_next = int(versions[-1].fetched_at) == int(moment) and entry.past.version > stored.version
+            return Change.EDITED if is_next and not is_same else self._note_removal(page, entry, now)
+        if moment < max(versions[-1].fetched_at, last.fetched_at or 0):
+            return self._insert_earlier(page, entry, moment, Change.SAME if is_same else Change.EDITED, now)
+        if not is_same:
+            return Change.EDITED
+        store.versions.add_sighting(page.id, moment)
+        if page.outcome is Outcome.REMOVED:
+            is_back = not entry.past.removed_at and moment > store.documents.changed_at(page.id)
+            return Change.SAME if is_back else "known"
+        is_corrected = _signature(entry) != last.signature and last.location is None  # its date or section, say
+        return Change.RESTATED if is_corrected else Change.SAME
+
+    def _insert_earlier(self, page: Page, entry: Entry, moment: float, change: Change, now: float) -> str:
+        store = self._store
+        if store.versions.was_seen(page.id, moment):
             return self._note_removal(page, entry, now)
-        self._insert_version(page, revisions, place, entry.document, moment[0], past.version)
-        return "edited"
+        number = store.versions.timeline(page.id)[-1].version
+        snapshot = Snapshot(moment, _signature(entry), 0, None, Rendering.PLAIN)
+        has_grown = self._timeline.insert(page, Verdict(entry.document, change, moment), snapshot, now)
+        self._imported.raise_version(page.id, number)  # which counts the versions that no export had
+        return "edited" if has_grown else self._note_removal(page, entry, now)
 
     def _save_article(self, page: Page, entry: Entry, change: Change, now: float) -> Change:
         store, document = self._store, entry.document
@@ -113,18 +126,13 @@ class RecordImporter:
         change = self._collection.save(page, Verdict(document, change, fetched_at), now, snapshot, targets)
         if change is not Change.UNREADABLE and is_timeless:
             store.fetches.save(page.id, fetched_at=None)
-        if document.is_partial:
+        if document.is_partial and change is not Change.UNREADABLE:
             self._imported.mark_without_page(page.id)
-            if page.outcome.is_story:
-                changes_of(store).news[page.id] = "edited" if change is Change.EDITED else "corrected"
+            if page.outcome.is_story:  # it is no news that the record exists
+                del changes_of(store).news[page.id]
+                if change is not Change.SAME:
+                    changes_of(store).news[page.id] = "edited" if change is Change.EDITED else "corrected"
         return change
-
-    def _insert_version(
-        self, page: Page, revisions: list[Revision], place: int, document: Document, fetched_at: float, number: int = 1
-    ) -> None:
-        """Before the revision at that place. An export has no earlier versions, so its own `number` may be free."""
-        lowest, following = revisions[place - 1].version + 1 if place else 1, revisions[place].version
-        self._imported.insert_version(page.id, max(lowest, min(number, following - 1)), document, fetched_at)
 
     def _restore(self, page: Page, past: Past, now: float, *, is_unseen: bool) -> None:
         store = self._store
@@ -173,8 +181,9 @@ class RecordImporter:
             self._save_tweet(tweet, Change.NEW, fetched_at, now)
             return "new"
         page, result = store.pages.get(page_id), "known"
-        revisions = self._imported.revisions(page_id)
-        versions = [tweet_of(each.record | {"url": page.url}) for each in revisions]
+        store.fetches.save(page_id, target=None)  # a tweet of format 1 lacks this row
+        revisions = store.versions.timeline(page_id)
+        versions = [_tweet_in(each, page.url) for each in revisions]
         tweet = replace(tweet, user=versions[-1].user or tweet.user)
         if tweet.user != versions[-1].user:  # its address changes
             versions, result = [replace(each, user=tweet.user) for each in versions], "completed"
@@ -185,10 +194,14 @@ class RecordImporter:
                 store.versions.restate(page.id, revision.version, document_of(version))
         place = sum(int(each.id) < int(tweet.id) for each in versions)
         if place == len(versions):
-            store.fetches.save(page.id, target=None)  # a version is copied together with this row
             self._save_tweet(tweet, Change.EDITED, fetched_at, now)
         elif versions[place].id != tweet.id:
-            self._insert_version(page, revisions, place, document_of(tweet), fetched_at)
+            document, timeline = document_of(tweet), store.versions.timeline(page.id)
+            texts = (document.published, None, document.details.decode(), document.text)
+            timeline.insert(place, EarlierVersion(0, fetched_at, *texts, None, None))
+            store.versions.rewrite(page.id, timeline)
+            self._imported.raise_version(page.id, revisions[-1].version)
+            changes_of(store).news[page.id] = "edited"
         elif fullness(tweet) <= fullness(versions[place]):
             return result
         elif place == len(versions) - 1:
@@ -199,6 +212,7 @@ class RecordImporter:
 
     def _save_tweet(self, tweet: Tweet, change: Change, fetched_at: float, now: float) -> Page:
         page = self._filing.page_for(address_of(tweet.first_id, tweet.user), now)
+        self._store.fetches.save(page.id, target=None)  # versions are read together with this row
         self._collection.save(page, Verdict(document_of(tweet), change, fetched_at), now, snapshot=None, links=None)
         if change is Change.EDITED:
             changes_of(self._store).news[page.id] = "edited"
@@ -214,7 +228,10 @@ def _signature(entry: Entry) -> int:
     return signature_of(entry.document, entry.record["section"], entry.record["tags"])
 
 
-def _content_of(revision: Revision) -> int:
+def _content_of(version: EarlierVersion) -> int:
     """Afresh, as an earlier extractor may have hashed otherwise."""
-    record = revision.record
-    return steady_fingerprint(record["title"], record["authors"], record["text"])
+    return steady_fingerprint(version.title, orjson.loads(version.details)["authors"], version.text)
+
+
+def _tweet_in(version: EarlierVersion, url: str) -> Tweet:
+    return tweet_of(orjson.loads(version.details) | {"url": url, "published": version.published, "text": version.text})

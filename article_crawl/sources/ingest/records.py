@@ -102,7 +102,9 @@ def _details(raw: Record, text: str) -> Record:
 
 
 def _typed(raw: Record, key: str, *types: type) -> Any:
-    if (value := raw.get(key)) is not None and type(value) not in types:
+    if (value := raw.get(key)) is None or value != value:  # pandas writes NaN for null
+        return None
+    if type(value) not in types:
         raise BadLine(f"its {key} has another type than in an export")
     return value
 

@@ -3,14 +3,15 @@
 import ast
 import json
 import warnings
+from dataclasses import replace
 from typing import Any
 
 from article_crawl.core.tables import Row
 from article_crawl.sources.ingest.tweets import status_id
 from article_crawl.sources.ingest.values import BadLine, Json, list_at, object_at, objects_at
 
-# Each pair has the name in the table of its API crawler, and in that of its earlier one.
-URL_COLUMNS = ("tweet_url", "url to article/tweet")
+# First the name in the table of its API crawler, and last that of its earlier one.
+URL_COLUMNS = ("tweet_url", "tweet url", "url to article/tweet")
 _TEXT_COLUMNS = ("text", "plain text of article or tweet")
 _DATE_COLUMNS = ("created_at", "date")
 _LINK_COLUMNS = ("citation_urls", "found url")
@@ -22,6 +23,7 @@ def tweet_in(row: Row) -> Json:
     """Raises BadLine. The id comes from the URL, as a spreadsheet rounds the one in its own column."""
     if row.problem:
         raise BadLine("it has more cells than the header")
+    row = replace(row, cells={name.replace(" ", "_"): cell for name, cell in row.cells.items()} | row.cells)
     url = _cell(row, URL_COLUMNS)
     if not (tweet_id := status_id(url)):
         raise BadLine("it has no URL of a tweet")

@@ -18,7 +18,8 @@ else:
 CHUNK = 2**16
 # Pages and tweets shrink to a tenth or so. A small file may unpack to GRACE bytes whatever its ratio.
 HIGHEST_RATIO = 200
-GRACE = 2**28
+GRACE = 2**28  # a crawler may have saved a huge blank file
+TEXT_GRACE = 2**20  # for tweets and records, which are slower to read
 BOMB = f"it unpacks to more than {HIGHEST_RATIO} times its size, as a compression bomb does; if you trust it, unpack it"
 LARGEST_DICTIONARY = 2**25
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from article_crawl.sources.ingest.json_values import JsonValues
-from article_crawl.sources.ingest.unpacking import Damage, unpack
+from article_crawl.sources.ingest.unpacking import TEXT_GRACE, Damage, unpack
 
 OBJECTS = [{"id": number, "text": "é😀 " * (number % 50), "more": [{"a": None}]} for number in range(700)]
 
@@ -14,7 +14,7 @@ def read(data, limit=10_000):
     """The objects, and the complaints with their lines."""
     objects, bad = [], []
     try:
-        for line, value in JsonValues(unpack(io.BytesIO(data), len(data)), limit).read():
+        for line, value in JsonValues(unpack(io.BytesIO(data), len(data), TEXT_GRACE), limit).read():
             objects.append(value) if isinstance(value, dict) else bad.append(f"line {line}: {value}")
     except Damage as damage:
         bad.append(str(damage))
@@ -47,4 +47,5 @@ def test_a_cut_or_senseless_file_says_so():
     assert read(b'[{"a": 1},\n') == ([{"a": 1}], ["line 2: the file ends too soon"])
     objects, bad = read(gzip.compress("".join(f"{json.dumps(each)}\n" for each in OBJECTS).encode())[:-8])
     assert (objects, bad) == (OBJECTS, ["line 701: the file ends too soon"])
+    assert "compression bomb" in read(gzip.compress(b"\n" * 2**24) * 300)[1][-1]
     assert "in a row" in read(b"[" * 10**6)[1][-1]

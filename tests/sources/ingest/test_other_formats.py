@@ -195,6 +195,12 @@ def test_exports_of_several_days_give_one_history_in_any_order():
         assert (texts, record["version"], record["removed_at"]) == (["Old", "Newer", "Newest"], 3, gone["removed_at"])
 
 
+def test_a_text_that_came_back_is_a_version_of_its_own():
+    for order in itertools.permutations([exported("One", 1), exported("Two", 2), exported("One", 3)]):
+        [(record, texts)] = imported(order * 2)
+        assert (texts, record["version"]) == (["One", "Two", "One"], 3)
+
+
 def test_a_part_of_a_text_never_displaces_the_whole():
     for order in itertools.permutations([exported("All of it", 1), exported("All", 2, is_partial=True)]):
         [(record, texts)] = imported(order * 2)
