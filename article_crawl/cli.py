@@ -21,7 +21,7 @@ Collect
                 article-crawl crawl urls -a file=list.csv -a term=REGEX
                 article-crawl crawl search_archive -a url=URL
                 article-crawl crawl recrawl
-  ingest      Add WARC files and tweet exports
+  ingest      Add WARC, WACZ and ARC files, exported records and tweets
 
 Use the collection
   export      Write it as JSON Lines, CSV, Excel, Parquet or a sitemap

@@ -252,6 +252,9 @@ class Config:
     notify_email: Annotated[str, Setting("NOTIFY_EMAIL", "", _text)]
     notify_from: Annotated[str, Setting("NOTIFY_FROM", "", _text)]
     notify_smtp_url: Annotated[str, Setting("NOTIFY_SMTP_URL", "smtp://localhost", _text)]
+    nyt_api_key: Annotated[str, Setting("NYT_API_KEY", "", _text)]
+    nyt_api_url: Annotated[str, Setting("NYT_API_URL", "https://api.nytimes.com", _text)]
+    nyt_daily_calls: Annotated[int, Setting("NYT_DAILY_CALLS", 500, _count(least=1))]
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:

@@ -51,7 +51,7 @@ _WITHOUT_EFFECT = {
     "JOBDIR": "a crawl always resumes from CRAWL_DIR",
     "DEPTH_LIMIT": "a site keeps the depth that `crawl site -a depth=N` gave it",
 }
-_PASSWORDS = ("HTTPAUTH_PASS", "FTP_PASSWORD", "MAIL_PASS", "TELNETCONSOLE_PASSWORD")
+_PASSWORDS = ("HTTPAUTH_PASS", "FTP_PASSWORD", "MAIL_PASS", "TELNETCONSOLE_PASSWORD", "NYT_API_KEY")
 
 
 class _Password(str):

@@ -14,6 +14,8 @@ import requests
 
 from article_crawl.demo import NewsSite
 from tests.support.archives import Archive, days_of
+from tests.support.names import names
+from tests.support.nyt import KEY, archive_api, doc
 from tests.support.shells import processes_of
 from tests.support.sites import article
 from tests.support.user import wait_until
@@ -30,6 +32,7 @@ class Daemon:
             port = free.getsockname()[1]
         self.url, self._folder, self._checkout = f"http://127.0.0.1:{port}/", user.folder, checkout
         self.environment = os.environ | user.environment | {"PYTHONPATH": str(ROOT / "tests/support/startup")}
+        self.environment["NYT_API_KEY"] = KEY
         (user.folder / "scrapyd.conf").write_text(f"[scrapyd]\nhttp_port = {port}\npoll_interval = 0.1\nmax_proc = 2\n")
         (checkout / "scrapy.cfg").write_text(
             (ROOT / "scrapy.cfg").read_text().replace("http://localhost:6800/", self.url)
@@ -41,7 +44,7 @@ class Daemon:
 
     def deploy(self):
         done = subprocess.run([BIN / "scrapyd-deploy"], cwd=self._checkout, env=self.environment, capture_output=True)
-        assert json.loads(done.stdout)["spiders"] == 5, done
+        assert json.loads(done.stdout)["spiders"] == len(names()["spider"]), done
 
     def post(self, action, **values):
         answer = requests.post(f"{self.url}{action}.json", {"project": PROJECT, **values}).json()
@@ -115,3 +118,8 @@ def test_deploy_crawl_recrawl_and_cancel(user, serve, checkout, daemon):
     wayback = serve(Wayback([Captured("http://news.example/story", "20250601", article(0).body)]))
     archived = daemon.schedule("web_archive", url="news.example", setting=f"WAYBACK_URL={wayback.url}")
     assert "1 with an article" in daemon.log_at_end(archived)
+
+    api = serve(archive_api(lambda month: [doc(f"{month}-05", 1)]))
+    settings = [f"NYT_API_URL={api.url}", "DOWNLOAD_DELAY=0"]
+    log = daemon.log_at_end(daemon.schedule("nyt_archive", since="2019-01", until="2019-02", setting=settings))
+    assert "2 new articles" in log and KEY not in log
