@@ -16,10 +16,12 @@ A polite, crash-proof news crawler. It collects every article once, with its dat
 
 Collect
   demo        Crawl a small generated site, with no network
-  crawl       Crawl sites, a URL list or a search archive, or keep the collection fresh:
-                article-crawl crawl site -a url=https://example.com/
+  crawl       Crawl sites, a URL list or an archive, or keep the collection fresh:
+                article-crawl crawl site -a url=https://example.com/ -a since=2024
                 article-crawl crawl urls -a file=list.csv -a term=REGEX
                 article-crawl crawl search_archive -a url=URL
+                article-crawl crawl web_archive -a url=example.com
+                article-crawl crawl nyt_archive -a since=2019 -a until=2019
                 article-crawl crawl recrawl
   ingest      Add WARC, WACZ and ARC files, exported records and tweets
 

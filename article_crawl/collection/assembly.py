@@ -1,7 +1,7 @@
 """Gathers the parts of an article: its later pages, or the frame that holds its text."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from http import HTTPStatus
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from article_crawl.extraction.reading import PageReading
 from article_crawl.store.warc import Capture
 
 MOST_PAGES = 100
+MOST_MISSING = 2
 MOST_BYTES = 32 * 2**20
 
 
@@ -40,7 +41,7 @@ class Assembly:
 
 
 def may_have_parts(reading: PageReading) -> bool:
-    return bool(reading.frames.bodies) or _is_first_page(reading)
+    return bool(reading.frames.bodies) or joining.may_begin_a_story(reading)
 
 
 async def assemble(url: str, reading: PageReading, get: GetPart) -> Assembly:
@@ -53,7 +54,7 @@ async def assemble(url: str, reading: PageReading, get: GetPart) -> Assembly:
         assembly.captures.append(part.capture)
         return part.reading
 
-    if _is_first_page(reading):
+    if joining.may_begin_a_story(reading):
         await _add_pages(url, assembly, read)
     if not assembly.urls:
         await _add_frame(url, assembly, read)
@@ -63,29 +64,29 @@ async def assemble(url: str, reading: PageReading, get: GetPart) -> Assembly:
 _Read = Callable[[str, Claim], Awaitable[PageReading | None]]
 
 
-def _is_first_page(reading: PageReading) -> bool:
-    return reading.document.is_article and reading.pager is not None and reading.pager.first is None
-
-
 async def _add_pages(url: str, assembly: Assembly, read: _Read) -> None:
-    urls, story, lacks_page = [url], [assembly.reading], False
-    while following := joining.following_page(urls, story[-1]):
+    urls, story = [url], [assembly.reading]
+    missing: list[str] = []
+    while len(missing) < MOST_MISSING and (following := joining.following_page(urls, story[-1])):
         part_url, is_sure = following
-        size = sum(len(capture.response.body) for capture in assembly.captures)
-        has_room = len(urls) < MOST_PAGES and size < MOST_BYTES
-        later = await read(part_url, Claim.NUMBERED if is_sure else Claim.NEXT) if has_room else None
-        if later is None or not joining.continues(url, story, part_url, later):
-            is_withheld = later is None or later.notice is not None or not later.document.text
-            lacks_page = is_withheld and (is_sure or (len(urls) > 1 and not has_room))
+        if len(urls) >= MOST_PAGES or sum(len(capture.response.body) for capture in assembly.captures) >= MOST_BYTES:
+            missing.append(part_url)
+            break
+        later = await read(part_url, Claim.NUMBERED if is_sure else Claim.NEXT)
+        if later and joining.continues(url, story, part_url, later):
+            story.append(later)
+        elif is_sure and (later is None or later.notice or not later.document.text):
+            missing.append(part_url)
+        else:
             break
         urls.append(part_url)
-        story.append(later)
-    if len(story) > 1 or lacks_page:
-        assembly.reading = joining.with_pages(url, story, lacks_page=lacks_page)
+    if len(story) > 1 or missing:
+        assembly.reading = joining.with_pages(url, story, lacks_page=bool(missing))
     if len(story) > 1:
         # Pagers often lead back to the first page by its number.
-        again = {page.pager.numbered.get(1) for page in story if page.pager}
-        assembly.urls = [*urls[1:], *(each for each in again if each and page_mark(url, each))]
+        again = {page.pager.numbered.get(1) for page in story if page.pager} - {*urls}
+        joined = [each for each in urls[1:] if each not in missing]
+        assembly.urls = [*joined, *(each for each in again if each and page_mark(url, each))]
 
 
 async def _add_frame(url: str, assembly: Assembly, read: _Read) -> None:
@@ -96,4 +97,4 @@ async def _add_frame(url: str, assembly: Assembly, read: _Read) -> None:
             assembly.reading, assembly.urls = joining.with_body(outer, frame), [frame_url]
             return
     if any(capture.response.status >= HTTPStatus.INTERNAL_SERVER_ERROR for capture in assembly.captures):
-        assembly.reading = replace(outer, lacks_part=True)
+        assembly.reading = joining.without_body(outer)

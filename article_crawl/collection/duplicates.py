@@ -190,7 +190,7 @@ class Duplicates:
                 changes_of(self._store).originals.append((target.id, page))
             return target.id
         other = self._store.documents.get(target.id) if target.outcome.has_document else None
-        if other and other.is_article and is_same_story(stored, other):
+        if other and other.is_article and is_same_story(stored, other) and not _are_told_apart(stored, other):
             return target.id
         if other:
             self._store.documents.forget_canonical(page.id)
@@ -224,3 +224,9 @@ class Duplicates:
 def _names_home(page: Page, canonical_url: str) -> bool:
     """Some templates give the front page as every page's canonical URL."""
     return is_home(split_url(canonical_url)[2]) and not is_home(page.path)
+
+
+def _are_told_apart(one: Stored, other: Stored) -> bool:
+    """Stories that follow a pattern, as reports of matches do, share much of their wording."""
+    days = {stored.published[:10] for stored in (one, other) if stored.published}
+    return len(days) == 2 and one.title != other.title and not is_near_copy(one.text, other.text)

@@ -30,14 +30,15 @@ class Command(PlainErrors, BaseRunSpiderCommand):
 
     _error: str | None = None
 
-    usage = "site -a url=URL | urls -a file=FILE | search_archive -a url=URL | recrawl  [-O articles.jsonl]"
+    usage = "site | urls | search_archive | web_archive | nyt_archive | recrawl  [-a NAME=VALUE] [-O articles.jsonl]"
     description = "Collect the articles of news sites, or keep them fresh"
 
     def long_desc(self) -> str:
         return (
-            f"{self.short_desc()}. With -a, site takes url, scope, include, exclude, depth, max_pages and subdomains;"
-            " urls takes file and output; search_archive takes url, file and profile; recrawl takes forever and all;"
-            " and all take term, within and literal."
+            f"{self.short_desc()}. With -a, site takes url, scope, since, until, via, include, exclude, depth,"
+            " max_pages and subdomains; urls takes file and output; search_archive takes url, file, profile, since and"
+            " until; recrawl takes forever and all; and these four take term, within and literal. web_archive takes"
+            " url, archive, since, until, versions and missing; nyt_archive takes since and until."
         )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:

@@ -158,6 +158,20 @@ def test_a_missing_page_makes_the_text_partial():
     )
 
 
+def test_the_pages_after_a_missing_one_are_no_articles_of_their_own():
+    table = split(1, ["/pier", "/pier/2", "/pier/3"])
+    del table["/pier/2"]
+    assembly, _ = assembled(table)
+    assert (assembly.reading.document.text.split("\n"), assembly.urls) == (TEXTS[:2] + TEXTS[4:], [f"{SITE}/pier/3"])
+
+
+def test_a_first_page_of_one_line():
+    line, paths = "Here is what to know about the pier.", ["/pier", "/pier/2"]
+    table = {"/pier": shown(1, [line], numbers(paths, 0)), "/pier/2": shown(1, TEXTS, numbers(paths, 1))}
+    document = assembled(table)[0].reading.document
+    assert (document.is_article, document.text.split("\n")) == (True, [line, *TEXTS])
+
+
 def test_a_later_page_names_the_first_and_gathers_nothing():
     assembly, asked = assembled(split(1, ["/pier", "/pier/2", "/pier/3"]), "/pier/2")
     assert (assembly.reading.pager.first, asked) == (f"{SITE}/pier", [])

@@ -16,7 +16,7 @@ from article_crawl.core.responses import Failure
 from article_crawl.core.urls import typed_url
 from article_crawl.download.codings import BadBody, decompressed, ends_like_a_page
 from article_crawl.frontier.scheduler import FrontierScheduler
-from article_crawl.sources.ingest.files import Damage
+from article_crawl.sources.ingest.unpacking import Damage
 from article_crawl.sources.ingest.warc_files import read_captures
 from article_crawl.sources.web_archive.archive import CUT_SHORT, Archive, Cursor, Query, Unusable, entry_of
 from article_crawl.sources.web_archive.line import Line, Unavailable, cause_of
