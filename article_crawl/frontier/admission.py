@@ -159,6 +159,8 @@ class Admission:
         if site is None or not page.role.is_page:
             if page.outcome is Outcome.DISALLOWED:
                 self.enqueue(page, start_rank(page.role), now)
+            elif page.outcome is Outcome.OUT_OF_WINDOW:
+                self.enqueue(page, priority.of_sitemap(page.lastmod, now), now)
             return
         refusal = self.refusal(page)
         self._store.pages.update(page.id, site=site.id, outcome=refusal or Outcome.WAITING)
@@ -249,6 +251,7 @@ class Admission:
             Outcome.TOO_DEEP: source.depth < page.depth,
             Outcome.ABSENT: is_new_route,
             Outcome.TOOL: _insists(source),
+            Outcome.OUT_OF_WINDOW: True,  # it is judged again when its turn comes
             # Whether the new parent vouches for it is decided when its turn comes, and costs no fetch.
             Outcome.TRAP: bool(source.route & LISTED) or (has_claim and page.parent != source.page.id),
         }.get(page.outcome, False)
@@ -282,7 +285,7 @@ def _may_change(seen: Seen, find: Find, path: str, source: Source) -> bool:
         (find.published is not None and not seen.is_dated)
         or seen.outcome in _OPEN_TO_APPEAL
         or (seen.outcome == _WAITING and (source.depth < seen.depth or source.is_stand_in))
-        or (source.is_stand_in and seen.outcome == Outcome.TOOL)
+        or (source.is_stand_in and seen.outcome in (Outcome.TOOL, Outcome.OUT_OF_WINDOW))
     )
 
 

@@ -11,6 +11,7 @@ from article_crawl.frontier.messages import Find, ListingFindings, PageFindings
 from article_crawl.frontier.policy import priority, traps
 from article_crawl.frontier.revisits import Revisits
 from article_crawl.frontier.trap_ledger import TrapLedger
+from article_crawl.frontier.window.guard import WindowGuard
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
 
@@ -18,22 +19,28 @@ FEW_VARIANTS = 2
 
 
 class LinkFollower:
-    def __init__(self, store: Store, admission: Admission, revisits: Revisits, traps: TrapLedger) -> None:
+    def __init__(
+        self, store: Store, admission: Admission, revisits: Revisits, traps: TrapLedger, window: WindowGuard
+    ) -> None:
         self._store = store
         self._admission = admission
         self._revisits = revisits
         self._traps = traps
+        self._window = window
 
     def of_page(self, page: Page, links: Sequence[Find], findings: PageFindings, now: float) -> Admitted:
         last = self._store.fetches.get(page.id)
         # Every page of a trap may announce a feed of its own.
         if findings.feeds and not last.reward and not self._store.sites.get(page.site).scope.is_picked_only:
             self._add_feeds(page, findings.feeds, now)
-        admitted = self._admission.add_pages(_with_cursors(page, links), Source(page, Route.LINK, page.depth + 1), now)
+        finds = _with_cursors(page, links)
+        admitted = self._admission.add_pages(finds, Source(page, Route.LINK, page.depth + 1), now)
         if page.outcome is Outcome.PAGE and admitted.news > self._store.pages.count_articles(admitted.pages):
             self._read_on(page, links, now)
         if findings.content:
             self._traps.review(page, last, findings.content, admitted, now)
+        if findings.teasers and self._window.note_list(page, findings.teasers, finds, admitted, now):
+            self._traps.credit(page, now)  # its articles may all be skipped, and then cannot vouch for it
         if findings.canonical_url:
             self._admission.add_pages([Find(findings.canonical_url)], Source.standing_in(page), now)
         return admitted
@@ -55,6 +62,7 @@ class LinkFollower:
                 known = self._admission.add_special(child.url, role, page.site, route, now, source=source, rank=rank)
                 admitted.pages.append(known.id)
                 self._admission.note_lastmod(known.id, known.lastmod, child.modified, admitted, now)
+        self._window.note_listing(page, role, entries, admitted, now)
         last_read_at = self._store.fetches.get(page.id).captured_at
         for modified, lastmod in admitted.modified:
             self._revisits.note_lastmod(self._store.pages.get(modified), lastmod, last_read_at)

@@ -12,11 +12,13 @@ from typing import NamedTuple
 from article_crawl.core import url_shapes
 from article_crawl.core.records import Link, Outcome, Role, Route, count_towards_max_pages
 from article_crawl.extraction.lists.offer import Batch, Offer
+from article_crawl.extraction.lists.teasers import Teaser
 from article_crawl.frontier.admission import Source
 from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.messages import Find, Mode
 from article_crawl.frontier.policy import lists
 from article_crawl.frontier.policy.lists import WHOLE_SITE, Account
+from article_crawl.frontier.window.guard import PAST_WINDOW
 from article_crawl.store.lists import GrowingList, ListState
 from article_crawl.store.pages import Page
 
@@ -30,6 +32,7 @@ class Intake(NamedTuple):
 
     queued: list[int]  # the pages of its headlines that were new to the crawl
     is_known: bool  # an earlier walk has covered it
+    is_past_window: bool
 
 
 class WalkEnd(NamedTuple):
@@ -116,7 +119,7 @@ class ListLedger:
         limit = self._store.sites.get(site).scope.max_pages
         return limit is not None and max(queued, count_towards_max_pages(self._store.tallies.of_site(site))) >= limit
 
-    def take(self, page: Page, batch: Batch, number: int, now: float) -> Intake:
+    def take(self, page: Page, batch: Batch, teasers: Sequence[Teaser], number: int, now: float) -> Intake:
         """Admits a batch's links. The one that the page begins with has the number 0."""
         row, pages = self._lists.get(page.id), self._store.pages
         known = {url: pages.at(url) for url in batch.headlines}
@@ -125,7 +128,8 @@ class ListLedger:
             self._lists.save(row._replace(is_offered=True, batches=max(row.batches, number)))
         added = (pages.at(url) for url, before in known.items() if before is None)
         queued = [each.id for each in added if each and each.is_pending]
-        return Intake(queued, row is not None and self._is_covered(row, list(known.values())))
+        is_past = bool(teasers) and self._backend.outcomes.window.note_batch(page, teasers, number, now)
+        return Intake(queued, row is not None and self._is_covered(row, list(known.values())), is_past)
 
     def follow(self, page: Page, links: Sequence[Link], now: float) -> None:
         finds = [Find(link.url, link.text, link.is_next) for link in links]
@@ -137,6 +141,8 @@ class ListLedger:
             return
         is_first, has_grown = not (row.newest_page or row.failures), end.batches > 0 or end.queued > 0
         row, state = row._replace(walker=None), end.state
+        if state is None and row.cause == PAST_WINDOW:  # there is still more below what is known
+            end = end._replace(cause=PAST_WINDOW)
         if state is None and row.state in _BLOCKED:
             self._lists.save(row._replace(newest_page=self._store.pages.newest()))
             return

@@ -12,6 +12,7 @@ from article_crawl.frontier.policy import priority
 from article_crawl.frontier.retries import Retries
 from article_crawl.frontier.revisits import Revisits, Visit
 from article_crawl.frontier.stats import RunStats
+from article_crawl.frontier.window.guard import WindowGuard
 from article_crawl.store import Store
 from article_crawl.store.fetches import LastFetch
 from article_crawl.store.pages import Page
@@ -37,6 +38,7 @@ class Outcomes:
         self.stats = RunStats()
         self._run_started = now
         self.outbox = Outbox(store)
+        self.window = WindowGuard(store, admission, self.outbox)
         self.retries = Retries(store, admission)
         self.on_attempt: Callable[[Attempt, float], None] | None = None
 
@@ -76,8 +78,9 @@ class Outcomes:
         self._after_commit(self.stats.count_refusal)
 
     def send_to_feeds(self, page: int) -> None:
-        """Even if it is no news."""
-        self._for_feeds()[page] = None
+        """Even if it is no news. One outside the window is kept for a wider one."""
+        if self.window.admits(page):
+            self._for_feeds()[page] = None
 
     def note_visit(self, page: int, visit: Visit) -> None:
         if page in self._ended():  # and not back in the queue for another try
@@ -96,7 +99,8 @@ class Outcomes:
         for page_id, news in changes.news.items():
             if (page := pages.get(page_id)).outcome is Outcome.ARTICLE:
                 self._revisits.ensure(page, now)
-                self.send_to_feeds(page.id)
+                if self.window.note_article(page, now):
+                    self._for_feeds()[page.id] = None
             self._after_commit(self.stats.articles.update, [news])
         self._post(changes, now)
 

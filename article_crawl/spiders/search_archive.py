@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from article_crawl.analysis.summary import Report
 from article_crawl.core.errors import InputError
+from article_crawl.core.window import Window
 from article_crawl.frontier.backend import CrawlBackend
 from article_crawl.frontier.jobs import JobQueue
 from article_crawl.frontier.scheduler import scheduler_of
@@ -17,17 +18,21 @@ from article_crawl.spiders.base import LeasingSpider
 
 class SearchArchiveSpider(LeasingSpider):
     name = "search_archive"
-    arguments = ("url", "file", "profile")
+    arguments = ("url", "file", "profile", "since", "until")
 
     url: str | None = None
     file: str | None = None
     profile: str | None = None
+    since: str | None = None
+    until: str | None = None
 
+    _window = Window()
     _profile: Profile | None = None
     _urls: Sequence[str] = ()
     _walkers: Sequence[Walker] = ()
 
     def prepare(self) -> None:
+        self._window = Window.typed(self.since, self.until)
         self._profile = load_profile(self.profile) if self.profile else None
         self._urls = self.given_urls(self.url, self.file)
         if not self._urls:
@@ -36,6 +41,7 @@ class SearchArchiveSpider(LeasingSpider):
     def begin(self, backend: CrawlBackend) -> None:
         def add_searches(now: float) -> None:
             JobQueue(backend.store, backend.admission).begin_searches(self._urls, now)
+            backend.outcomes.window.begin_searches(self._window)
             backend.membership.others_on(backend.store.queue.job, now)
             backend.rendering.queue_missed(now)
 
@@ -44,7 +50,7 @@ class SearchArchiveSpider(LeasingSpider):
     async def work(self) -> None:
         session = SearchSession(scheduler := scheduler_of(self.crawler))
         async with scheduler.leading() as is_leading:
-            self._walkers = [Walker(url, self._profile, session) for url in self._urls]
+            self._walkers = [Walker(url, self._profile, self._window, session) for url in self._urls]
             if is_leading:
                 await self._walk()
         session.browser.restart()  # the articles may take hours more

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from article_crawl.core.records import Hint, Outcome, Rendering, Role, Route
 from article_crawl.store.database import Database, listed, of_page
 from article_crawl.store.pages import Page
+from article_crawl.store.sites import Sites
 from article_crawl.store.url_codec import decode_path
 
 _STORIES = f"({Outcome.ARTICLE:d}, {Outcome.REMOVED:d})"
@@ -45,7 +46,7 @@ _ARTICLE_GROUPS = f"""
         routes & {Route.LINK | Route.FEED | Route.SEARCH:d} != 0,
         count(*), min(id), count(*) FILTER (WHERE routes & {Route.FEED:d} != 0),
         count(listed_at), min(listed_at), max(listed_at)
-    FROM pages p WHERE outcome = {Outcome.ARTICLE:d} AND +site IN {{sites}} GROUP BY 1, 2, 3
+    FROM pages p WHERE outcome = {Outcome.ARTICLE:d} AND +site IN {{sites}} AND {{within}} GROUP BY 1, 2, 3
 """
 
 
@@ -76,8 +77,9 @@ class MissedGroup(NamedTuple):
 
 
 class Coverage:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, sites: Sites) -> None:
         self._database = database
+        self._sites = sites
 
     def months(self, sites: Sequence[int]) -> dict[int, dict[str, int]]:
         """Articles by site and month, oldest first. A month without any is left out."""
@@ -91,13 +93,30 @@ class Coverage:
         return int(self._database.value(query, site))
 
     def article_groups(self, sites: Sequence[int]) -> list[ArticleGroup]:
-        return [ArticleGroup(*row) for row in self._database.rows(_ARTICLE_GROUPS.format(sites=listed(sites)))]
+        """Within each site's window."""
+        query = _ARTICLE_GROUPS.format(sites=listed(sites), within=self._within(sites, "p.site", "p.id"))
+        return [ArticleGroup(*row) for row in self._database.rows(query)]
+
+    def count_in_window(self, site: int) -> int:
+        query = f"SELECT count(*) FROM pages p WHERE outcome IN {_STORIES} AND +site = ? AND "
+        return int(self._database.value(query + self._within([site], "p.site", "p.id"), site))
+
+    def _within(self, sites: Sequence[int], site: str, page: str) -> str:
+        """A condition that an article is in its site's window, given the names of their columns."""
+        published = f"(SELECT published FROM documents d INDEXED BY documents_dates WHERE d.page = {page})"
+        cases = [
+            f"WHEN {number:d} THEN {published} BETWEEN '{window.first_day or 0}' AND '{window.last_day or 9999}~'"
+            for number in sites
+            if (window := self._sites.get(number).scope.window)
+        ]
+        return f"CASE {site} {' '.join(cases)} ELSE TRUE END" if cases else "TRUE"
 
     def partial(self, sites: Sequence[int]) -> dict[int, tuple[int, int]]:
         """By site: how many articles have only a part of their text, and one of them."""
         rows = self._database.rows(
             "SELECT site, count(*), min(page) FROM documents INDEXED BY documents_partial"
-            f" WHERE is_partial = 1 AND site IN {listed(sites)} AND {of_page('outcome')} IN {_STORIES} GROUP BY site"
+            f" WHERE is_partial = 1 AND site IN {listed(sites)} AND {of_page('outcome')} IN {_STORIES}"
+            f" AND {self._within(sites, 'documents.site', 'documents.page')} GROUP BY site"
         )
         return {site: (count, page) for site, count, page in rows}
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from article_crawl.analysis.coverage.evidence import verdicts
-from article_crawl.analysis.coverage.gaps import gaps, plausible_series, sudden_start
+from article_crawl.analysis.coverage.gaps import gaps, month_number, plausible_series, sudden_start
 from article_crawl.analysis.coverage.stops import SHOWN, MissedUrls, StopCauses
 from article_crawl.core.errors import InputError
 from article_crawl.core.records import Outcome, Route, count_articles, iso_time
 from article_crawl.core.urls import site_name, split_url, typed_url
+from article_crawl.core.window import Window
 from article_crawl.store import Store
 
 Json = dict[str, Any]
@@ -39,14 +40,16 @@ def coverage(store: Store, now: float, names: Sequence[str] = ()) -> Json:
         reports, judged = [], verdicts(store, ids)
         for (site, name), outcomes in sites.items():
             all_routes = Route(sum({route for found_by in routes[site] for route in found_by}))
+            window = store.sites.get(site).scope.window
             causes = stops.of_site(store.sites.get(site), outcomes, missed[site], all_routes)
             reports.append(
                 {
                     "site": name,
                     **judged[site].as_json(),
                     "articles": count_articles(outcomes),
+                    "window": _window(store, site, window),
                     "undated": store.coverage.undated(site),
-                    **_dates(store, site, months[site], now),
+                    **_dates(store, site, months[site], window, now),
                     "routes": [_route(store, route, routes[site]) for route in all_routes],
                     "skipped": _reasons(store, [each for each in outcomes if each.is_skip], outcomes, missed[site]),
                     "failed": _reasons(store, [each for each in outcomes if each.is_failure], outcomes, missed[site]),
@@ -69,15 +72,25 @@ def _chosen(store: Store, names: Sequence[str]) -> _Sites:
     return {key: outcomes for key, outcomes in sites.items() if not wanted or key[1] in wanted}
 
 
-def _dates(store: Store, site: int, counts: dict[str, int], now: float) -> Json:
+def _window(store: Store, site: int, window: Window) -> Json | None:
+    if not window:
+        return None
+    return {"since": window.since, "until": window.until, "articles": store.coverage.count_in_window(site)}
+
+
+def _dates(store: Store, site: int, counts: dict[str, int], window: Window, now: float) -> Json:
     def article(month: str, *, is_last: bool = False) -> Json:
         page, published = store.coverage.first_or_last(site, month, is_last=is_last)
         return {"published": published, "url": store.pages.get(page).url}
 
+    months_of_window = Window(window.since and window.since[:7], window.until and window.until[:7])
+    counts = {month: count for month, count in counts.items() if months_of_window.holds(month)}
     series = plausible_series(counts, iso_time(now)[:7])
     months, values = list(series), list(series.values())
     strays = [month for month in counts if month not in series]
     start = sudden_start(values)
+    if start and window.since and month_number(months[start[0]]) <= month_number(f"{window.first_day}") + 1:
+        start = None  # it is the window's
     return {
         "earliest": article(months[0]) if months else None,
         "latest": article(months[-1], is_last=True) if months else None,

@@ -12,6 +12,7 @@ from article_crawl.core.records import Hint, Outcome, Role, Route
 from article_crawl.core.url_shapes import page_number
 from article_crawl.core.urls import site_name, split_url
 from article_crawl.download.chromium import INSTALL_ADVICE
+from article_crawl.frontier.window.judge import ORDER_ALONE
 from article_crawl.store import Store
 from article_crawl.store.coverage import MissedGroup
 from article_crawl.store.queue import Hold
@@ -65,6 +66,23 @@ def unfinished_lists(store: Store, site: int) -> Reason | None:
     url, cause, advice = examples[0]
     sentence = f"{counted(count, 'growing list')} could not be emptied{wording.such_as(count, url, cause)}. {advice}"
     return Reason("growing_list", sentence.rstrip(), count, url, is_lead=True)
+
+
+def window_doubts(store: Store, site: Site) -> Iterator[Reason]:
+    """What may belong to a site's window, and is not counted in it."""
+    if not site.scope.window:
+        return
+    if undated := store.coverage.undated(site.id):
+        sentence = (
+            f"{counted(undated, 'article')} had no date, so the window may lack some; `article-crawl export` has them."
+        )
+        yield Reason("undated", sentence, undated)
+    if (record := store.clues.find_kind(site.id, ORDER_ALONE)) and record.skips:
+        sentence = (
+            "URLs were skipped by the order of a sitemap or of ids, and no list by date reaches the window,"
+            " so a backdated article would be missing; a crawl without since and until is sure."
+        )
+        yield Reason(Outcome.OUT_OF_WINDOW.label, sentence, record.skips)
 
 
 def never_crawled(site: Site, routes: Route | None = None) -> Stop:
@@ -153,6 +171,7 @@ class StopCauses:
     def _limits(self, site: Site, outcomes: Counter[Outcome], missed: MissedUrls) -> Iterator[Stop]:
         openings = {
             Outcome.TOO_DEEP: f"The limit depth={site.scope.depth} kept out",
+            Outcome.OUT_OF_WINDOW: "The window of since and until kept out",
             Outcome.DISALLOWED: "robots.txt forbids",
             Outcome.EXCLUDED: "The include or exclude pattern kept out",
             Outcome.TRAP: "The trap guard, which TRAP_BUDGET loosens, kept out",

@@ -79,6 +79,11 @@ def coverage_lines(report: Json, glyphs: Glyphs) -> Iterator[str]:
         yield from [""] if index else []
         undated = f", {site['undated']:,} of them undated" if site["undated"] else ""
         yield f"{site['site']}: {counted(site['articles'], 'article')}{undated}"
+        if window := site["window"]:
+            ends = " ".join(f"{end} {window[end]}" for end in ("since", "until") if window[end])
+            yield from _labelled(
+                "Window", [f"{counted(window['articles'], 'article')} {ends}; what follows is about those"]
+            )
         yield from _labelled("Verdict", [site["verdict"], *(f"- {each['explanation']}" for each in site["reasons"])])
         for key in ("earliest", "latest"):
             yield from _labelled(key.capitalize(), [_dated(site[key])] if site[key] else [])

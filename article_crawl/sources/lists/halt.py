@@ -17,4 +17,5 @@ class Halt(NamedTuple):
 
 
 def in_words(problem: Problem) -> str:
-    return f"{problem.outcome.meaning} ({problem.detail})" if problem.detail else problem.outcome.meaning
+    meaning, detail = problem.outcome.meaning, problem.detail
+    return f"{meaning} ({detail})" if detail and detail != meaning else meaning

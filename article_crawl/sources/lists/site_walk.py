@@ -14,9 +14,11 @@ from article_crawl.core.workers.worker import WorkerFailure
 from article_crawl.download.browser import NoBrowser, RenderFailure, Tab
 from article_crawl.download.client import OnHold, Refused
 from article_crawl.extraction.lists.offer import Offer, find_live_offer, read_batch
+from article_crawl.extraction.lists.teasers import read_batch_teasers
 from article_crawl.extraction.walls.notices import BOT_CHECK
 from article_crawl.frontier.list_ledger import ListLedger, WalkEnd
 from article_crawl.frontier.scheduler import FrontierScheduler
+from article_crawl.frontier.window.guard import PAST_WINDOW
 from article_crawl.sources.lists.halt import Halt, StopReason, in_words
 from article_crawl.sources.lists.live_list import SiteList, refusal_in
 from article_crawl.sources.lists.session import ListSession
@@ -140,14 +142,18 @@ class SiteWalk:
         """Commits a batch, and says whether the walk ends with it."""
         ledger, page = self._ledger, self._page
         batch = await self._reader.pool.run(read_batch, fragments, base)
+        has_window = self._scheduler.backend.outcomes.window.of_site(page.site)
+        teasers = await self._reader.pool.run(read_batch_teasers, fragments, base) if has_window else ()
         if not ledger.is_own(page.id):
             raise TakenOver
-        intake = self._scheduler.transact(partial(ledger.take, page, batch, number), page.site)
+        intake = self._scheduler.transact(partial(ledger.take, page, batch, teasers, number), page.site)
         self._batches, self._queued = max(self._batches, number), self._queued + len(intake.queued)
         self._sample += intake.queued[: _SAMPLE - len(self._sample)]
         met = len(self._met)
         self._met.update(map(hash, batch.headlines))
         self._repeats = 0 if len(self._met) > met else self._repeats + 1
+        if intake.is_past_window:
+            return WalkEnd(ListState.EMPTIED, PAST_WINDOW)
         if intake.is_known:
             return WalkEnd(None)
         if ledger.is_at_page_limit(page.site, self._queued):
@@ -165,4 +171,4 @@ class SiteWalk:
         if Outcome.ARTICLE in outcomes:
             self._sample.clear()
             return False
-        return sum(outcome is not Outcome.WAITING for outcome in outcomes) >= _FRUITLESS
+        return sum(outcome not in (Outcome.WAITING, Outcome.OUT_OF_WINDOW) for outcome in outcomes) >= _FRUITLESS

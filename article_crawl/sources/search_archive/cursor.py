@@ -23,12 +23,14 @@ _VOTERS = 5  # results by which a position is judged, so that two strays cannot 
 _IN_ORDER = 0.75  # the share of the trail that must run from new to old
 _SLACK = 1  # days by which the archive's calendar may differ from ours
 _LEAST_CAP = 10  # results: no archive stops its lists sooner
+_LONG_TRAIL = 15  # results that it takes to trust the order so far as to leave the rest unseen
 _MOST_GAPS = 100  # incomplete days that are remembered
 
 
 class Result(NamedTuple):
     url: str
     day: date | None
+    bounds: tuple[date | None, date | None] = (None, None)  # of its publication, by whole dates alone
 
 
 class Status(StrEnum):
@@ -47,6 +49,9 @@ class Cursor:
     profile: str | None = None  # the shipped profile that the page's markup matched
     selector: str | None = None  # the detected CSS selector of a result
     is_plain: bool = False  # its pages and their next links need no browser
+    since: str | None = None  # with the next, what the user has asked for
+    until: str | None = None
+    date_fields: list[str] = field(default_factory=list)  # of the search's form
     backlog: int = 0  # articles that were waiting when an ended search was last resumed
     announced: int | None = None
     found: int = 0
@@ -97,6 +102,19 @@ class Cursor:
     def reached(self) -> date | None:
         """The day that the list has come to, if it runs from new to old."""
         return date.fromordinal(self._position()[0]) if self.trail and self._is_newest_first() else None
+
+    def has_passed(self, first: date) -> bool:
+        """Whether a list that runs from new to old has left this day behind."""
+        days = [day for day, _ in self.trail]
+        if len(days) < _LONG_TRAIL or max(days[-2 * _VOTERS :]) + _SLACK >= first.toordinal():
+            return False
+        return median_high(days[:_VOTERS]) > self._last_day() and self._is_newest_first()
+
+    def end_past_window(self) -> None:
+        self.announced = None  # it counts older results too
+        self._finish()
+        if self.is_complete:
+            self.reason = "the list has passed the window"
 
     def can_skip_ahead(self, windows: Windows) -> bool:
         """Whether a fresh page could go on from here, and lose nothing."""

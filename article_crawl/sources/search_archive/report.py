@@ -31,15 +31,18 @@ def report_of(searches: Mapping[str, Cursor]) -> Report:
     if len(searches) > 1:
         found = counted(sum(cursor.found for cursor in searches.values()), "result")
         lines.append(f"  Searches    {len(searches) - len(short):,} of {len(searches):,} complete, with {found} in all")
+    have_all_failed = bool(searches) and all(cursor.status == Status.FAILED for cursor in searches.values())
     for url in sorted(searches, key=lambda url: searches[url].is_complete)[:SHOWN]:
-        lines += [f"  Search      {url}", *(_INDENT + line for line in describe(searches[url]))]
+        counts, verdict = describe(searches[url])
+        is_in_error = have_all_failed and url == short[0]
+        lines += [f"  Search      {url}", _INDENT + counts, *([] if is_in_error else [_INDENT + verdict])]
     if len(searches) > SHOWN:
         lines.append(f"{_INDENT}and {len(searches) - SHOWN:,} more searches, which `article-crawl status` lists")
     shortfall = error = None
     if short:
         which = f"{len(short):,} of {len(searches):,} searches" if len(searches) > 1 else "the search"
         shortfall = f"Incomplete: {which} fell short."
-    if searches and all(cursor.status == Status.FAILED for cursor in searches.values()):
+    if have_all_failed:
         more = f" (and {len(short) - 1:,} more)" if len(short) > 1 else ""
         error = printable(f"The search {short[0]}{more} failed: {searches[short[0]].reason}.")
     return Report(lines, shortfall, error)

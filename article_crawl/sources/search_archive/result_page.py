@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 
 from selectolax.lexbor import LexborNode
 
+from article_crawl.core.urls import normalize
 from article_crawl.extraction.lists import wording
 from article_crawl.extraction.lists.detection import (
     article_link,
@@ -16,12 +17,13 @@ from article_crawl.extraction.lists.detection import (
     self_and_ancestors,
     target_of,
 )
+from article_crawl.extraction.lists.item_dates import ItemDates
 from article_crawl.extraction.parsed_page import ParsedPage
 from article_crawl.sources.search_archive.cursor import Result
 from article_crawl.sources.search_archive.profiles import Profile, shipped_profiles
-from article_crawl.sources.search_archive.result_dates import ResultDates
 
 _LONGEST_STATUS = 200
+_MOST_FIELDS = 10
 _MOST_NODES = 5000  # elements that are searched for a total or a next link
 
 
@@ -53,9 +55,19 @@ class ResultPage:
         return self._read(parse_items(fragments), profile, near)
 
     def _read(self, nodes: Iterable[LexborNode], profile: Profile, near: date | None) -> list[Result]:
-        dates = ResultDates(profile.date, self._language, datetime.now(UTC))
+        dates = ItemDates(profile.date, self._language, datetime.now(UTC))
         links = ((node, article_link(node, self._base, profile.link)) for node in nodes)
-        return [Result(url, dates.of(node, url, near)) for node, url in links if url and url != self.url]
+        found = [(node, url) for node, url in links if url and url != self.url]
+        return [Result(url, dates.of(node, url, near), dates.bounds(node)) for node, url in found]
+
+    def date_fields(self) -> list[str]:
+        """The names of the fields that send this search a day, which a browser always spells as 2024-03-01."""
+        for form in self._tree.css("form:not([method=post i])"):
+            action = normalize(form.attributes.get("action") or self.url, self._base) or ""
+            names = [node.attributes["name"] or "" for node in form.css("input[type=date i][name]")]
+            if names and action.partition("?")[0] == self.url.partition("?")[0]:
+                return names[:_MOST_FIELDS]
+        return []
 
     def total(self, profile: Profile, results: str | None) -> int | None:
         if profile.total:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from article_crawl.extraction.lists.teasers import Teaser
 from article_crawl.frontier.jobs import JobQueue
 from article_crawl.frontier.scheduler import FrontierScheduler
 from article_crawl.sources.lists.session import ListSession
@@ -20,14 +21,15 @@ class SearchSession(ListSession):
     def is_browser_worn(self) -> bool:
         return self.shown >= self.config.search_restart_results
 
-    def pick(self, job: Job, urls: Sequence[str], state_after: Callable[[list[bool]], Any]) -> None:
+    def pick(self, job: Job, results: Sequence[Teaser], state_after: Callable[[list[bool]], Any]) -> None:
         """Queues results, and saves the search's state with them. `state_after` is told which of them are new."""
         backend, state = self._scheduler.backend, None
 
         def pick(now: float) -> None:
             nonlocal state
             backend.membership.require_lead()
-            are_new = JobQueue(self.store, backend.admission).pick(job, urls, now)
+            are_new = JobQueue(self.store, backend.admission).pick(job, [each.url for each in results], now)
+            backend.outcomes.window.note_results(results, now)
             state = state or state_after(are_new)  # once, even if the transaction runs again
             self.store.jobs.save_state(job.id, state)
 

@@ -12,8 +12,10 @@ from typing import Any
 from article_crawl.core.records import Problem
 from article_crawl.core.scope import is_same_publisher
 from article_crawl.core.urls import normalize, site_name, split_url
+from article_crawl.core.window import Window
 from article_crawl.download.browser import INSTALL_ADVICE, NoBrowser, RenderFailure, Tab
 from article_crawl.download.client import OnHold, Refused
+from article_crawl.extraction.lists.teasers import Teaser
 from article_crawl.sources.lists.halt import Halt, StopReason, in_words
 from article_crawl.sources.lists.live_list import LiveList, refusal_in
 from article_crawl.sources.search_archive.cursor import Cursor, Result, Status
@@ -41,10 +43,11 @@ _Step = str | Halt | _Again  # a string is the next page
 
 
 class Walker:
-    def __init__(self, url: str, profile: Profile | None, session: SearchSession) -> None:
+    def __init__(self, url: str, profile: Profile | None, wanted: Window, session: SearchSession) -> None:
         self.url = url
         self._session = session
         self._given = profile
+        self._wanted = wanted
         self._job = session.store.jobs.named(url)
         self.cursor = Cursor.from_state(self._job.state)
         self._listed: set[int] = set()  # in this window
@@ -54,6 +57,8 @@ class Walker:
 
     def was_interrupted(self) -> bool:
         """In the search, or while its articles were fetched. Articles that never move do not count for ever."""
+        if not self._has_same_dates():
+            return False
         if self.cursor.status != Status.ENDED:
             return self._job.state is not None and self.cursor.status == Status.OPEN
         before = self.cursor.backlog
@@ -62,14 +67,17 @@ class Walker:
         return self.cursor.backlog not in (0, before)
 
     def line_up(self) -> None:
-        """For a new run: an ended search starts from the top."""
-        if self.cursor.status == Status.ENDED:
+        """For a new run: an ended search starts from the top, and so does one for other dates."""
+        if self.cursor.status == Status.ENDED or not self._has_same_dates():
             self._session.restart(self._job)
             self._job, self.cursor = self._session.store.jobs.named(self.url), Cursor()
+            self.cursor.since, self.cursor.until = self._wanted.since, self._wanted.until
         self.cursor.status = Status.OPEN
         self._save()
 
     async def walk(self) -> None:
+        if not self._has_same_dates():
+            self.line_up()
         cursor = self.cursor
         if cursor.status == Status.ENDED:
             return
@@ -95,10 +103,19 @@ class Walker:
                 self._go_on(outcome, may_retry=mishaps < _MOST_MISHAPS)
             self._save()
 
+    def _has_same_dates(self) -> bool:
+        return Window(self.cursor.since, self.cursor.until) == self._wanted
+
+    def _is_past_window(self) -> bool:
+        first = self._wanted.first_day
+        return first is not None and self.cursor.has_passed(first)
+
     def _go_on(self, outcome: Halt | _Again | Problem, may_retry: bool) -> None:
         cursor = self.cursor
         if isinstance(outcome, Problem):
             cursor.fail(in_words(outcome))
+        elif self._is_past_window():
+            cursor.end_past_window()
         elif isinstance(outcome, _Again) or (outcome.refusal and may_retry and not cursor.has_all()):
             cursor.reopen(self._windows)
         elif outcome.refusal and not cursor.listed:
@@ -114,7 +131,7 @@ class Walker:
 
     @property
     def _windows(self) -> Windows:
-        return Windows(self.url, self._profile)
+        return Windows(self.url, self._profile, self._wanted, self.cursor.date_fields)
 
     @property
     def _selector(self) -> str | None:
@@ -139,6 +156,8 @@ class Walker:
                 return _Again.FROM_CURSOR
             if not isinstance(step, str):
                 return step
+            if self._is_past_window():
+                return Halt(StopReason.RAN_OUT)
             if self._barren_steps >= _MOST_BARREN_STEPS:
                 return Halt(StopReason.STUCK)
             if not is_same_publisher(site, split_url(step)[1]):
@@ -204,6 +223,8 @@ class Walker:
                 self._take(page.results_from(batch, self._profile, self._near()))
             if following := following or normalize(tab.leaves_for or ""):
                 return following
+            if self._is_past_window():
+                return Halt(StopReason.RAN_OUT)
             if self._barren_steps >= _MOST_BARREN_STEPS or (tab.leaves_for and not batch):
                 return Halt(StopReason.STUCK)
             if session.is_browser_worn and not cursor.page and cursor.can_skip_ahead(self._windows):
@@ -241,12 +262,16 @@ class Walker:
             await asyncio.sleep(_LOOK_SECONDS)
 
     def _choose_profile(self, page: ResultPage) -> bool:
-        """Whether a shipped profile has been chosen that asks for the search in another way."""
-        if self._given or self.cursor.profile or self.cursor.found:
+        """Whether a shipped profile, or the date fields of the page's form, ask for the search in another way."""
+        cursor = self.cursor
+        if cursor.found:
             return False
-        before = self.cursor.url(self._windows)
-        self.cursor.profile = page.shipped_profile()
-        return self.cursor.url(self._windows) != before
+        before = cursor.url(self._windows)
+        if not (self._given or cursor.profile):
+            cursor.profile = page.shipped_profile()
+        if self._wanted and not cursor.date_fields:
+            cursor.date_fields = page.date_fields()
+        return cursor.url(self._windows) != before
 
     def _next_page(self, page: ResultPage, selector: str | None) -> str | None:
         return page.next_page(self._profile, selector) if self._trusts_next_links else None
@@ -271,7 +296,7 @@ class Walker:
             self.cursor.take(results, are_new)
             return self._state()
 
-        self._session.pick(self._job, [each.url for each in results], state_after)
+        self._session.pick(self._job, [Teaser(each.url, *each.bounds) for each in results], state_after)
 
     def _save(self) -> None:
         self._session.pick(self._job, [], lambda _: self._state())

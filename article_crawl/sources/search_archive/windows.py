@@ -1,10 +1,12 @@
 """The address of a search, with its date window narrowed."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from urllib.parse import parse_qsl, quote, unquote_plus
 
+from article_crawl.core.window import Window
 from article_crawl.sources.search_archive.profiles import UNIX_TIME, Profile
 
 _DATE_WORD = "(?:date|day|time|datum|published|pub|pubdate|created|search|filter|range|daterange|d)*"
@@ -13,20 +15,32 @@ _START = re.compile(f"{_DATE_WORD}(?:start|begin|from|since|after|min|gte?|von|d
 _FORMATS = ("%Y%m%d", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y")
 _CLOCK = re.compile(r"([T ])\d\d:\d\d(:\d\d)?([\d.:+Z-]*)$")
 _PAGE_NUMBERS = ("page", "paged", "offset")
+_MARGIN = timedelta(2)  # an archive may count days in another time zone, and leave its end dates out
+_EARLIEST = date(1000, 1, 9)  # that can be spelt
+_ANY_TIME = Window()
 
 
 class Windows:
-    def __init__(self, url: str, profile: Profile) -> None:
+    def __init__(self, url: str, profile: Profile, wanted: Window = _ANY_TIME, fields: Sequence[str] = ()) -> None:
+        """The search is narrowed to the `wanted` days from the start. `fields` are the date fields of its form."""
         self._url = url
         self._profile = profile
         typed = dict(parse_qsl(url.partition("?")[2]))
-        self._start_name = profile.start or _date_parameter(typed, _START)
-        self._end_name = profile.end or _date_parameter(typed, _END)
+        offered = dict.fromkeys(fields, date.max.isoformat())
+        self._start_name = profile.start or _date_parameter(typed, _START) or _date_parameter(offered, _START)
+        self._end_name = profile.end or _date_parameter(typed, _END) or _date_parameter(offered, _END)
         start, end = typed.get(self._start_name or "", ""), typed.get(self._end_name or "", "")
         self._lacks_start = not start
         self._format = _format_of([value for value in (end, start) if value], profile.date_format)
         self.start = _read(start, self._format) or _read(start, _format_of([start], None))
         self.end = _read(end, self._format)
+        self._own_start: date | None = None  # this and the next take the place of the typed ones
+        self._own_end: date | None = None
+        first, last = wanted.first_day, wanted.last_day
+        if self._format and self._start_name and first and first - (self.start or _EARLIEST) > _MARGIN:
+            self.start = self._own_start = first - _MARGIN
+        if self.can_narrow and last and (self.end or date.max) - last > _MARGIN:
+            self.end = self._own_end = last + _MARGIN
 
     @property
     def can_narrow(self) -> bool:
@@ -35,9 +49,11 @@ class Windows:
     def url(self, end: date | None) -> str:
         """The search's URL up to the day `end`, or the whole search without one."""
         changes: dict[str, str | None] = dict(parse_qsl(self._profile.sort or ""))
-        if end and self._end_name and self._format:
+        if self._own_start and self._start_name and self._format:
+            changes |= dict.fromkeys(_PAGE_NUMBERS) | {self._start_name: _write(self._own_start, self._format)}
+        if (end := end or self._own_end) and self._end_name and self._format:
             changes |= dict.fromkeys(_PAGE_NUMBERS)
-            if self._start_name and self._lacks_start and self._profile.first_day:
+            if self._start_name and self._lacks_start and self._profile.first_day and not self._own_start:
                 changes[self._start_name] = _write(date.fromisoformat(self._profile.first_day), self._format)
             changes[self._end_name] = _write(end, self._format)
         return _with_parameters(self._url, changes)

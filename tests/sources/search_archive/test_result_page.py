@@ -3,9 +3,9 @@ from datetime import UTC, date, datetime
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from article_crawl.extraction.lists.item_dates import ItemDates
 from article_crawl.extraction.lists.wording import total_in
 from article_crawl.sources.search_archive.profiles import Profile
-from article_crawl.sources.search_archive.result_dates import ResultDates
 from article_crawl.sources.search_archive.result_page import ResultPage
 from tests.support.archives import FURNITURE
 
@@ -55,7 +55,7 @@ def test_a_page_without_results_has_none():
 def test_a_profile_names_the_link_and_the_date():
     row = '<tr><td><a href="/a">A long and wrong link</a><b><a href="/b">x</a></b><td class=d>3 May 2020<td>1 May 2021'
     [result] = page_of("").results_from([row], Profile(link="b", date="td.d"), None)
-    assert result == ("https://news.example/b", date(2020, 5, 3))
+    assert result == ("https://news.example/b", day := date(2020, 5, 3), (day, day))
 
 
 @pytest.mark.parametrize(
@@ -106,6 +106,6 @@ def test_the_announced_total(text, total):
     ],
 )
 def test_the_day_of_a_result(markup, path, near, day):
-    dates = ResultDates(None, "en", datetime(2024, 3, 10, 12, tzinfo=UTC))
+    dates = ItemDates(None, "en", datetime(2024, 3, 10, 12, tzinfo=UTC))
     found = dates.of(LexborHTMLParser(markup).body, f"https://news.example{path}", near)
     assert (found and found.isoformat()) == day

@@ -1,0 +1,1 @@
+"""What dates, orders and page numbers say about a window of time. Pure. Days are ordinals."""
