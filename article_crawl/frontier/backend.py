@@ -78,7 +78,7 @@ class CrawlBackend(frontera.Backend):
         self.outcomes = outcomes = Outcomes(store, admission, revisits, now)
         self._seeding = Seeding(store, admission)
         self.leasing = Leasing(store, config, admission, outcomes, revisits, now)
-        self._links = LinkFollower(store, admission, revisits, self.leasing.traps)
+        self._links = LinkFollower(store, admission, revisits, self.leasing.traps, outcomes.window)
         self._settlement = Settlement(store, config, admission, outcomes, mode)
         self.rendering = RenderLedger(store, config, admission)
         self.membership = membership_for(store, config, self.leasing, run)
@@ -120,6 +120,7 @@ class CrawlBackend(frontera.Backend):
     def add_seeds(self, seeds: list[frontera.Request]) -> None:
         def add(now: float) -> None:
             self._seeding.add({typed_url(seed.url): seed.meta.get(SCOPE, Scope()) for seed in seeds}, now)
+            self.outcomes.window.begin_sites(now)
             self.rendering.queue_missed(now)
 
         self.transact(add)

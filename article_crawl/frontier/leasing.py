@@ -176,6 +176,7 @@ class Leasing:
         url = last.exact_url or join_url(is_secure, host.name, page.path)
         verdict = (
             self._check_scope(page, site, now)
+            or self._outcomes.window.check(page, site, self.unsettled.values(), now)
             or self._check_robots(page, url, is_secure, host, site, now)
             or self._check_turn(page, last, now)
             or self._check_yield(page, last, now)

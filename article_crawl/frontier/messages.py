@@ -12,6 +12,7 @@ import frontera
 from article_crawl.core.records import Change, Problem, Rendering, Role
 from article_crawl.core.responses import Answer, Trust
 from article_crawl.download.gate import Turn
+from article_crawl.extraction.lists.teasers import Teaser
 from article_crawl.frontier.policy.rendering import Kind
 from article_crawl.store.warc import Location
 
@@ -92,6 +93,7 @@ class PageFindings:
     content: Content | None = None
     trial: Trial | None = None
     frames: Sequence[str] = ()
+    teasers: Sequence[Teaser] = ()  # only under a window
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Has a worker process read each response, and compares the result with what is stored."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from scrapy.crawler import Crawler
@@ -11,6 +12,7 @@ from article_crawl.core.text import decode
 from article_crawl.core.workers.worker import WorkerFailure
 from article_crawl.extraction import reading
 from article_crawl.extraction.discovery import sniff
+from article_crawl.extraction.lists.teasers import read_teasers
 from article_crawl.extraction.reading import ListingReading, PageReading, Unreadable
 from article_crawl.extraction.terms import Term
 from article_crawl.frontier.messages import Fetched, Lease, ScriptRedirect
@@ -52,6 +54,10 @@ class ExtractPipeline(Stage):
         if isinstance(view.content, PageReading):
             self._count(view.content)
             await self._lists.consider(lease, answer, view.content, view.html)
+            if not view.content.document.is_article and self.scheduler.backend.outcomes.window.of_site(lease.site):
+                with suppress(WorkerFailure):  # without them, less is skipped
+                    download = self.reader.download_of(Capture(answer, view.html))
+                    view = replace(view, teasers=await self.reader.pool.run(read_teasers, download))
         term = getattr(self.crawler.spider, "wanted_term", None)
         match = await self._match(term, answer, view) if term and (lease.role.is_page or lease.is_in_list) else None
         return Extracted(lease, answer, previous, view, change, match)

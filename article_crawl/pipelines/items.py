@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from article_crawl.collection import Previous
 from article_crawl.core.records import Change, Record, Rendering
 from article_crawl.core.responses import Answer, Response
+from article_crawl.extraction.lists.teasers import Teaser
 from article_crawl.extraction.reading import Reading
 from article_crawl.frontier.messages import Failed, Fetched, Lease, ScriptRedirect, Trial
 from article_crawl.store.warc import Capture, Location
@@ -20,6 +21,7 @@ class View:
     trial: Trial | None = None
     parts: tuple[Capture, ...] = field(default=(), repr=False)  # all that were fetched as later pages or frames
     part_urls: tuple[str, ...] = ()  # of those that proved to be
+    teasers: tuple[Teaser, ...] = field(default=(), repr=False)  # of a list, under a window
 
     def capture_of(self, response: Response) -> Capture:
         return Capture(response, self.html, parts=self.parts)

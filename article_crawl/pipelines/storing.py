@@ -92,7 +92,7 @@ def _store(
     is_repeat, phrases = partial(collection.duplicates.is_repeat, page, document), partial(sketch, document.text)
     facts = Content(document.is_article, document.published is not None, is_repeat, phrases)
     canonical_url = collection.duplicates.canonical_to_check(page, document)
-    found = PageFindings(content.feeds, canonical_url, facts, view.trial, content.frames.inline)
+    found = PageFindings(content.feeds, canonical_url, facts, view.trial, content.frames.inline, view.teasers)
     add_links(found, _linked(content.links))
     snapshot, links = _snapshot(item, response, view, content), request.meta[ADMITTED].pages
     saved = collection.save(page, verdict, response.fetched_at, snapshot, links)

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from article_crawl.core.database_url import DatabaseUrl, Place
 from article_crawl.core.errors import FolderInUse, InputError, MissingLibrary, StorageError
 from article_crawl.store import migrations
+from article_crawl.store.clues import Clues
 from article_crawl.store.coverage import Coverage
 from article_crawl.store.database import Database
 from article_crawl.store.documents import Documents
@@ -32,6 +33,7 @@ from article_crawl.store.postgres.search_index import SharedSearchIndex
 from article_crawl.store.queue import Queue
 from article_crawl.store.search import Search
 from article_crawl.store.search_index import SearchIndex
+from article_crawl.store.sequences import Sequences
 from article_crawl.store.shapes import Shapes
 from article_crawl.store.sites import Sites
 from article_crawl.store.sqlite import DATABASE_NAME, Sqlite
@@ -82,7 +84,9 @@ class Store:
         self.ingested = Ingested(database)
         self.suspects = Suspects(database)
         self.held = HeldArticles(database)
-        self.coverage = Coverage(database)
+        self.clues = Clues(database)
+        self.sequences = Sequences(database)
+        self.coverage = Coverage(database, self.sites)
         self.times = Times(database)
 
 

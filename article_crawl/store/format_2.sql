@@ -123,3 +123,55 @@ CREATE TABLE captures (
     published TEXT,                         -- of an article that was outside the window
     PRIMARY KEY (job, hash, captured_at)
 ) WITHOUT ROWID;
+-- What says when a page was published, before it is fetched. These tables fill only under a window: see frontier/window.
+CREATE TABLE clue_kinds (
+    id INTEGER PRIMARY KEY,
+    site INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    place TEXT NOT NULL,                    -- the part of the site that the record is about; empty for all of it
+    checks INTEGER NOT NULL DEFAULT 0,
+    early INTEGER NOT NULL DEFAULT 0,       -- the worst errors, in days
+    late INTEGER NOT NULL DEFAULT 0,
+    is_exact INTEGER NOT NULL DEFAULT 0,
+    skips INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (site, kind, place)
+);
+CREATE TABLE clues (
+    page INTEGER NOT NULL,
+    kind INTEGER NOT NULL,
+    first_day INTEGER NOT NULL,             -- ordinals
+    last_day INTEGER NOT NULL,
+    PRIMARY KEY (page, kind)
+) WITHOUT ROWID;
+CREATE INDEX clues_by_day ON clues (kind, last_day, page);
+-- A sitemap, a list with its pages, or addresses that are numbered alike.
+CREATE TABLE sequences (
+    id INTEGER PRIMARY KEY,
+    site INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    is_list INTEGER NOT NULL,
+    step INTEGER NOT NULL,                  -- between the numbers of a list's pages; 0 if they have none
+    is_front INTEGER NOT NULL DEFAULT 0,    -- it begins on a seed
+    is_in_sitemap INTEGER NOT NULL DEFAULT 1,  -- every item that it has shown
+    points INTEGER NOT NULL DEFAULT 0,
+    direction INTEGER NOT NULL DEFAULT 0,
+    slack INTEGER NOT NULL DEFAULT 0,
+    strays INTEGER NOT NULL DEFAULT 0,
+    has_skips INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (site, name)
+);
+CREATE INDEX sequences_in_front ON sequences (site) WHERE is_front = 1;
+CREATE TABLE places (
+    sequence INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    page INTEGER NOT NULL,
+    part SMALLINT NOT NULL,
+    day INTEGER,                            -- of publication, once it is known
+    PRIMARY KEY (sequence, position)
+) WITHOUT ROWID;
+CREATE INDEX places_by_page ON places (page);
+CREATE INDEX places_dated ON places (sequence, position, day) WHERE day IS NOT NULL;
+-- Articles that were fetched and lie outside the window. The feeds get them when a later window holds them.
+CREATE TABLE withheld_articles (
+    page INTEGER PRIMARY KEY
+);
