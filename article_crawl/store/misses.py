@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from article_crawl.core.records import LISTED, Hint, Outcome, Rendering, Role, Route
+from article_crawl.core.responses import MOVED_STATUSES
 from article_crawl.store.database import Database, listed
 from article_crawl.store.url_codec import decode_path
 
@@ -30,6 +31,11 @@ _MISSES = f"""
         OR (p.routes & {LISTED:d} != 0 AND p.outcome = {Outcome.REDIRECT:d} AND (
             SELECT t.outcome FROM fetches r CROSS JOIN pages t ON t.id = r.target WHERE r.page = p.id
         ) IN ({Outcome.PAGE:d}, {Outcome.OFF_SITE:d}))
+        OR (p.routes & {LISTED:d} != 0 AND p.outcome = {Outcome.REDIRECT:d} AND EXISTS (
+            SELECT 1 FROM fetches r CROSS JOIN pages t ON t.id = r.target WHERE r.page = p.id
+            AND r.status NOT IN {listed(MOVED_STATUSES)} AND t.outcome = {Outcome.ARTICLE:d}
+            AND t.headline != p.headline
+        ))
         OR (p.outcome IN ({Outcome.PAGE:d}, {Outcome.LISTING:d})
             AND +p.id IN (SELECT page FROM fetches WHERE detail IS NOT NULL))
         OR (p.outcome IN ({Outcome.PAGE:d}, {Outcome.ARTICLE:d}) AND +p.id IN (

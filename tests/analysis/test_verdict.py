@@ -49,6 +49,8 @@ NEXT = {"hints": Hint.NEXT_PAGE}
         (Miss("/", Outcome.PAGE, Role.SEED, rendering=Rendering.WANTED), LEAD),
         (Miss("/", Outcome.PAGE, Role.SEED, detail="HTTP 503"), DOUBT),
         (Miss("/wp-admin/", Outcome.DISALLOWED), None),
+        (Miss("/cart/", Outcome.DISALLOWED, **LISTED), None),
+        (Miss("/account/manage-your-newsletters-here", Outcome.HTTP_ERROR, status=401, **FROM_LIST), None),
         (Miss("/?s=ferry", Outcome.DISALLOWED), None),
         (Miss("/login?next=%2Fnews%2Fferry-fares-rise-in-may", Outcome.DISALLOWED, **FROM_STORY), None),
         (Miss("/print/ferry-fares-rise-in-may", Outcome.DISALLOWED, **FROM_STORY), None),

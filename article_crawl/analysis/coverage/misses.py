@@ -1,5 +1,6 @@
 """Judges a URL that gave less than it might have: what it probably was, and whether articles went with it. Pure."""
 
+import re
 from collections.abc import Set as AbstractSet
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from article_crawl.core.records import LISTED, PICKED, Hint, Outcome, Rendering,
 from article_crawl.store.misses import Miss
 
 _NO_PAGE_STATUSES = (400, 405, 406, 415, 422, 501)  # what an endpoint for programs answers to a plain request
+_PRIVATE_AREA = re.compile(r"/(?:(?:my-?)?account|cart|basket|checkout|login|admin|cdn-cgi|out|go)(?:[/?.]|$)")
 _DISTINCT_NAME = 8  # characters
 _SITEMAP_ENDINGS = (".xml", ".gz")
 
@@ -55,6 +57,8 @@ def judge(miss: Miss, directories: AbstractSet[str]) -> Finding | None:
         return None
     if miss.role is Role.SEED:
         return Finding(_cause(miss), Kind.SEED, Weight.LOSS)
+    if _is_private_area(miss, directories):
+        return None
     if miss.routes & LISTED:
         is_list = _is_list(miss.path)
         return Finding(_cause(miss), *((Kind.LIST, Weight.DOUBT) if is_list else (Kind.ARTICLE, Weight.LOSS)))
@@ -155,6 +159,12 @@ def _cause(miss: Miss) -> str:
         return "replaced"
     has_own_advice = miss.outcome.is_skip or miss.outcome in (Outcome.NOT_FOUND, Outcome.BLOCKED, Outcome.UNRENDERED)
     return miss.outcome.label if has_own_advice else "failed"
+
+
+def _is_private_area(miss: Miss, directories: AbstractSet[str]) -> bool:
+    """Sites keep crawlers out of carts and accounts, and some name them in their sitemaps all the same."""
+    is_refused = miss.outcome is Outcome.DISALLOWED or miss.status in (401, 403)
+    return is_refused and bool(_PRIVATE_AREA.match(miss.path)) and not _is_among_articles(miss.path, directories)
 
 
 def _is_gone(miss: Miss) -> bool:

@@ -21,6 +21,7 @@ from article_crawl.extraction.lists.detection import (
     names_of,
     parse_items,
     selector_of,
+    self_and_ancestors,
     target_of,
 )
 from article_crawl.extraction.parsed_page import ParsedPage
@@ -33,7 +34,7 @@ _MOST_LISTS = 12
 _MOST_NODES = 200  # that are looked at below a list, and within each of those
 _MOST_LINKS = 3000
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_OTHER_BOX = ("aside", "footer", "dialog", "script", "style", "noscript", "template")
+_OTHER_BOX = ("aside", "dialog", "script", "style", "noscript", "template")
 _OF_OTHER_BOX = ", ".join((*_HEADINGS, "textarea", "input:not([type=hidden], [type=submit], [type=button])"))
 _SCRIPTS = 'script:not([type*="json" i], [type*="template" i])'
 _WATCHES_SCROLLING = re.compile(r"scroll|intersection|wheel|import|\.src\b|createElement\(.script", re.I)
@@ -164,6 +165,8 @@ def _boxes_after(end: Chain) -> Iterator[LexborNode]:
 
 
 def _is_other_box(box: LexborNode) -> bool:
+    if box.tag == "footer" and not any(outer.tag in ("main", "section") for outer in self_and_ancestors(box)):
+        return True
     return box.tag in _OTHER_BOX or bool(wording.is_barred(names_of(box))) or box.css_first(_OF_OTHER_BOX) is not None
 
 

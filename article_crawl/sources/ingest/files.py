@@ -16,8 +16,6 @@ from article_crawl.core.tables import read_table
 from article_crawl.sources.ingest.tweet_tables import URL_COLUMNS
 from article_crawl.sources.ingest.unpacking import BOMB, CHUNK, GRACE, HIGHEST_RATIO, TEXT_GRACE, Damage, unpack
 
-__all__ = ["Damage", "Input", "encoding_of", "find_inputs", "unpacked"]
-
 Kind = Literal["warc", "arc", "json", "account", "table"]
 KINDS = "WARC, WACZ, ARC, tweets or exported records"
 _ZIP_MAGIC = b"PK\x03\x04"

@@ -9,7 +9,7 @@ async ({ action, result, button, more, next, own, wait }) => {
   const EMPTY_ANSWER = 100; // bytes
   const CONTROLS = "button, a, input[type=button], input[type=submit], [role=button], [class*=more i]";
   const HEADINGS = "h1, h2, h3, h4, h5, h6";
-  const FURNITURE = "aside, footer, dialog, [role=dialog], [role=alertdialog], [role=menu]";
+  const FURNITURE = "aside, footer:not(main *, section *), dialog, [role=dialog], [role=alertdialog], [role=menu]";
   const state = (window[Symbol.for("article_crawl")] ??= { seen: new Set(), bystanders: new Set(), spent: new WeakSet() });
   // Our observer is told together with the page's own. Those often read only the first of several changes.
   const noticed = (node) =>

@@ -42,6 +42,7 @@ def test_lists_of_every_shape_are_emptied_and_nothing_else_is_clicked(user, serv
         "a button that stays": GrowingSite(below=BUTTON + DECOYS, end=""),
         "unknown words, a new node": GrowingSite(below="<p><button id=go>Rohkem lugusid</button></p>", add=anew),
         "batches in other markup": GrowingSite(below="<b id=go style='cursor: pointer'>Mehr laden</b>", add=wrapped),
+        "in the list's footer": GrowingSite(below=f"<section><footer>{BUTTON}</footer></section>"),
         "a scroll handler": GrowingSite(below=DECOYS, trigger=SCROLL),
         "built by a script": GrowingSite(below="<div id=go></div>", trigger=WATCH, is_built=True),
     }
