@@ -29,6 +29,7 @@ BENCHMARKS = {
     ),
     "false_alarms": Benchmark("real articles taken for walls", _SHARED, _QUICK, "corpus-wide/labels.jsonl"),
     "trials": Benchmark("what trial renders cost on the proving ground", quick=("1",)),
+    "requests_per_article": Benchmark("on the proving ground, beside a plain Scrapy link spider", quick=_QUICK),
     "workers": Benchmark("one and two workers on PostgreSQL", quick=_QUICK, libraries=("psycopg",)),
     "soak": Benchmark("memory during a long crawl", quick=_QUICK),
     "frontier": Benchmark("millions of waiting URLs, beside Scrapy's JOBDIR", _SHARED, _QUICK, "urls.txt.gz"),
@@ -79,7 +80,7 @@ def run(name: str, shared: Path | None, collection: Path, is_quick: bool) -> str
 
 def main(argv: Sequence[str] | None = None) -> int:
     listed = [
-        f"  {name:<18}{each.about}" + (f" (reads {each.data})" if each.data else "")
+        f"  {name:<22}{each.about}" + (f" (reads {each.data})" if each.data else "")
         for name, each in BENCHMARKS.items()
     ]
     parser = argparse.ArgumentParser(

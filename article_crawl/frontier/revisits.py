@@ -5,13 +5,14 @@ import math
 from dataclasses import dataclass, replace
 
 from article_crawl.core.config import Config
-from article_crawl.core.records import Outcome, Role, timestamp_of
+from article_crawl.core.records import Outcome, Role, Route, timestamp_of
 from article_crawl.core.responses import MOVED_STATUSES
 from article_crawl.frontier.admission import Admission
 from article_crawl.frontier.messages import Mode
 from article_crawl.frontier.planning import SharedPlanner, StoredPlanner
 from article_crawl.frontier.policy import priority, timing
 from article_crawl.frontier.policy.revisit import Plan
+from article_crawl.frontier.policy.revisit.plans import scatter
 from article_crawl.frontier.rules_file import RulesWatcher
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
@@ -23,6 +24,7 @@ logger = logging.getLogger(__name__)
 BATCH = 500
 RULES_CHECK_SECONDS = 1.0
 LASTMOD_RETRY_SECONDS = 300
+VOUCHED_SECONDS = 60 * timing.DAY  # to twice that: a look now and then, for changes that an API does not report
 _TURN = "revisits queued"
 
 
@@ -135,18 +137,30 @@ class Revisits:
         plan = self._plans.get(page.id)
         if plan is None or page.is_pending or self._has_change(page, lastmod, listing_read_at or 0):
             return
+        if self._plans.prompt(page.id) is Prompt.REPORTED:
+            return
         if timing.is_fixed(self._rules.table.match(page.url)) or self._distrusts(page.site):
             self._plans.set_prompt(page.id, Prompt.NOTED)
         else:
             self._plans.set_prompt(page.id, Prompt.HASTENED)
             self._follow_rules(page, plan)
 
+    def hasten(self, page: Page) -> None:
+        """The site's API says that the page has been edited or is gone."""
+        if not page.is_pending and (plan := self._plans.get(page.id)):
+            self._plans.set_prompt(page.id, Prompt.REPORTED)
+            self._follow_rules(page, plan)
+
+    def is_never(self, url: str) -> bool:
+        rule = self._rules.table.match(url)
+        return rule is not None and rule.is_never
+
     def withdraw(self, page: Page, now: float) -> bool:
         """Takes a revisit out of the queue if its rule now says never, or if its lastmod is no longer believed."""
         if (page.priority or 0) not in priority.REVISITS or (plan := self._plans.get(page.id)) is None:
             return False
         rule = self._rules.table.match(page.url)
-        if self._plans.prompt(page.id).hastens and self._distrusts(page.site):
+        if self._plans.prompt(page.id) in (Prompt.HASTENED, Prompt.RETRYING) and self._distrusts(page.site):
             self._plans.set_prompt(page.id, Prompt.NOTED)
         elif not (rule and rule.is_never):
             return False
@@ -211,19 +225,36 @@ class Revisits:
         if is_hastened := prompt.hastens and not timing.is_fixed(rule):
             wait = LASTMOD_RETRY_SECONDS if prompt is Prompt.RETRYING and self._mode is Mode.FOREVER else 0
             plan = replace(plan, due=plan.visited_at + wait, value=None)
+        elif not is_ruled:
+            plan = self._spared(page, plan)
         self._plans.save(plan, is_budgeted=not (is_ruled or is_hastened))
         if plan.due is not None and self._mode is not Mode.COLLECT and plan.due <= self._moment(math.inf):
             self._next_due.set(min(self.next_due or math.inf, plan.due))
+
+    def _spared(self, page: Page, plan: Plan) -> Plan:
+        """Puts off the visit to a page whose changes the site's API reports, and to a list that it makes needless."""
+        api = self._store.apis.get(page.site) if page.role is Role.PAGE else None
+        if api is None or not api.is_alive:
+            return plan
+        if api.wants_text:
+            return replace(plan, due=None, value=None)
+        is_listed = Route.API in page.routes and self._store.apis.lists(page.id)
+        if is_listed or (api.is_trusted and page.outcome is Outcome.PAGE):
+            due = plan.visited_at + VOUCHED_SECONDS * (1 + scatter(page.id))
+            return replace(plan, due=max(plan.due or 0, due), value=None)
+        return plan
 
     def _judge_lastmod(self, page: Page, visit: Visit, now: float) -> Prompt:
         """Returns the prompt that is left."""
         if (prompt := self._plans.prompt(page.id)) is Prompt.NONE:
             return prompt
-        left = Prompt.RETRYING if prompt is Prompt.HASTENED and visit.changed is None else Prompt.NONE
+        left = (
+            Prompt.RETRYING if prompt in (Prompt.HASTENED, Prompt.REPORTED) and visit.changed is None else Prompt.NONE
+        )
         self._plans.set_prompt(page.id, left)
         if prompt.hastens:
             self._planner.spend(1, self._moment(now))
-        if visit.changed is not None:
+        if visit.changed is not None and prompt is not Prompt.REPORTED:
             record = self._store.sites.lastmod_record(page.site)
             self._store.sites.save_lastmod_record(page.site, *timing.lastmod_record(*record, visit.is_different))
         return left

@@ -3,7 +3,9 @@
 from article_crawl.core.records import Outcome, Role, Route
 from article_crawl.core.scope import Scope, is_same_publisher
 from article_crawl.core.urls import join_url, site_name, split_url
+from article_crawl.extraction.site_apis.steps import Endpoint
 from article_crawl.frontier.admission import Admission, Source, start_rank
+from article_crawl.frontier.api_trust import ApiTrust, fresh
 from article_crawl.frontier.retries import Retries
 from article_crawl.store import Store
 from article_crawl.store.pages import Page
@@ -65,11 +67,19 @@ class Seeding:
         if before is None or before.scope != scope:
             for host in self._store.sites.hosts_of(site):
                 self._reconsider(host.id, now)
+            self._start_api_afresh(site, before, now)
         if is_rereading:
             for page in self._store.pages.starting_points(site.id):
                 if page.outcome is not Outcome.CRASHED and not page.is_pending:
                     self._admission.enqueue(page, start_rank(page.role), now)
         return site
+
+    def _start_api_afresh(self, site: Site, before: Site | None, now: float) -> None:
+        if api := self._store.apis.get(site.id):
+            self._store.apis.drop_posts(site.id)
+            self._store.apis.save(fresh(site.id, api.page, Endpoint(api.software, api.root), site.scope))
+        if api or (before and before.scope.via == "api"):
+            ApiTrust(self._store, self._admission).release(site.id, now)
 
     def _reconsider(self, host: int, now: float) -> None:
         for page in self._store.pages.of_host(host, _OUT_OF_SCOPE):

@@ -31,10 +31,35 @@ def crawl(user, site, **arguments):
     return Crawl(user.read_lines("articles.jsonl"), report.get("verdict"), renders, len(site.log) - before)
 
 
-def crawl_broken(user, site, *urls):
+def assert_same_articles(records, others):
+    def facts(each):
+        keys = ("title", "authors", "text")
+        return {record["url"]: [(record["published"] or "")[:10], *map(record.get, keys)] for record in each}
+
+    assert facts(records) == facts(others)
+
+
+def assert_a_recrawl_is_cheap_and_whole(user, site):
+    """Two hours after an edit to the oldest article, a new one and a deletion."""
+    edited, deleted = site.articles[:2]
+    site.edit(edited)
+    site.delete(deleted)
+    added, before = site.add(), len(site.log)
+    user.set_clock(hours=2)
+    user.recrawl()
+    print(f"a recrawl: {len(site.log) - before} requests")
+    assert len(site.log) - before <= 40
+    records = {record["url"]: record for record in user.articles()}
+    assert edited.paragraphs[-1] in records[edited.url]["text"]
+    assert added.paragraphs[-1] in records[added.url]["text"]
+    assert user.outcome(deleted.url) == "removed"
+    assert [url for url, record in records.items() if record["version"] > 1 and url != site.main_page] == [edited.url]
+
+
+def crawl_broken(user, site, *urls, **arguments):
     """Crawls while `urls` fail, which must keep the verdict from being `complete`."""
     with site.failing(*urls):
-        crawled = crawl(user, site)
+        crawled = crawl(user, site, **arguments)
     assert any(entry.status == 500 for entry in site.log[-crawled.requests :])
     assert crawled.verdict in ("incomplete", "unknown")
     return crawled
@@ -81,10 +106,15 @@ class WholeSite:
 
     @pytest.fixture(scope="class")
     @classmethod
-    def crawled(cls, site, new_user, tmp_path_factory):
+    def collector(cls, new_user, tmp_path_factory):
         with new_user(tmp_path_factory.mktemp("whole")) as user:
-            crawled = crawl(user, site)
-            user.assert_every_url_is_accounted_for()
+            yield user
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def crawled(cls, site, collector):
+        crawled = crawl(collector, site)
+        collector.assert_every_url_is_accounted_for()
         print(f"{cls.__name__}: {len(crawled.records)} records, {crawled.requests} requests, {crawled.renders} renders")
         return crawled
 

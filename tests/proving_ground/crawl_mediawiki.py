@@ -1,14 +1,20 @@
 """Run by `make proving-ground`."""
 
-import requests
+import pytest
 
-from tests.proving_ground.checks import HANDFUL, WholeSite, assert_changes_are_served, crawl_broken
+from tests.proving_ground.checks import (
+    HANDFUL,
+    WholeSite,
+    assert_a_recrawl_is_cheap_and_whole,
+    assert_same_articles,
+    crawl,
+    crawl_broken,
+)
 from tests.proving_ground.mediawiki import MediaWiki
 
 
 class TestMediaWiki(WholeSite):
     new_site = MediaWiki
-    verdicts = ("complete", "unknown")
     shows_bylines = False
     headings = ("Background",)
 
@@ -18,15 +24,27 @@ class TestMediaWiki(WholeSite):
     def test_a_handful_of_pages_is_rendered(self, crawled):
         assert crawled.renders <= HANDFUL
 
+    def test_the_api_alone_gives_the_same_articles_of_a_year(self, site, crawled, user):
+        wanted = {each.url: each for each in site.articles if each.published.year == 2023}
+        by_api = crawl(user, site, via="api", since="2023", until="2023")
+        assert not [entry for entry in site.log[-by_api.requests :] if site.url + entry.path in wanted]
+        records = [record for record in by_api.records if record["url"] != site.main_page]
+        assert {record["url"]: record["published"] for record in records} == {
+            url: article.published.isoformat() for url, article in wanted.items()
+        }
+        of_pages = [record for record in crawled.records if record["url"] in wanted]
+        assert_same_articles(*([each | {"published": None} for each in both] for both in (records, of_pages)))
 
-def test_an_article_fails(user):
+    @pytest.mark.usefixtures("crawled")
+    def test_a_recrawl(self, site, collector):
+        """It comes last, as it changes the site."""
+        assert_a_recrawl_is_cheap_and_whole(collector, site)
+
+
+def test_an_article_fails_in_a_crawl_without_the_api(user):
     with MediaWiki(5) as site:
-        crawl_broken(user, site, site.articles[2].url)
-
-
-def test_the_site_can_be_changed():
-    with MediaWiki(5) as site:
-        assert_changes_are_served(site)
-        query = {"action": "query", "format": "json", "list": "recentchanges", "rctype": "new|edit"}
-        changes = requests.get(f"{site.url}/api.php", query).json()["query"]["recentchanges"]
-        assert {change["title"] for change in changes} == {"Main Page", site.articles[0].title, site.articles[-1].title}
+        broken = site.articles[2]
+        crawled = crawl_broken(user, site, broken.url, via="pages")
+        urls = {record["url"] for record in crawled.records} - {site.main_page}
+        assert urls == {article.url for article in site.articles if article is not broken}
+        assert not [entry for entry in site.log if "action=query" in entry.path]

@@ -23,6 +23,8 @@ class Site:
     A subclass starts its software in `_start`, publishes in `_save` and `_remove`, and answers in `_answer`.
     """
 
+    main_page = None  # one that may count as an article, and changes with the others
+
     def __init__(self, count, port=0):
         self._writer = Writer()
         self._port = port

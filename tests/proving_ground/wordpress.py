@@ -24,10 +24,18 @@ class WordPress(PhpSite):
     def __init__(self, count=300, port=0, *, api=True, theme="twentytwentyone", permalinks="/%postname%/"):
         super().__init__(count, port)
         self._options = {"api": api, "theme": theme, "permalinks": permalinks}
+        self._next_post = {"type": "post", "password": ""}
 
     @property
     def split_articles(self):
         return [article for article in self.articles if _is_split(article)]
+
+    def add(self, published=None, **post):
+        """`type` may be review, which the API exposes, or letter, which it does not. `password` locks the post."""
+        usual, self._next_post = self._next_post, self._next_post | post
+        article = super().add(published)
+        self._next_post = usual
+        return article
 
     def switch_api(self, on):
         """Off, it answers 401 as security plug-ins make it, and pages still link to it."""
@@ -64,7 +72,7 @@ class WordPress(PhpSite):
         is_new_with_comments = not article.url and article.number % 7 == 0
         readers = AUTHORS[:2] if is_new_with_comments else []
         comments = [{"author": name, "text": self._writer.paragraph()} for name in readers]
-        return article.as_json() | {"content": "\n\n".join(blocks), "comments": comments}
+        return article.as_json() | self._next_post | {"content": "\n\n".join(blocks), "comments": comments}
 
 
 def _is_split(article):

@@ -11,6 +11,7 @@ from article_crawl.analysis.wording import counted, such_as
 from article_crawl.core.records import COOKIES_ADVICE, Outcome, count_articles, timestamp_of
 from article_crawl.download.chromium import INSTALL_ADVICE
 from article_crawl.store import Store
+from article_crawl.store.apis import ApiState
 from article_crawl.store.coverage import ArticleGroup
 from article_crawl.store.misses import misses_of
 from article_crawl.store.sites import Site
@@ -73,17 +74,35 @@ class _Gathered:
     def of_site(self, site: Site) -> Evidence:
         outcomes = self._store.tallies.of_site(site.id)
         troubles = (*self._unfinished(site, outcomes), *self._missed(site), *self._unsure(site, outcomes))
-        bounds = "within the include and exclude patterns" if outcomes[Outcome.EXCLUDED] else ""
-        return Evidence(tuple(self._sitemap(site)), troubles, bounds)
+        window = site.scope.window
+        bounds = [
+            f"from {window.since}" if window.since else "",
+            f"until {window.until}" if window.until else "",
+            "within the include and exclude patterns" if outcomes[Outcome.EXCLUDED] else "",
+        ]
+        return Evidence((*self._api(site), *self._sitemap(site)), troubles, " ".join(filter(None, bounds)))
 
     def _unfinished(self, site: Site, outcomes: Counter[Outcome]) -> Iterator[Reason]:
         if stop := waiting_stop(site, outcomes):
             yield Reason(*stop, outcomes[Outcome.WAITING], is_missing=True)
         elif not site.is_finished and self._store.coverage.is_rereading(site.id):
             yield Reason("waiting", "The latest crawl has not read all start pages again; the same command resumes it.")
+        yield from self._unread_api(site)
         yield from filter(None, [unfinished_lists(self._store, site.id)])
         for sentence in self._searches.get(site.id, [])[:1]:
             yield Reason("search", sentence, is_lead=True)
+
+    def _unread_api(self, site: Site) -> Iterator[Reason]:
+        api = self._store.apis.get(site.id)
+        if api and api.is_due:
+            sentence = "Its API has not been read to the end; the same command resumes that."
+            yield Reason("waiting", sentence, is_missing=api.state == ApiState.LISTING)
+        elif site.scope.via == "api" and api is None:
+            sentence = "It names no API of WordPress or MediaWiki; crawl it without via=api."
+            yield Reason("no_api", sentence, is_missing=True)
+        elif site.scope.via == "api" and api and api.cause:
+            sentence = f"Its API cannot be read ({api.cause}); try again later, or crawl it without via=api."
+            yield Reason("no_api", sentence, is_missing=True)
 
     def _missed(self, site: Site) -> Iterator[Reason]:
         kinds = list(Kind)
@@ -115,6 +134,20 @@ class _Gathered:
             else:
                 cause = f"It gave {counted(outcomes[Outcome.PAGE], 'page')} and no article"
             yield Reason("no_articles", f"{cause}; {advice}.", outcomes[Outcome.PAGE])
+
+    def _api(self, site: Site) -> Iterator[OwnList]:
+        api = self._store.apis.get(site.id)
+        if api is None or api.state != ApiState.LISTED or not (count := self._store.apis.count_articles(site.id)):
+            return
+        lacks, example = (0, None) if api.is_trusted else (len(api.lacks), api.lacks[0])
+        if api.wants_text and not lacks and not site.scope.window:  # nothing is sampled, but the seed has headlines
+            lacks, example = self._store.apis.passed_headlines(site.id)
+        flaw = None
+        if example:
+            url = self._store.pages.get(example).url
+            sentence = f"Its API is not the whole site: it lacks {url}{' and others' if lacks > 1 else ''}."
+            flaw = Reason("short_list", sentence, lacks, url)
+        yield OwnList("API", count, flaw)
 
     def _sitemap(self, site: Site) -> Iterator[OwnList]:
         """All its sitemaps together. A feed is never a whole list."""

@@ -17,6 +17,8 @@ function publish(array $article): int
     $id = wp_insert_post(wp_slash([
         'post_title' => $article['title'],
         'post_content' => $article['content'],
+        'post_type' => $article['type'],
+        'post_password' => $article['password'],
         'post_status' => 'publish',
         'post_author' => author_id($article['authors'][0]),
         'post_date' => get_date_from_gmt($date),

@@ -20,5 +20,10 @@ add_filter('pre_wp_mail', fn() => true);
 add_filter('rest_authentication_errors', fn($error) => get_option('api_is_off')
     ? new WP_Error('rest_login_required', 'The REST API is for users who are logged in.', ['status' => 401])
     : $error);
+add_action('init', function () {
+    $type = ['public' => true, 'supports' => ['title', 'editor', 'author']];
+    register_post_type('review', $type + ['show_in_rest' => true]);
+    register_post_type('letter', $type);
+});
 
 require_once ABSPATH . 'wp-settings.php';
