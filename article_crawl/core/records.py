@@ -194,7 +194,7 @@ _MEANINGS = {
     Outcome.FILE: "an image, document or other file, by its name",
     Outcome.TOOL: "a tool of the site, such as a login form or a page's history",
     Outcome.OUT_OF_WINDOW: "published outside since and until, or a list of such articles",
-    Outcome.REDUNDANT: "a list that is not needed, as the site's API names all its articles",
+    Outcome.REDUNDANT: "not needed, as the site's API names all its articles",
 }
 
 

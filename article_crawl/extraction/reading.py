@@ -19,6 +19,7 @@ from article_crawl.extraction.link_scan import scan_links
 from article_crawl.extraction.pager import Pager
 from article_crawl.extraction.reader import read_page
 from article_crawl.extraction.results import ExtractedPage
+from article_crawl.extraction.site_apis.texts import TEXT_TYPE, read_text
 from article_crawl.extraction.template import Template
 from article_crawl.extraction.version import extractor_stamp
 
@@ -141,6 +142,8 @@ def listed_date(listed_at: str) -> FoundDate | None:
 
 
 def _read_page(download: Download) -> ExtractedPage:
+    if download.content_type == TEXT_TYPE:
+        return read_text(download.body)
     return read_page(
         download.body,
         download.url,

@@ -18,6 +18,7 @@ from article_crawl.core.scope import Scope
 from article_crawl.core.urls import normalize, typed_url
 from article_crawl.download.gate import CLOCK_TOLERANCE
 from article_crawl.frontier.admission import Admission, Admitted, Source
+from article_crawl.frontier.api_ledger import ApiLedger
 from article_crawl.frontier.clock import ClockWatch
 from article_crawl.frontier.leasing import Leasing
 from article_crawl.frontier.links import LinkFollower
@@ -74,12 +75,13 @@ class CrawlBackend(frontera.Backend):
         self._clock.begin()
         self._failures_retried_at = now = self.now()
         self.admission = admission = Admission(store)
-        self._revisits = revisits = Revisits(store, config, admission, mode, now)
+        self.revisits = revisits = Revisits(store, config, admission, mode, now)
         self.outcomes = outcomes = Outcomes(store, admission, revisits, now)
         self._seeding = Seeding(store, admission)
         self.leasing = Leasing(store, config, admission, outcomes, revisits, now)
         self._links = LinkFollower(store, admission, revisits, self.leasing.traps, outcomes.window)
         self._settlement = Settlement(store, config, admission, outcomes, mode)
+        self.apis = ApiLedger(store, admission, revisits, outcomes, self.leasing.api_trust, mode)
         self.rendering = RenderLedger(store, config, admission)
         self.membership = membership_for(store, config, self.leasing, run)
         self.next_due: float | None = 0.0  # nothing can be leased before this, unless a fetch ends
@@ -94,7 +96,7 @@ class CrawlBackend(frontera.Backend):
 
     def frontier_start(self) -> None:
         def start(now: float) -> None:
-            self._revisits.begin(now)
+            self.revisits.begin(now)
             self.membership.join(now)
             heal(self.store, now)
             self.outcomes.conclude(now)
@@ -109,7 +111,7 @@ class CrawlBackend(frontera.Backend):
     def frontier_stop(self) -> None:
         def stop(now: float) -> None:
             self.membership.leave(now)
-            self._revisits.save_memory(now, at_once=True)
+            self.revisits.save_memory(now, at_once=True)
             if is_finished and not self.store.queue.job:
                 self.store.sites.finish_run()
 
@@ -130,7 +132,7 @@ class CrawlBackend(frontera.Backend):
 
         def queue(now: float) -> None:
             self.outcomes.retries.queue_all(now)
-            self._revisits.queue_all(now)
+            self.revisits.queue_all(now)
             self.store.queue.wake_run(now)
 
         self.transact(queue)
@@ -139,7 +141,7 @@ class CrawlBackend(frontera.Backend):
         """`reserved` of CONCURRENT_REQUESTS are taken by requests that are not from the queue."""
 
         def lease(now: float) -> list[Lease]:
-            self._revisits.queue_due(now)
+            self.revisits.queue_due(now)
             return self.leasing.lease(min(max_n_requests, self.leasing.room(reserved)), now)
 
         if not self._has_begun:
@@ -211,7 +213,7 @@ class CrawlBackend(frontera.Backend):
             self.membership.check_in(now := self.now())
             result = work(now)
             self.outcomes.conclude(now := self.now())
-            self._revisits.save_memory(now)
+            self.revisits.save_memory(now)
             return result, self._look_ahead(now)
 
         if self.store.database.open_unit:
@@ -229,7 +231,7 @@ class CrawlBackend(frontera.Backend):
     def _look_ahead(self, now: float) -> tuple[float | None, bool]:
         """When to look at the queue again, and whether the run has work left. An idle run lets held articles go."""
         queued, outbox = self.leasing.next_due(), self.outcomes.outbox
-        due = min((each for each in (queued, self._revisits.next_due) if each is not None), default=None)
+        due = min((each for each in (queued, self.revisits.next_due) if each is not None), default=None)
         due, has_work = self.membership.check_out(now, due, now + self.patience)
         has_pages = queued is not None and queued <= now + self.patience if self.mode is Mode.FOREVER else has_work
         is_idle = not (has_pages or self.leasing.unsettled or self.has_own_work)
@@ -240,7 +242,7 @@ class CrawlBackend(frontera.Backend):
     def _forget_later_times(self, now: float) -> None:
         """The clock was set back. The store's times have been moved, and those in memory must not lie ahead either."""
         self._failures_retried_at = min(self._failures_retried_at, now)
-        self._revisits.clock_set_back(now)
+        self.revisits.clock_set_back(now)
         self.outcomes.outbox.clock_set_back()
         self.leasing.robots.clock_set_back(now)
         self.membership.clock_set_back()
@@ -260,6 +262,7 @@ class CrawlBackend(frontera.Backend):
                 self._settlement.settle(lease, response, report, request.meta.get(ADMITTED) or Admitted())
                 self.rendering.queue_overtaken(now)
                 self.leasing.shapes.learn(lease)
+                self.leasing.api_trust.learn(lease, self.mode, now)
                 self.leasing.wake_host(lease.host)
             self.outcomes.conclude(self.now())
 

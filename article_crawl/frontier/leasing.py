@@ -9,6 +9,7 @@ from article_crawl.core.responses import Answer, Response, Trust, conditions
 from article_crawl.core.urls import join_url, split_url
 from article_crawl.download.gate import POLL_SECONDS, HostGate, NotYet, Turn
 from article_crawl.frontier.admission import Admission, start_rank
+from article_crawl.frontier.api_trust import ApiTrust
 from article_crawl.frontier.messages import Lease
 from article_crawl.frontier.outcomes import Outcomes
 from article_crawl.frontier.policy import priority
@@ -49,6 +50,7 @@ class Leasing:
         self.gate = HostGate(store, config)
         self.traps = TrapLedger(store, admission, config.trap_budget)
         self.shapes = ShapeLedger(store)
+        self.api_trust = ApiTrust(store, admission)
         self._steps = 0  # of the present call to `lease`
         self._unsettled: Staged[dict[int, Lease]] = Staged(store.database, {})
         self._owed: Staged[set[int]] = Staged(store.database, set())  # hosts whose last turn was not the queue's
@@ -176,6 +178,7 @@ class Leasing:
         url = last.exact_url or join_url(is_secure, host.name, page.path)
         verdict = (
             self._check_scope(page, site, now)
+            or self.api_trust.check(page, site, self.unsettled.values(), now)
             or self._outcomes.window.check(page, site, self.unsettled.values(), now)
             or self._check_robots(page, url, is_secure, host, site, now)
             or self._check_turn(page, last, now)

@@ -16,11 +16,13 @@ from article_crawl.extraction.lists.teasers import read_teasers
 from article_crawl.extraction.reading import ListingReading, PageReading, Unreadable
 from article_crawl.extraction.terms import Term
 from article_crawl.frontier.messages import Fetched, Lease, ScriptRedirect
+from article_crawl.pipelines.api_texts import across_ways
 from article_crawl.pipelines.base import Stage
 from article_crawl.pipelines.growing_lists import ListWalks
 from article_crawl.pipelines.items import Extracted, View
 from article_crawl.pipelines.parts import PartFetcher
 from article_crawl.pipelines.render import Renderer
+from article_crawl.pipelines.site_apis import ApiWalks
 from article_crawl.pipelines.tabs import Tabs
 from article_crawl.pipelines.views import Served
 from article_crawl.store.warc import Capture
@@ -38,8 +40,10 @@ class ExtractPipeline(Stage):
         self._renderer = Renderer(crawler, self.config, tabs)
         self._parts = PartFetcher(crawler, self._read_part)
         self._lists = ListWalks(crawler, self.config, self.reader, tabs)
+        self._apis = ApiWalks(crawler, self.config, self.reader)
 
     async def close_spider(self) -> None:
+        await self._apis.close()
         await self._lists.close()
         await self.reader.close()
 
@@ -48,10 +52,12 @@ class ExtractPipeline(Stage):
         previous = previous_of(self.scheduler.backend.store, lease.page, lease.listed_at) if lease.is_revisit else None
         if not isinstance(answer, Response) or not answer.is_success or lease.role is Role.ROBOTS:
             return Extracted(lease, answer, previous)
+        self._apis.consider(lease, answer)
         view, change = await self._parts.complete(lease, await self._read(lease, answer, previous)), Change.NEW
         if isinstance(view.content, PageReading | ListingReading):
             change = await judge(view.content, previous, self.reader, is_rendered=view.html is not None)
         if isinstance(view.content, PageReading):
+            change = across_ways(change, view.content, previous, is_from_api=False)
             self._count(view.content)
             await self._lists.consider(lease, answer, view.content, view.html)
             if not view.content.document.is_article and self.scheduler.backend.outcomes.window.of_site(lease.site):

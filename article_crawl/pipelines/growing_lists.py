@@ -2,12 +2,9 @@
 
 import asyncio
 import re
-from collections.abc import Coroutine
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import Any
 
-from scrapy import signals
 from scrapy.crawler import Crawler
 
 from article_crawl.collection import Reader
@@ -17,11 +14,10 @@ from article_crawl.core.workers.worker import WorkerFailure
 from article_crawl.download.gate import POLL_SECONDS
 from article_crawl.extraction.lists.offer import find_offer
 from article_crawl.extraction.reading import PageReading
-from article_crawl.frontier.backend import RETRY_ROUND_SECONDS
 from article_crawl.frontier.list_ledger import ListLedger, WalkEnd
 from article_crawl.frontier.messages import Lease, Mode
-from article_crawl.frontier.scheduler import FrontierScheduler, scheduler_of
 from article_crawl.pipelines.tabs import Tabs
+from article_crawl.pipelines.walks import Walks
 from article_crawl.sources.lists.site_walk import AT_PAGE_LIMIT, Served, SiteWalk, TakenOver, without_browser
 from article_crawl.store.lists import GrowingList, ListState
 from article_crawl.store.pages import Page
@@ -31,23 +27,15 @@ KEPT_RESPONSES = 16  # of pages that wait for their walk; any others are asked f
 _SCRIPT = re.compile(rb"<(?i:script)|onclick")
 
 
-class ListWalks:
+class ListWalks(Walks):
     """The lists that are due are in the store. Each site has one walk at a time, so that each learns from the last."""
 
     def __init__(self, crawler: Crawler, config: Config, reader: Reader, tabs: Tabs) -> None:
-        self._crawler = crawler
+        super().__init__(crawler)
         self._reader = reader
         self._tabs = tabs
         self._config = config
-        self._is_on = False
         self._served: dict[int, Served] = {}
-        self._walking: set[int] = set()  # sites
-        self._tasks: set[asyncio.Future[None]] = set()
-        crawler.signals.connect(self._begin, signals.spider_opened)
-
-    @property
-    def _scheduler(self) -> FrontierScheduler:
-        return scheduler_of(self._crawler)
 
     @cached_property
     def _ledger(self) -> ListLedger:
@@ -71,23 +59,21 @@ class ListWalks:
                     self._served[page.id] = response, onward_trust(lease.trust, response)
                 self._start_due()
 
-    async def close(self) -> None:
-        """A walk that is cut short stays due."""
-        self._is_on = False
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-
     def _begin(self) -> None:
-        scheduler = self._scheduler
-        # The checker has no frontier, and a search or a URL list wants single pages.
-        self._is_on = hasattr(scheduler, "backend") and not scheduler.backend.store.queue.job
-        if self._is_on:
-            with scheduler.stopping_on_error():
-                scheduler.backend.transact(self._ledger.resume)
-                self._start_due()
-                if scheduler.backend.mode is Mode.FOREVER:
-                    self._spawn(self._keep_retrying())
+        backend = self._scheduler.backend
+        self._resume()
+        backend.leasing.api_trust.on_release.append(lambda: self._spawn(self._resume_soon()))
+        if backend.mode is Mode.FOREVER:
+            self._spawn(self._keep_finding(self._ledger.retry))
+
+    def _resume(self) -> None:
+        with self._scheduler.stopping_on_error():
+            self._scheduler.backend.transact(self._ledger.resume)
+            self._start_due()
+
+    async def _resume_soon(self) -> None:
+        """For the lists that were skipped while the site's API was trusted."""
+        self._resume()
 
     def _forget(self, lease: Lease) -> None:
         """A list that has got a link to its next page, or is gone, is no longer owed a walk."""
@@ -103,17 +89,6 @@ class ListWalks:
             self._spawn(self._attend(row))
         if not self._walking:
             self._served.clear()
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        self._tasks.add(task := self._scheduler.in_background(work))
-        task.add_done_callback(self._tasks.discard)
-
-    async def _keep_retrying(self) -> None:
-        with self._scheduler.stopping_on_error():
-            while True:
-                await asyncio.sleep(RETRY_ROUND_SECONDS)
-                self._scheduler.transact(self._ledger.retry)
-                self._start_due()
 
     async def _attend(self, row: GrowingList) -> None:
         scheduler, ledger = self._scheduler, self._ledger
@@ -135,7 +110,7 @@ class ListWalks:
 
     async def _walk(self, row: GrowingList, page: Page) -> WalkEnd:
         scheduler, stats = self._scheduler, self._crawler.stats
-        if not self._ledger.is_worth_walking(row, page):
+        if scheduler.backend.leasing.api_trust.covers(page.site) or not self._ledger.is_worth_walking(row, page):
             stats.inc_value("lists/skipped")
             return WalkEnd(ListState.SKIPPED)
         if self._config.render_mode(page.url) == "never":

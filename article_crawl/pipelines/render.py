@@ -110,6 +110,9 @@ class Renderer:
         choice = Choice.AS_SERVED
         if self._config.render != "never":
             choice = backend.rendering.choose(site, kind, backend.now())
+        seems_whole = not (kind.is_cut or kind.has_gap)
+        if choice is Choice.TRY and seems_whole and backend.leasing.api_trust.spares_trial(served.lease):
+            return unchecked
         if choice is Choice.AS_SERVED:
             return unchecked
         try:

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from article_crawl.core.database_url import DatabaseUrl, Place
 from article_crawl.core.errors import FolderInUse, InputError, MissingLibrary, StorageError
 from article_crawl.store import migrations
+from article_crawl.store.apis import SiteApis
 from article_crawl.store.clues import Clues
 from article_crawl.store.coverage import Coverage
 from article_crawl.store.database import Database
@@ -80,6 +81,7 @@ class Store:
         self.shapes = Shapes(database)
         self.trials = RenderTrials(database)
         self.lists = GrowingLists(database, self.pages)
+        self.apis = SiteApis(database)
         self.jobs = Jobs(database)
         self.ingested = Ingested(database)
         self.suspects = Suspects(database)

@@ -175,3 +175,24 @@ CREATE INDEX places_dated ON places (sequence, position, day) WHERE day IS NOT N
 CREATE TABLE withheld_articles (
     page INTEGER PRIMARY KEY
 );
+-- A site's own API, and how far it has been read. See frontier/api_ledger.py.
+CREATE TABLE site_apis (
+    site INTEGER PRIMARY KEY,
+    is_due INTEGER NOT NULL,
+    walker INTEGER,
+    checked_at REAL NOT NULL,
+    listed_at REAL NOT NULL,
+    details TEXT NOT NULL                   -- JSON; see store/apis.py
+);
+CREATE TABLE api_posts (
+    site INTEGER NOT NULL,
+    name TEXT NOT NULL,                     -- its id or title
+    page INTEGER NOT NULL,
+    stamp TEXT NOT NULL,                    -- changes with each edit
+    part TEXT NOT NULL,                     -- its post type or namespace
+    dated TEXT NOT NULL,                    -- in the API's own clock
+    round INTEGER NOT NULL,                 -- that last named it
+    PRIMARY KEY (site, name)
+);
+CREATE INDEX api_posts_by_date ON api_posts (site, part, dated);
+CREATE INDEX api_posts_by_page ON api_posts (page);

@@ -21,6 +21,7 @@ class Prompt(IntEnum):
     NOTED = 1  # the next visit will show whether it was true
     HASTENED = 2
     RETRYING = 3  # the hastened visit failed, and gets one more try
+    REPORTED = 4  # by the site's API, which is believed even if its sitemaps are not
 
     @property
     def hastens(self) -> bool:

@@ -11,6 +11,8 @@ EVENTS = (
     ("plans", "visited_at"),
     ("leases", "leased_at"),
     ("template_trials", "tried_at"),
+    ("site_apis", "checked_at"),
+    ("site_apis", "listed_at"),
 )
 # When a wait ends, as (table, column, the column of the event that it counts from, if there is one).
 DEADLINES = (
