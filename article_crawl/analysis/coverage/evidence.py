@@ -5,7 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from article_crawl.analysis import wording
 from article_crawl.analysis.coverage.misses import Finding, Kind, Weight, judge
-from article_crawl.analysis.coverage.stops import never_crawled, unfinished_lists, unfinished_searches, waiting_stop
+from article_crawl.analysis.coverage.stops import (
+    never_crawled,
+    unfinished_lists,
+    unfinished_searches,
+    waiting_stop,
+    window_doubts,
+)
 from article_crawl.analysis.coverage.verdict import Evidence, OwnList, Reason, SiteVerdict, decide
 from article_crawl.analysis.wording import counted, such_as
 from article_crawl.core.records import COOKIES_ADVICE, Outcome, count_articles, timestamp_of
@@ -125,6 +131,7 @@ class _Gathered:
     def _unsure(self, site: Site, outcomes: Counter[Outcome]) -> Iterator[Reason]:
         if walled := self._walled.get(site.id):
             yield Reason(Outcome.BLOCKED.label, wording.blocked(walled), walled)
+        yield from window_doubts(self._store, site)
         if site.scope.is_picked_only:
             yield Reason(*never_crawled(site))
         elif not count_articles(outcomes) and not outcomes[Outcome.WAITING]:
