@@ -18,7 +18,7 @@ from article_crawl.sources.filing import Filing
 from article_crawl.sources.web_archive.archive import Archive, Unusable, key_of
 from article_crawl.sources.web_archive.line import Unavailable
 from article_crawl.sources.web_archive.url_hints import UrlDates
-from article_crawl.sources.web_archive.work_list import Order, WorkList
+from article_crawl.sources.web_archive.work_list import Order, WorkList, is_soft_404
 from article_crawl.store.captures import Entry, State
 from article_crawl.store.warc import Capture, Location
 
@@ -101,6 +101,8 @@ class CaptureImporter:
             self._work.save_progress()
         if not self._window.holds(document.published):
             return State.OUTSIDE if document.published else State.UNDATED
+        if self._order.missing:
+            self._work.transact(partial(self._drop_soft_404, url))
         judged = await self._saver.judge(capture, assembly.reading, assembly.urls)
         if isinstance(judged, Judged):
             return judged
@@ -108,6 +110,14 @@ class CaptureImporter:
             raise Unusable("it holds less than the stored article")
         page = self._backend.store.pages.at(url)
         return State.ARTICLE if page and (is_known(page) or page.outcome is Outcome.REDIRECT) else State.OTHER
+
+    def _drop_soft_404(self, url: str, now: float) -> None:
+        """The archive has shown that the URL was an article's. The later page would keep that article out."""
+        store = self._backend.store
+        if (page := store.pages.at(url)) and is_soft_404(store, page):
+            store.documents.delete(page.id)
+            store.pages.update(page.id, outcome=Outcome.NOT_FOUND)
+            store.fetches.save(page.id, signature=None, captured_at=None, etag=None, last_modified=None)
 
     def _save(self, key: int, entry: Entry, judged: Judged, location: Location | None, now: float) -> State:
         saved, state = self._saver.save(judged, location, now), State.ARTICLE

@@ -120,7 +120,7 @@ class Collector:
             if url_dates.is_outside(path):
                 return State.OUTSIDE
         tried = self._tried(row)
-        is_final = tried and not (self._order.versions and _best(tried) in _FOUND) and _is_enough(row, tried)
+        is_final = tried and not self._wants_versions(row, tried) and _is_enough(row, tried)
         return _best(tried) if is_final else None
 
     def _tried(self, row: ArchivedUrl) -> Counter[State]:
@@ -149,11 +149,17 @@ class Collector:
             else:
                 has_all = True
                 tried += await self._look_up(row)
-        if self._order.versions and _best(tried) in _FOUND:
+        if self._wants_versions(row, tried):
             tried += await self._take_versions(row, url)
         if (result := _best(tried)) in (State.UNUSABLE, State.FAILED) and len(self.examples) < SHOWN:
             self.examples.append(f"{url}: {self.importer.cause}")
         return State.FAILED if tried[State.FAILED] and self._order.versions else result
+
+    def _wants_versions(self, row: ArchivedUrl, tried: Counter[State]) -> bool:
+        """Also if the first tries gave no article where one is likely, as any other capture may have it."""
+        best = _best(tried)
+        is_hidden = best is State.UNUSABLE or (best is State.OTHER and row.rank == Rank.LIKELY)
+        return self._order.versions and (best in _FOUND or (is_hidden and row.rank != Rank.UNLIKELY))
 
     async def _look_up(self, row: ArchivedUrl) -> Counter[State]:
         """A failure is the URL's alone, so that the others go on."""

@@ -6,6 +6,8 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+from article_crawl.collection.detours import TO_FRONT_PAGE
+from article_crawl.collection.evidence import weigh
 from article_crawl.core.promises import is_home
 from article_crawl.core.records import Outcome, Role, timestamp_of
 from article_crawl.core.scope import Scope
@@ -21,6 +23,7 @@ from article_crawl.store.pages import Page
 T = TypeVar("T")
 ROWS_AT_A_TIME = 1000
 LOOK_UP_AT_MOST = 200  # missing URLs; for more, reading the site's index is likely to be quicker
+_MAY_BE_MISSING = (Outcome.NOT_FOUND, Outcome.REMOVED, Outcome.REDIRECT, Outcome.BLOCKED, Outcome.PAGE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,13 +134,30 @@ def _rows_for(urls: Iterable[str]) -> dict[int, ArchivedUrl]:
 
 
 def _missing_pages(store: Store, order: Order) -> Iterator[Page]:
-    """Those that were not found, have been removed, or now lead to the front page."""
+    """Those that were not found, have been removed, or now lead to the front page or a "not found" page."""
     site = store.sites.named(site_name(order.host))
     for host in store.sites.hosts_of(site) if site else ():
         if not order.covers(host.name):
             continue
-        for page in store.pages.of_host(host.id, (Outcome.NOT_FOUND, Outcome.REMOVED, Outcome.REDIRECT)):
-            target = store.fetches.get(page.id).target if page.outcome is Outcome.REDIRECT else None
-            is_sent_home = target is not None and is_home(store.pages.get(target).path) and not is_home(page.path)
-            if page.role is Role.PAGE and (page.outcome is not Outcome.REDIRECT or is_sent_home):
+        for page in store.pages.of_host(host.id, _MAY_BE_MISSING):
+            if page.role is Role.PAGE and _is_missing(store, page):
                 yield page
+
+
+def _is_missing(store: Store, page: Page) -> bool:
+    """An article behind a wall is not: the site still has it."""
+    if page.outcome is Outcome.REDIRECT:
+        target = store.fetches.get(page.id).target
+        return target is not None and is_home(store.pages.get(target).path) and not is_home(page.path)
+    if page.outcome is Outcome.BLOCKED:
+        return store.fetches.get(page.id).detail == TO_FRONT_PAGE
+    if page.outcome is Outcome.PAGE:
+        return is_soft_404(store, page)
+    return True
+
+
+def is_soft_404(store: Store, page: Page) -> bool:
+    """Whether a link promised one story, and the page that came is no article and has another title."""
+    stored = store.documents.get(page.id) if page.outcome is Outcome.PAGE else None
+    evidence = stored and weigh(page, stored, None)
+    return bool(evidence and evidence.is_expected and evidence.is_promised and not evidence.is_titled)

@@ -147,6 +147,8 @@ def test_common_crawl_gives_each_distinct_capture_as_a_version(user, serve):
         captured(1, "20220101"),
         Captured(SITE + path(2), "20210101", padded),
         captured(3, "20120101", month="2011-03"),
+        *(Captured(SITE + path(4), f"{year}0601", stand_ins.consent_wall(None).body) for year in (2020, 2021, 2023)),
+        captured(4, "20220601"),
         *split_story(20, "20250101"),
         *split_story(21, "20250101", lacking=1),
     ]
@@ -154,13 +156,13 @@ def test_common_crawl_gives_each_distinct_capture_as_a_version(user, serve):
     server = serve(CommonCrawl(captures, (2025, 2024, 2023, 2022, 2021, 2020, 2012), troubles=troubles))
     output = user.run(*command(server, SITE, archive="commoncrawl", versions=1), "-O", "out.jsonl")
     found = by_path(user.read_lines("out.jsonl"))
-    assert sorted(found) == [path(number) for number in (0, 1, 3, 20, 21)]
+    assert sorted(found) == [path(number) for number in (0, 1, 3, 4, 20, 21)]
     assert history(user, SITE + path(0)) == [(2020, False), (2022, True), (2023, False)]
     assert history(user, SITE + path(1)) == [(2022, False)]
     assert all(text in found[path(20)]["text"] for text in split.paragraphs(20))
     assert [name for name, record in found.items() if record["is_partial"]] == [path(21)]
     assert f"{path(2)}: the archive has only the start of it" in output
-    assert len(asked(server, "/crawl-data")) == 1 + 3 + 2 + 1 + 1 + 3 + 2
+    assert len(asked(server, "/crawl-data")) == 1 + 3 + 2 + 1 + 1 + 4 + 3 + 2
     server.log.clear()
     user.run(*command(server, SITE, archive="commoncrawl", versions=1))
     assert paths(server) == ["/collinfo.json"]
@@ -211,18 +213,28 @@ def test_a_live_crawl_and_the_archive_merge_in_either_order(user, serve, is_live
 
 def test_missing_asks_only_for_what_the_live_site_has_lost(user, serve):
     table = {path(number): Reply(200, HTML, body(number, edited=True)) for number in (0, 1)}
-    live = serve(routes(table | {"/": page(*map(path, range(4)))}))
+    sent_home, soft = path(5), "/news/the-harbour-wall-is-mended"
+    lost = {sent_home: Reply(301, {"Location": "/"}), soft: page(title="Seite nicht gefunden")}
+    live = serve(routes(table | lost | {"/": page(*map(path, range(4)), *lost)}))
     user.crawl(live.url)
-    live.app = routes({"/": page(path(0)), path(0): table[path(0)], path(1): Reply(410)})
+    live.app = routes(lost | {"/": page(path(0)), path(0): table[path(0)], path(1): Reply(410)})
     user.recrawl("-a", "all=1")
     removed_at = by_path(user.articles(), live.url)[path(1)]["removed_at"]
-    archive = serve(Wayback([captured(number, site=live.url) for number in (0, 1, 2, 4)]))
+    captures = [captured(number, site=live.url) for number in (0, 1, 2, 4, 5)]
+    archive = serve(Wayback([*captures, Captured(live.url + soft, "20210101", body(6))]))
     live.log.clear()
     output = user.run(*command(archive, live.url, missing=1))
-    assert "3 missing URLs sought in the Wayback Machine: 2 with an article, 1 with no usable capture" in output
-    assert sorted(each.rpartition("-")[2] for each in asked(archive, "/web")) == ["100001", "100002"]
+    assert "5 missing URLs sought in the Wayback Machine: 4 with an article, 1 with no usable capture" in output
+    endings = sorted(each.rpartition("-")[2] for each in asked(archive, "/web"))
+    assert endings == [
+        "100001",
+        "100002",
+        "100005",
+        "mended",
+    ]
     found = by_path(user.articles(), live.url)
-    assert {name: each["version"] for name, each in found.items()} == {path(0): 1, path(1): 2, path(2): 1}
+    versions = {name: each["version"] for name, each in found.items()}
+    assert versions == {path(0): 1, path(1): 2, path(2): 1, sent_home: 1, soft: 1}
     assert removed_at and found[path(1)]["removed_at"] == removed_at and "apologised" in found[path(1)]["text"]
     assert paths(live) == []
 
