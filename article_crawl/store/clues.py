@@ -67,6 +67,11 @@ class Clues:
         between = (day + 1, edge) if day < edge else (edge, day - 1)
         return bool(self._database.row(query, kind, *between, 0) or self._database.row(query, kind, day, day, page))
 
+    def has_between(self, kind: int, first: int, last: int) -> bool:
+        """Whether a clue of this kind ends on one of these days."""
+        query = "SELECT 1 FROM clues WHERE kind = ? AND last_day BETWEEN ? AND ? LIMIT 1"
+        return self._database.row(query, kind, first, last) is not None
+
     def sitemap_reaches(self, site: int, kinds: Sequence[str], day: int) -> bool:
         """Whether a sitemap has an entry up to that day, by a clue of one of these kinds that has proved exact."""
         query = (
@@ -87,6 +92,12 @@ class Clues:
     def skipped_for(self, pages: Sequence[int], detail: str) -> list[int]:
         query = f"SELECT page FROM fetches WHERE page IN {listed(pages)} AND detail = ? AND {of_page('outcome')} = ?"
         return [page for (page,) in self._database.rows(query, detail, +Outcome.OUT_OF_WINDOW)]
+
+    def skips_by_ground(self, site: int) -> dict[str, tuple[int, int]]:
+        """How many pages are skipped with each detail, and the first of them."""
+        query = "SELECT detail, count(*), min(id) FROM pages CROSS JOIN fetches ON page = id"
+        rows = self._database.rows(f"{query} WHERE site = ? AND outcome = ? GROUP BY 1", site, +Outcome.OUT_OF_WINDOW)
+        return {detail: (count, page) for detail, count, page in rows}
 
     def lists_ended_for(self, site: int, cause: str) -> list[int]:
         """Of the growing ones."""

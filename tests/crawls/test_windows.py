@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from article_crawl.analysis.coverage.stops import window_doubts
 from article_crawl.core.window import Window
 from tests.crawls.test_kills import kill
 from tests.support.archives import Archive, days_of
@@ -34,13 +33,19 @@ def numbered(number, day):
     return f"/story/{5000 + 3 * number}"
 
 
+def with_events(events):
+    """Their slugs have other days than those of their publication."""
+    return lambda number, day: f"/news/{events.get(number, f'{day:%Y-%m-%d}')}-{slug(number)}"
+
+
 def paged(number):
     return f"/strona/{number}"
 
 
 def sites():
-    """Each with the most requests that it may take. All of it would take over 200."""
+    """Each with the most requests that it may take. All of it would take one for each article, and more."""
     edited = {75: START + timedelta(1100)}
+    topics = [range(76, 82) if at == 6 else range(at, 70, 8) for at in range(8)]
     return {
         "dated addresses": (DatedSite(path=dated, sitemap="whole", dates=EDGES), 30),
         "monthly sitemaps": (DatedSite(sitemap="monthly"), 50),
@@ -57,6 +62,23 @@ def sites():
         ),
         "a false lastmod": (DatedSite(sitemap="whole", lastmod=lambda number, day: START), 60),
         "ids like dates": (DatedSite(path=lambda n, day: f"/a/{2010 + n // 20}01{n % 20 + 1:02}", sitemap="whole"), 60),
+        "events in slugs": (
+            DatedSite(count=120, path=with_events({74: "2021-06-01", 75: "2022-11-01"}), pager=paged),
+            70,
+        ),
+        "far events": (
+            DatedSite(count=90, path=with_events({74: "1953-01-31", 80: "2099-05-01"}), sitemap="whole"),
+            100,
+        ),
+        "two sections in a list": (
+            DatedSite(count=120, pager=paged, beside=shown, second_section=range(0, 120, 4)),
+            50,
+        ),
+        "a topic of its own": (
+            DatedSite(count=120, pager=paged, beside=shown, unlisted=range(76, 82), topics=topics),
+            60,
+        ),
+        "an undated list": (DatedSite(count=120, sitemap="whole", pager=paged), 70),
         "a chain of articles": (DatedSite(count=100, path=dated, is_chained=True), 45),
     }
 
@@ -84,11 +106,11 @@ def test_every_kind_of_site_gives_its_whole_window_for_few_requests(user, serve)
     report = reports[site_of("backdated")]
     assert (report["verdict"], report["window"]["articles"], report["sudden_start"]) == ("complete", 16, None)
     assert list(report["months"]) == ["2022-03", "2022-04", "2022-05"]
-    with user.store() as store:
-        doubted = [
-            name for name in ("ids", "backdated") if list(window_doubts(store, store.sites.named(site_of(name))))
-        ]
-    assert doubted == ["ids"]
+    assert reports[site_of("dated addresses")]["verdict"] == "complete"
+    for name in ("ids", "lastmod", "an undated list", "offsets"):  # their skips rest on guesses
+        report = reports[site_of(name)]
+        (doubt,) = (each for each in report["reasons"] if each["cause"] == "out_of_window")
+        assert report["verdict"] == "unknown" and user.outcome(doubt["example"]) == "out_of_window", name
 
 
 @pytest.mark.databases

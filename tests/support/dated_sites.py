@@ -29,6 +29,9 @@ class DatedSite:
     sitemap: str = ""  # whole or monthly
     lastmod: Callable | None = None
     is_chained: bool = False  # each article links to the one before
+    second_section: range = range(0)  # the front list has these after all the others
+    topics: tuple = ()  # the articles of each list under /topics/
+    unlisted: range = range(0)  # in the front list
     has_calendar: bool = False  # each month links to the one before
 
     def day(self, number):
@@ -46,10 +49,11 @@ class DatedSite:
         self._months = months = {}
         for number in newest:
             months.setdefault(f"{self.day(number):%Y/%m}", []).append(number)
-        self._pages = {}
-        for at in range(0, self.count if self.pager else 1, 10):
-            following = self.pager(at // 10 + 2) if self.pager and at + 10 < self.count else None
-            numbers = [*(() if at else self.pinned), *newest[at : at + 10]]
+        self._pages = {f"/topics/{chr(ord('a') + at)}/": (numbers, None) for at, numbers in enumerate(self.topics)}
+        listed = sorted((n for n in newest if n not in self.unlisted), key=self.second_section.__contains__)
+        for at in range(0, len(listed) if self.pager else 1, 10):
+            following = self.pager(at // 10 + 2) if self.pager and at + 10 < len(listed) else None
+            numbers = [*(() if at else self.pinned), *listed[at : at + 10]]
             self._pages[self.pager(at // 10 + 1) if at else "/"] = (numbers, following)
         if self.has_calendar:
             names = [f"/{month}/" for month in months]
@@ -64,6 +68,8 @@ class DatedSite:
             return article(number, *links, published=self.day(number))
         if path in self._pages:
             return self._list(*self._pages[path])
+        if path == "/topics/":
+            return page(*(name for name in self._pages if name.startswith(path)), title="Tematy")
         if path == "/sitemap.xml" and self.sitemap == "monthly":
             names = (f"{request.origin}/sitemap-{month.replace('/', '-')}.xml" for month in self._months)
             return _xml("sitemapindex", (f"<sitemap><loc>{name}</loc></sitemap>" for name in names))
@@ -83,6 +89,7 @@ class DatedSite:
         )
         rel = ' rel="next"' if following and "cursor" in following else ""
         onward = f'<p><a href="{following}"{rel}>Starsze wpisy</a>' if following else ""
+        onward += '<p><a href="/topics/">Tematy</a>' * bool(self.topics)
         return Reply(200, HTML, page(title=f"Lista {numbers[-1]}").body + f"<main><ol>{items}</ol>{onward}".encode())
 
     def _entry(self, origin, number):

@@ -12,7 +12,7 @@ from article_crawl.core.records import Hint, Outcome, Role, Route
 from article_crawl.core.url_shapes import page_number
 from article_crawl.core.urls import site_name, split_url
 from article_crawl.download.chromium import INSTALL_ADVICE
-from article_crawl.frontier.window.judge import ORDER_ALONE
+from article_crawl.frontier.window.grounds import guesses
 from article_crawl.store import Store
 from article_crawl.store.coverage import MissedGroup
 from article_crawl.store.queue import Hold
@@ -77,12 +77,14 @@ def window_doubts(store: Store, site: Site) -> Iterator[Reason]:
             f"{counted(undated, 'article')} had no date, so the window may lack some; `article-crawl export` has them."
         )
         yield Reason("undated", sentence, undated)
-    if (record := store.clues.find_kind(site.id, ORDER_ALONE)) and record.skips:
+    skips = store.clues.skips_by_ground(site.id)
+    if grounds := [ground for ground in guesses(store, site) if ground in skips]:
+        count, url = sum(skips[ground][0] for ground in grounds), store.pages.get(skips[grounds[0]][1]).url
         sentence = (
-            "URLs were skipped by the order of a sitemap or of ids, and no list by date reaches the window,"
-            " so a backdated article would be missing; a crawl without since and until is sure."
+            f"The window kept out {counted(count, 'URL')} on a guess that the site gives no means to check"
+            f"{wording.such_as(count, url, grounds[0])}; a crawl without since and until is sure."
         )
-        yield Reason(Outcome.OUT_OF_WINDOW.label, sentence, record.skips)
+        yield Reason(Outcome.OUT_OF_WINDOW.label, sentence, count, url)
 
 
 def never_crawled(site: Site, routes: Route | None = None) -> Stop:

@@ -11,7 +11,8 @@ from article_crawl.frontier.messages import Find, Lease
 from article_crawl.frontier.outbox import Outbox
 from article_crawl.frontier.policy import priority
 from article_crawl.frontier.policy.window.clues import Span
-from article_crawl.frontier.window.judge import ADRIFT, Case, Judge
+from article_crawl.frontier.window.grounds import ADRIFT
+from article_crawl.frontier.window.judge import Case, Judge
 from article_crawl.frontier.window.observer import Observer
 from article_crawl.store import Store
 from article_crawl.store.lists import ListState

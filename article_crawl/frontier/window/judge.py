@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -12,10 +13,11 @@ from article_crawl.download.gate import NotYet
 from article_crawl.frontier.admission import Admission, Source
 from article_crawl.frontier.policy import priority
 from article_crawl.frontier.policy.shapes import Standing
-from article_crawl.frontier.policy.window.clues import DAWN, Kind, Side, Span, is_spot_check
+from article_crawl.frontier.policy.window.clues import DAWN, ZONES, Kind, Side, Span, is_spot_check, period_in
 from article_crawl.frontier.policy.window.paging import Paging
 from article_crawl.frontier.shape_ledger import ShapeLedger
 from article_crawl.frontier.window.clue_ledger import Clue
+from article_crawl.frontier.window.grounds import ADRIFT, BY_LASTMOD_ALONE, BY_ORDER, BY_PAGES, BY_SLUG_ALONE, NO_NEWS
 from article_crawl.frontier.window.observer import Observer
 from article_crawl.frontier.window.order_ledger import PAGE_SIZE
 from article_crawl.store import Store
@@ -24,11 +26,8 @@ from article_crawl.store.sequences import Part, Place, Run
 from article_crawl.store.sites import Site
 
 SAMPLED_LISTS = 3  # of one shape
-ORDER_ALONE = "by the order of a sitemap or of ids alone"  # also the name under which such skips are counted
-ADRIFT = "only articles outside the window link to it, and the front page's list does not have it in the window"
-_BY_ORDER = "by the dates of its neighbours in a list, a sitemap or the order of ids"
-_BY_PAGES = "by the dates on the neighbouring pages of its list"
-_NO_NEWS = "a list that is not needed, as those that were tried added nothing"
+SAMPLED_SECTIONS = 12  # of a shape that is not known for tags or authors; a section may have articles of its own
+LONELY_DAYS = 366  # an address that is dated so far from all others may name an event
 _LABEL = re.compile(r"/(?:tags?|authors?)/|\?(?:tag|author)=")  # never the only list of an article
 
 
@@ -98,7 +97,7 @@ class Judge:
             return None
         if (case.page.priority or 0) < Stage.OTHERS.rank:
             return self._put_behind(case, Stage.OTHERS)
-        return Problem(Outcome.OUT_OF_WINDOW, _NO_NEWS) if self._has_base(case) else None
+        return Problem(Outcome.OUT_OF_WINDOW, NO_NEWS) if self._has_base(case) else None
 
     def _put_behind(self, case: Case, stage: Stage) -> NotYet:
         self._store.queue.move([case.page.id], stage.rank)
@@ -140,18 +139,32 @@ class Judge:
         if any(other.side_of(clue.worth) is not Side.WITHIN for other in others):
             return None  # they cannot both be right
         runs = [(self._store.sequences.get(each.sequence), each) for each in places if each.part == Part.ITEM]
-        if any(self._order.is_among_window(run, place, case.span) for run, place in runs):
+        if any(self._order.is_among_window(run, place, clue.span, case.span) for run, place in runs):
             return None
+        if is_article and all(self._is_unlikely(each, case) for each in proven):
+            return None
+        ground = _ground(case.page, proven)
+        is_early = is_article and (case.page.priority or 0) < Stage.NEAREST_ARTICLES.rank
+        if is_early and ground in (BY_LASTMOD_ALONE, BY_SLUG_ALONE) and runs:  # until its neighbours have their dates
+            return self._put_behind(case, Stage.NEAREST_ARTICLES)
         # The nearest page on each side is fetched, as a chain of such pages may be the only way to the window.
         edge = case.span.first - 1 if side is Side.OLDER else case.span.last + 1
         may_lead = clue.kind.kind != Kind.SITEMAP_LASTMOD and not self._store.queue.job
         if may_lead and not self._store.clues.has_nearer(case.page.id, clue.kind.id, clue.span.last, edge):
-            is_early = is_article and (case.page.priority or 0) < Stage.NEAREST_ARTICLES.rank
             return self._put_behind(case, Stage.NEAREST_ARTICLES) if is_early else None
         self._observer.clues.count_skip(clue.kind)
         if (is_article or case.page.role is Role.SITEMAP) and is_spot_check(clue.kind.skips):
             return None
-        return Problem(Outcome.OUT_OF_WINDOW, f"by {clue.kind.kind}")
+        return Problem(Outcome.OUT_OF_WINDOW, ground)
+
+    def _is_unlikely(self, clue: Clue, case: Case) -> bool:
+        """Whether an address names a day to come, or one far outside the life of its site."""
+        if clue.kind.kind != Kind.ADDRESS:
+            return False
+        if clue.span.first > datetime.fromtimestamp(case.now, UTC).toordinal() + ZONES:
+            return True
+        day = clue.span.last
+        return day < case.span.first and not self._store.clues.has_between(clue.kind.id, day + 1, day + LONELY_DAYS)
 
     def _of_article(self, case: Case, places: Sequence[Place]) -> _Verdict:
         """A list outweighs a sitemap and ids, as it has a backdated post where its date belongs."""
@@ -166,9 +179,7 @@ class Judge:
         if any(each.side is Side.WITHIN for _, each in opinions):
             return None
         if not probe and (run := next((run for run, each in opinions if each.side), None)):
-            if not (has_spine or run.is_list):
-                self._observer.clues.count_skip(self._store.clues.kind(case.site.id, ORDER_ALONE))
-            return self._skip_by_order(run, _BY_ORDER)
+            return self._skip_by_order(run, BY_ORDER)
         probe = probe or next((each.probe for _, each in opinions if each.probe), None)
         if probe is None or probe == case.page.id:
             is_ruled_out = not opinions and self._is_adrift(case)
@@ -188,11 +199,15 @@ class Judge:
         run = self._store.sequences.get(place.sequence)
         is_listed = run.is_in_sitemap and self._store.coverage.has_sitemap(run.site)
         if is_listed and not run.is_front and self._has_base(case):
-            return Problem(Outcome.OUT_OF_WINDOW, _NO_NEWS)
+            return Problem(Outcome.OUT_OF_WINDOW, NO_NEWS)
         side, index = self._order.of_list_page(run, place.position, case.span)
-        if side:
-            return self._skip_by_order(run, _BY_PAGES)
-        if index is None or case.site.scope.depth is not None:  # a jump would get round the limit
+        may_jump = run.step and case.site.scope.depth is None  # a jump would get round the limit
+        is_only_list = not is_listed and (run.is_front or not self._has_base(case))
+        if side and side == run.direction and may_jump and is_only_list:
+            index = self._order.tail_probe(run)  # another section may follow, with dates that begin anew
+        if side and index is None:
+            return self._skip_by_order(run, BY_PAGES)
+        if index is None or not may_jump or index == place.position // PAGE_SIZE:
             return None
         url, source = Paging(run.name, run.step).url_of(index), Source(case.page, Route.CONVENTION, case.page.depth)
         target = self._store.pages.at(url) or self._admission.add_special(
@@ -212,13 +227,15 @@ class Judge:
     def _of_other(self, case: Case) -> _Verdict:
         """Lists of tags, authors and the like are sampled. The sections that a seed links to are all read."""
         page = case.page
+        is_label = _LABEL.search(page.path) or url_shapes.is_calendar(page.path)
         if self._is_from_seed(page) and not _LABEL.search(page.path):
             return None
         record, is_barren = self._observer.side_lists(page), self._shapes.outlook(page).standing is Standing.BARREN
-        if not is_barren or record.checks < SAMPLED_LISTS or record.late or not self._has_base(case):
+        sample = SAMPLED_LISTS if is_label else SAMPLED_SECTIONS
+        if not is_barren or record.checks < sample or record.late or not self._has_base(case):
             return None
         self._observer.clues.count_skip(record)
-        return Problem(Outcome.OUT_OF_WINDOW, _NO_NEWS)
+        return Problem(Outcome.OUT_OF_WINDOW, NO_NEWS)
 
     def _has_base(self, case: Case) -> bool:
         """Whether the front page's list, or sitemaps with dates, are known to reach back through the window."""
@@ -230,6 +247,15 @@ class Judge:
 
 def _against(clues: Sequence[Clue], window: Span) -> list[Clue]:
     return [each for each in clues if each.worth.side_of(window) is not Side.WITHIN]
+
+
+def _ground(page: Page, proven: Sequence[Clue]) -> str:
+    kinds = {each.kind.kind for each in proven}
+    if kinds <= {Kind.LASTMOD, Kind.SITEMAP_LASTMOD} and page.role is Role.PAGE:
+        return BY_LASTMOD_ALONE
+    if kinds == {Kind.ADDRESS} and period_in(page.path.rstrip("/").rpartition("/")[0] + "/") is None:
+        return BY_SLUG_ALONE
+    return f"by {proven[0].kind.kind}"
 
 
 def _hints_of(path: str) -> Hint:

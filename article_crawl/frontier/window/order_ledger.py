@@ -6,7 +6,7 @@ from typing import NamedTuple
 from article_crawl.core.window import Window
 from article_crawl.frontier.policy import priority
 from article_crawl.frontier.policy.window.clues import Side, Span, day_of
-from article_crawl.frontier.policy.window.order import order_of
+from article_crawl.frontier.policy.window.order import JITTER, order_of
 from article_crawl.store import Store
 from article_crawl.store.sequences import END, Part, Place, Point, Run
 
@@ -17,6 +17,7 @@ PINNED = 5  # the items at the top of a list may be of any date
 HOPELESS = 20  # points that have shown no order
 SETTLED = 64  # points; from here on, only one that is out of order makes the order be judged again
 REVIEWED = 500  # points on each side
+FARTHEST_PAGE = 50_000  # a list may make up pages without end
 
 
 class Opinion(NamedTuple):
@@ -67,15 +68,25 @@ class OrderLedger:
             return Opinion(side)
         return self._probe(run, towards[0].position, far)
 
-    def is_among_window(self, run: Run, place: Place, window: Span) -> bool:
-        """Whether its nearest neighbours on both sides are in the window."""
+    def is_among_window(self, run: Run, place: Place, clue: Span, window: Span) -> bool:
+        """Whether its neighbours put it in the window, against its clue. The nearest may be misdated like itself."""
         before, after = self._around(run, place.position) if run.direction else ([], [])
-        return bool(before and after) and _side([before[0], after[0]], run, window) is Side.WITHIN
+        if before and after and _side([before[0], after[0]], run, window) is Side.WITHIN:
+            return True
+        gaps = (Span(*(one.day, other.day)[:: run.direction]) for one in before for other in after)
+        return any(
+            gap.first <= gap.last and gap.side_of(window) is Side.WITHIN and clue.side_of(gap, run.slack)
+            for gap in gaps
+        )
 
     def of_list_page(self, run: Run, position: int, window: Span) -> Opinion:
         before, after = self._around(run, position)
         if not run.direction or len(before) < WITNESSES:
             return Opinion()
+        if len(after) == WITNESSES and all(
+            (one.day - other.day) * run.direction > JITTER for one in before for other in after
+        ):
+            return Opinion()  # the dates begin anew in between, as when one section follows another
         ahead, side = Side(-run.direction), _side(before, run, window)  # the list begins on the first of them
         reached = before[0].position // PAGE_SIZE
         target = reached + 1
@@ -90,6 +101,16 @@ class OrderLedger:
                 jump = self._gallop(run, before[0], window) if tried is None else (reached + tried // PAGE_SIZE) // 2
                 target = max(target, jump)
         return Opinion(probe=target) if run.step and target != position // PAGE_SIZE else Opinion()
+
+    def tail_probe(self, run: Run) -> int | None:
+        """The next page to try on the way to a numbered list's end. None once that is found."""
+        reached = self._sequences.points(run.id, END, -1, 1)[0].position // PAGE_SIZE
+        following = (reached + 1) * PAGE_SIZE
+        if reached > FARTHEST_PAGE or not self._sequences.pages_between(run.id, following - 1, following + 1):
+            return None
+        tried = self._sequences.next_tried_page(run.id, reached * PAGE_SIZE)
+        target = 2 * reached if tried is None else (reached + tried // PAGE_SIZE) // 2
+        return target if target > reached else None
 
     def has_passed(self, sequence: int, window: Span) -> bool:
         """Whether a list has come to the far side of the window."""
