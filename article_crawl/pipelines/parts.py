@@ -72,7 +72,7 @@ class PartFetcher:
             owner = store.fetches.get(known.id).target
             return claim is not Claim.FRAME or owner is None or self._is_same_article(lease.page, owner)
         if claim is not Claim.NEXT:
-            return True
+            return claim is Claim.NUMBERED or known is None or not known.headline  # else a story is only embedded
         if known is not None and not is_going_on and page_mark(lease.url, url) is None and self._is_listed(known):
             return False
         return is_going_on or self._misses[lease.site] < PATIENCE

@@ -75,11 +75,12 @@ def test_first_pages_that_fill_all_room_still_get_their_later_pages(user, serve)
 
 def test_a_framed_page_is_an_article_once_a_link_leads_to_it(user, serve):
     table = {"/": page("/inn"), "/inn": shown(5, paragraphs(5), "<iframe src=/dam></iframe>")}
+    table |= {"/watch": page(text="<iframe src=/mill></iframe>"), "/mill": shown(3, paragraphs(3))}
     server = serve(routes(table | {"/dam": shown(4, paragraphs(4)), "/": lambda request: table["/"]}))
     user.crawl(server.url)
-    table["/"] = page("/inn", "/dam")
+    table["/"] = page("/inn", "/dam", ("/watch", title(2)), ("/mill", title(3)))
     user.crawl(server.url)
-    assert sorted(texts(user.articles())) == ["dam", "inn"]
+    assert sorted(texts(user.articles())) == ["dam", "inn", "mill"]
 
 
 def test_a_list_that_names_a_later_page_gets_the_whole_article(user, serve):

@@ -7,19 +7,21 @@ import pytest
 from tests.proving_ground.checks import WholeSite, assert_changes_are_served, crawl_broken
 from tests.proving_ground.vue import BATCH, VueApp
 
+COUNT = 2 * BATCH + 5  # each article costs a render
+
 
 class TestHistoryRoutes(WholeSite):
     verdicts = ("complete", "unknown")
-    new_site = staticmethod(partial(VueApp, routes="history"))
+    new_site = staticmethod(partial(VueApp, COUNT, routes="history"))
 
 
 class TestHashRoutes(WholeSite):
     verdicts = ("complete", "unknown")
-    new_site = staticmethod(partial(VueApp, routes="hash"))
+    new_site = staticmethod(partial(VueApp, COUNT, routes="hash"))
 
 
 class TestPrerenderedHeadlines(WholeSite):
-    new_site = staticmethod(partial(VueApp, routes="prerendered"))
+    new_site = staticmethod(partial(VueApp, COUNT, routes="prerendered"))
 
     def test_the_renders_are_counted(self, site, crawled):
         """Or the limits on the other sites would hold for want of a count."""
