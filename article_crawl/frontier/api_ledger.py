@@ -12,7 +12,7 @@ from article_crawl.core.records import Outcome, Route
 from article_crawl.core.scope import Scope
 from article_crawl.core.urls import split_url
 from article_crawl.extraction.site_apis import mediawiki, software, wordpress
-from article_crawl.extraction.site_apis.steps import Endpoint, Post, Refusal, Reply, Step, Task
+from article_crawl.extraction.site_apis.steps import FIRST, LAST, Endpoint, Post, Refusal, Reply, Step, Task
 from article_crawl.frontier.admission import Admission, Source
 from article_crawl.frontier.api_trust import ApiTrust, fresh
 from article_crawl.frontier.messages import Find, Mode
@@ -138,6 +138,8 @@ class ApiLedger:
         if is_all and reply.total == 0 and self._count(api, step) > SUDDEN_LOSS:
             self.fail(api, Refusal("it no longer lists any post"), now)
             return
+        if is_all and step.task == Task.LIST and reply.total is not None:
+            api.totals[step.part] = reply.total
         last = self._apis.post(api.site, posts[-1].name) if posts else None
         has_caught_up = api.software == software.WORDPRESS and last is not None and last.stamp == posts[-1].stamp
         for known in filter(None, (self._apis.post(api.site, name) for name in reply.gone)):
@@ -162,6 +164,9 @@ class ApiLedger:
             unseen = self._apis.unseen(api, step.part, step.after, step.before)
             for known in unseen:
                 self._drop(api, known, now)
+            if is_all and not unseen:
+                count = self._count(api, step)
+                api.surplus[step.part] = api.totals.pop(step.part, count) - count
             following = [step] if unseen else self._look_around(api, step, scope)
         api.clock, api.steps = api.clock or reply.clock, [*map(list, following), *api.steps[1:]]
         if api.steps and api.state != ApiState.LISTED and scope.max_pages and api.listed >= 2 * scope.max_pages:
@@ -176,7 +181,7 @@ class ApiLedger:
         step = Step(*api.steps[0])
         if refusal.is_temporary and step.task == Task.LIST and api.software == software.WORDPRESS and not step.is_small:
             cursor = {name: value for name, value in (step.cursor or {}).items() if name == "before"}
-            api.steps[0] = list(step._replace(is_small=True, cursor=cursor))  # a hundred posts may be too much for it
+            api.steps[0] = list(step._replace(is_small=True, cursor=cursor or None))  # a hundred may be too many
             self._apis.save(api)
             return
         api.failures, api.checked_at = api.failures + 1, now
@@ -197,35 +202,51 @@ class ApiLedger:
     def _end(self, api: SiteApi, state: ApiState, cause: str, now: float) -> None:
         before = api.state, api.is_trusted
         api.state, api.cause, api.is_due, api.walker = state, cause[:200], False, None
+        if state is ApiState.LISTED and api.software == software.WORDPRESS:
+            self._weigh(api)
         if state is ApiState.LISTED and (before[0] != state or api.listed_at >= api.checked_at):
             self._trust.count_lacks(api)
         self._apis.save(api)
         if before != (state, api.is_trusted) and not api.wants_text:
             self._trust.release(api.site, now)
 
+    def _weigh(self, api: SiteApi) -> None:
+        """Holds the list against its own count. A custom type of which nothing is known has no pages."""
+        counts = {part: self._apis.count(api.site, part, FIRST, LAST) for part in (api.setup or {})["parts"]}
+        parts = [part for part, count in counts.items() if count or part == wordpress.POSTS]
+        api.shortfall = sum(max(api.surplus.get(part, 0), 0) for part in parts)
+        has_posts = any(count for part, count in counts.items() if part != wordpress.PAGES)
+        api.is_window_empty = bool(self._store.sites.get(api.site).scope.window) and not has_posts
+
     def _count(self, api: SiteApi, step: Step) -> int:
         return self._apis.count(api.site, step.part, step.after, step.before)
 
     def _audit(self, api: SiteApi, step: Step, reply: Reply) -> list[Step]:
         """After the latest changes. A deleted post is not among them, and a scheduled one need not be."""
-        if reply.total is None:
+        if api.software != software.WORDPRESS or reply.is_closed:
             return []
+        if reply.total is None:
+            return [wordpress.probe(step, self._count(api, step))]
         surplus = reply.total - self._count(api, step)
         if surplus == api.surplus.get(step.part, 0):
             return []
         if (step.cursor or {}).get("is_audited"):  # so the rest are posts that it counts and hides
             api.surplus[step.part] = surplus
             return []
-        return [*self._narrow(api, step, reply.total), step._replace(cursor={"is_audited": True})]
+        # Counts that agree where they did not before may be a hidden post and a deleted one.
+        search = self._narrow(api, step, reply.total) or [step._replace(task=Task.LIST, cursor=None, is_small=False)]
+        return [*search, step._replace(cursor={"is_audited": True})]
 
     def _narrow(self, api: SiteApi, step: Step, total: int | None) -> list[Step]:
+        is_probe = "offset" in (step.cursor or {})
         step, known = step._replace(task=Task.COUNT, cursor=None, is_small=False), self._count(api, step)
         if total is None or total == known:
             return []
         if known > SHORT_SPAN:
             middle = self._apis.nth_date(api.site, step.part, step.after, step.before, known // 2)
-            if all(self._count(api, half) for half in wordpress.halves(step, middle)):
-                return wordpress.halves(step, middle)
+            halves = [(half, self._count(api, half)) for half in wordpress.halves(step, middle)]
+            if all(count for _, count in halves):
+                return [wordpress.probe(half, count) if is_probe else half for half, count in halves]
         return [step._replace(task=Task.LIST)]
 
     def _look_around(self, api: SiteApi, step: Step, scope: Scope) -> list[Step]:

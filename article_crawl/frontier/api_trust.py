@@ -12,7 +12,9 @@ from article_crawl.extraction.site_apis.steps import Endpoint, Step, Task
 from article_crawl.frontier.admission import Admission, start_rank
 from article_crawl.frontier.messages import Lease, Mode
 from article_crawl.frontier.policy import api_samples, priority
+from article_crawl.frontier.policy.window.clues import DAWN, Span
 from article_crawl.frontier.shape_ledger import ShapeLedger
+from article_crawl.frontier.window.clue_ledger import ClueLedger
 from article_crawl.store import Store
 from article_crawl.store.apis import MOST_LACKS, ApiState, SiteApi
 from article_crawl.store.pages import Page
@@ -20,6 +22,7 @@ from article_crawl.store.sites import Site
 
 BARREN_PAGES = 3  # of a directory, before its other pages are taken for lists
 MOST_EXAMINED = 10_000  # stored articles that a list lacks
+NEARBY = 4  # places in a sitemap or list
 NOBODY = 0  # as the walker of a growing list
 _REDUNDANT = Problem(Outcome.REDUNDANT, "")
 _OUTSIDE = "outside "  # begins the kinds of articles that the list of a window lacks
@@ -59,15 +62,19 @@ class ApiTrust:
             return _REDUNDANT
         if (kind := self._kind_of(page, api, site)) is None:
             return None
+        if api.state == ApiState.LISTED and api.software != MEDIAWIKI:
+            if self._seems_hidden(page, kind, site):
+                return self._probe(page, now)
+            if self._is_only_check(page, kind):
+                return None
+            if site.scope.window and page.role is Role.PAGE and not kind.startswith(_OUTSIDE):
+                kind = api_samples.LISTS  # their first pages all show the latest posts
         repeats_list = kind == api_samples.FEEDS or url_shapes.page_number(page.path) > 1
         if api.state == ApiState.LISTING or (site.scope.window and repeats_list and not kind.startswith(_OUTSIDE)):
             return _REDUNDANT
         if not self._takes_sample(api, page, kind):
             return Problem(Outcome.OUT_OF_WINDOW, "") if kind.startswith(_OUTSIDE) else _REDUNDANT
-        if site.scope.window and page.role is Role.PAGE:  # as a probe, or others would be fetched to tell its date
-            self._admission.enqueue(page, priority.START, now)
-            return NotYet(now)
-        return None
+        return self._probe(page, now) if site.scope.window and page.role is Role.PAGE else None
 
     def covers(self, site: int) -> bool:
         """Whether the site's lists have nothing to add."""
@@ -129,6 +136,43 @@ class ApiTrust:
         # Tags and authors under a name in the site's own language.
         harvest = self._shapes.outlook(page).harvest
         return directory if harvest.pages >= BARREN_PAGES and not harvest.share else None
+
+    def _seems_hidden(self, page: Page, kind: str, site: Site) -> bool:
+        """Whether the site dates it within the window, or has it amid the window's posts, though the API lacks it."""
+        if not kind.startswith(_OUTSIDE):
+            return False
+        store, window = self._store, Span.of(site.scope.window)
+        if dates := self._dates_of(page):
+            return any(span.joined(window) == window for span in dates)
+        return any(
+            all(
+                any(map(store.apis.lists, store.sequences.pages_between(sequence, low, high)))
+                for low, high in ((position - NEARBY, position), (position, position + NEARBY))
+            )
+            for sequence, position, *_ in store.sequences.of_page(page.id)
+        )
+
+    def _is_only_check(self, page: Page, kind: str) -> bool:
+        """Whether nothing else would show that the API hides posts. It is then judged as if there were no API."""
+        store = self._store
+        if kind.startswith(_OUTSIDE):
+            parent = store.pages.get(page.parent) if page.headline and page.parent else None
+            if parent is None or not parent.role.is_page or parent.outcome.is_story:
+                return False
+            if not self._dates_of(page):
+                return True
+        elif not api_samples.is_main_pager(page.path):
+            return False
+        return not store.apis.is_in_sitemaps(page.site)
+
+    def _dates_of(self, page: Page) -> list[Span]:
+        """What its address and the lists say of its publication. A time of an edit tells too little."""
+        return [clue.span for clue in ClueLedger(self._store).of_page(page)[0] if clue.span.first != DAWN]
+
+    def _probe(self, page: Page, now: float) -> NotYet:
+        """Past the window's judge, who would have others fetched to tell its date."""
+        self._admission.enqueue(page, priority.START, now)
+        return NotYet(now)
 
     def _takes_sample(self, api: SiteApi, page: Page, kind: str) -> bool:
         if kind not in api.met and len(api.met) >= api_samples.MOST_KINDS:

@@ -13,6 +13,7 @@ from article_crawl.store.unit_of_work import Cache
 
 CACHED_SITES = 10_000
 BATCH = 500
+SOME = 50
 NO_PAGE_BODY = 0  # the body hash of a text that came from an API
 MOST_LACKS = 20
 _SELECT = "SELECT site, is_due, walker, checked_at, listed_at, details FROM site_apis"
@@ -49,6 +50,9 @@ class SiteApi:
     setup: dict[str, Any] | None = None
     clock: str | None = None  # the server's, when the latest round began
     surplus: dict[str, int] = field(default_factory=dict)  # by part: posts that it counts, but does not show
+    totals: dict[str, int] = field(default_factory=dict)  # by part: its count, while it is being listed
+    shortfall: int = 0  # the surplus of the parts that hold articles
+    is_window_empty: bool = False  # which is also how it looks if old posts are withheld
     listed: int = 0  # posts within the scope
     directories: list[str] = field(default_factory=list)  # where its posts live
     lacks: list[int] = field(default_factory=list)  # some stored articles that it should have listed
@@ -62,7 +66,8 @@ class SiteApi:
     @property
     def is_trusted(self) -> bool:
         """Whether it stands for the whole site, or will when it is read. A large site may have a few odd pages."""
-        return self.is_alive and len(self.lacks) < min(1 + self.listed // 500, MOST_LACKS)
+        is_whole = len(self.lacks) + self.shortfall < min(1 + self.listed // 500, MOST_LACKS)
+        return self.is_alive and is_whole and not self.is_window_empty
 
 
 class KnownPost(NamedTuple):
@@ -119,6 +124,15 @@ class SiteApis:
 
     def lists(self, page: int) -> bool:
         return self._database.row("SELECT 1 FROM api_posts WHERE page = ? LIMIT 1", page) is not None
+
+    def is_in_sitemaps(self, site: int) -> bool:
+        """Whether sitemaps name most of its posts, to judge by some."""
+        query = (
+            f"SELECT count(*), count(nullif(routes & {Route.SITEMAP:d}, 0)) FROM pages WHERE id IN"
+            f" (SELECT page FROM api_posts WHERE site = ? ORDER BY name LIMIT {SOME})"
+        )
+        posts, named = self._database.rows(query, site)[0]
+        return bool(2 * named > posts)
 
     def save_post(self, api: SiteApi, post: KnownPost, part: str, dated: str) -> None:
         """A known post keeps its part if none is given."""

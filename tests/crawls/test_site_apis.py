@@ -18,7 +18,10 @@ def verdict(user):
 @pytest.mark.databases
 def test_lists_are_sampled_and_a_recrawl_fetches_what_has_changed_or_has_a_rule(user, serve):
     site = serve(blog := Blog(8))
+    blog.links.append("/page/2/")
+    blog.others |= {"/page/2/": page("/page/3/", title="Page 2"), "/page/3/": page(title="Page 3")}
     user.crawl(site.url)
+    assert "/page/3/" in paths(site)  # as no sitemap checks the API
     assert verdict(user) == ("complete", "Its API lists 8 articles, and the collection has all.")
     assert len([path for path in paths(site) if "/tag/" in path]) == 1
     ruled, edited, frozen, deleted = (blog.posts[number].path for number in range(4))

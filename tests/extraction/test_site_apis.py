@@ -56,3 +56,23 @@ def test_a_moved_and_a_deleted_page_are_gone():
     query = {"redirects": [{"from": "Old", "to": "New"}], "pages": [moved, {"title": "Lost", "missing": True}]}
     reply = wiki_reply(Step(Task.CHANGES), query=query)
     assert ([post.name for post in reply.posts], reply.gone) == (["New"], ("Lost", "Old"))
+
+
+@pytest.mark.parametrize(
+    ("end", "is_teaser"),
+    [
+        ("<p>[&hellip;]</p>\n", True),
+        ("<p>and then...</p>", True),
+        ('<p>and then&#8230; <a href="/join/">Jetzt <b>abonnieren</b></a></p>', True),
+        ('<p><a class="more-link" href="https://example.org/pier/#more-7">続きを読む</a></p>', True),
+        ('<p>See <a href="/pier/">this</a> and <a href="/plan/">the plan</a></p>', False),
+        ('<ol><li>A note. <a href="#back">↩</a></li></ol>', False),
+        ("<p>It said [&hellip;] no more.</p>", False),
+    ],
+)
+def test_a_teaser_is_not_taken_for_the_text(end, is_teaser):
+    api = Endpoint("wordpress", "https://example.org/wp-json/", wants_text=True)
+    texts = {"title": {"rendered": "The pier"}, "content": {"rendered": f"<p>The pier is shut.</p>{end}"}}
+    body = json.dumps([{"id": 7, "link": "https://example.org/pier/", "date": "2020-01-01T12:00:00", **texts}])
+    reply = software.read_reply(api, Step(Task.LIST, "wp/v2/posts"), Response(api.root, 0, 200, body=body.encode()))
+    assert [post.text is None for post in reply.posts] == [is_teaser]

@@ -8,13 +8,16 @@ import pytest
 from scrapy.settings import Settings
 
 from article_crawl.core.config import Config
+from article_crawl.core.records import Outcome, Route
 from article_crawl.core.responses import Response
 from article_crawl.core.scope import Scope
+from article_crawl.download.gate import NotYet
 from article_crawl.extraction.site_apis import software
 from article_crawl.extraction.site_apis.steps import Endpoint, Refusal, Reply, Step, Task
+from article_crawl.frontier.admission import Source
 from article_crawl.frontier.api_ledger import endpoint_of
 from article_crawl.frontier.backend import CrawlBackend
-from article_crawl.frontier.messages import SCOPE
+from article_crawl.frontier.messages import SCOPE, Find
 from article_crawl.store.apis import ApiState
 from tests.support.blog import Blog, Post, as_json
 from tests.support.sites import page, text
@@ -96,6 +99,46 @@ def test_posts_of_one_second_hidden_ones_and_a_deletion_in_the_midst_of_the_list
     assert reading.listed() == set(range(450)) - {400}
     reading.round()
     assert reading.round() == 1
+    assert (reading.api.shortfall, reading.api.is_trusted) == (1, False)
+
+
+@pytest.mark.parametrize(("cap", "has_totals"), [(10, True), (10, False), (100, False)])
+def test_a_cap_on_replies_and_a_dropped_count_hide_no_post_and_no_deletion(reading, cap, has_totals):
+    blog = Blog(6 * cap + 4)
+    blog.cap, blog.has_totals = cap, has_totals
+    reading.begin(blog)
+    assert reading.listed() == blog.posts.keys()
+    assert reading.api.is_trusted
+    del blog.posts[9]
+    reading.round()
+    assert reading.listed() == blog.posts.keys()
+    assert reading.round() == (1 if has_totals else 2)
+
+
+def test_a_headline_is_fetched_unless_it_is_dated_outside_the_window(reading):
+    reading.begin(Blog(100), since="2020-02", until="2020-02")
+    backend, pages, site = reading.backend, reading.store.pages, reading.store.sites.get(1)
+    names = ("pier", "ferry", "market")
+    finds = [Find(f"{SITE}/the-{name}-is-shut/", f"Council shuts the {name} until next summer") for name in names]
+    others = [Find(f"{SITE}/an-older-story-{number}/") for number in range(2)]
+    source = Source(pages.at(f"{SITE}/"), Route.LINK, 1)
+
+    def check(now):
+        backend.admission.add_pages([*others, *finds], source, now)
+        for find, day in zip(finds, ("2020-02-10", "2020-03-10"), strict=False):
+            pages.update(pages.at(find.url).id, listed_at=day)
+        posts = reading.store.database.rows("SELECT page FROM api_posts")
+        for (post,) in posts:
+            pages.update(post, routes=Route.API | Route.SITEMAP)
+        return [backend.leasing.api_trust.check(pages.at(each.url), site, (), now) for each in [*others, *finds]]
+
+    *_, within, outside, undated = backend.transact(check)
+    assert (type(within), outside.outcome, undated) == (NotYet, Outcome.OUT_OF_WINDOW, None)
+
+
+def test_a_window_without_posts_is_not_believed(reading):
+    reading.begin(Blog(5), since="2019", until="2019")
+    assert (reading.api.state, reading.api.is_trusted) == (ApiState.LISTED, False)
 
 
 def test_many_edits_take_more_than_one_reply(reading):
@@ -137,9 +180,10 @@ def test_an_api_that_is_off_costs_one_request(reading, reply):
     assert reading.api.state == ApiState.OFF
 
 
-def test_a_cache_that_ignores_the_query_is_not_asked_for_ever(reading):
-    blog = Blog(300)
-    first = blog(SimpleNamespace(path="/wp-json/wp/v2/posts?per_page=100", headers={"Host": "blog.example"}))
+@pytest.mark.parametrize(("count", "size"), [(300, 100), (24, 10)])
+def test_a_cache_that_ignores_the_query_is_not_asked_for_ever(reading, count, size):
+    blog = Blog(count)
+    first = blog(SimpleNamespace(path=f"/wp-json/wp/v2/posts?per_page={size}", headers={"Host": "blog.example"}))
     blog.fault = lambda path: "/posts" in path and first
     assert reading.begin(blog) == 3
     assert not reading.api.is_trusted

@@ -1,7 +1,7 @@
 """An imitation of a WordPress blog, for what the real one on the proving ground cannot be made to do cheaply."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from html import escape
 from urllib.parse import parse_qsl, urlsplit
@@ -38,6 +38,7 @@ class Blog:
         self.links = [f"/tag/t{number}/" for number in range(tags)]
         self.others = {path: page(title=f"Tag {path}") for path in self.links}
         self.fault = lambda path: None
+        self.cap, self.has_totals = 100, True
 
     def edit(self, number):
         self.posts[number].added = "The council has since withdrawn the plan, and will vote on it again in the spring."
@@ -60,14 +61,15 @@ class Blog:
         if not url.path.endswith("/posts"):
             return as_json({"code": "rest_forbidden"}, 401)
         query = dict(parse_qsl(url.query))
-        after, before, size = query.get("after", ""), query.get("before", "9999"), int(query["per_page"])
+        after, before, size = query.get("after", ""), query.get("before", "9999"), min(int(query["per_page"]), self.cap)
         posts = [post for post in self.posts.values() if after < post.date.isoformat() < before]
         posts.sort(key=lambda post: getattr(post, query.get("orderby", "date")), reverse=True)
         start = size * (int(query.get("page", 1)) - 1)
         if posts and start >= len(posts):
             return as_json({"code": "rest_post_invalid_page_number"}, 400)
+        start += int(query.get("offset", 0))
         items = [_item(post, root) for post in posts[start : start + size] if not post.is_hidden]
-        return replace(as_json(items), headers={"Content-Type": "application/json", "X-WP-Total": str(len(posts))})
+        return as_json(items, **{"X-WP-Total": str(len(posts))} if self.has_totals else {})
 
 
 def _item(post, root):

@@ -146,7 +146,7 @@ class _Gathered:
         api = self._store.apis.get(site.id)
         if api is None or api.state != ApiState.LISTED or not (count := self._store.apis.count_articles(site.id)):
             return
-        lacks, example = (0, None) if api.is_trusted else (len(api.lacks), api.lacks[0])
+        lacks, example = (0, None) if api.is_trusted or not api.lacks else (len(api.lacks), api.lacks[0])
         if api.wants_text and not lacks and not site.scope.window:  # nothing is sampled, but the seed has headlines
             lacks, example = self._store.apis.passed_headlines(site.id)
         flaw = None
@@ -154,6 +154,11 @@ class _Gathered:
             url = self._store.pages.get(example).url
             sentence = f"Its API is not the whole site: it lacks {url}{' and others' if lacks > 1 else ''}."
             flaw = Reason("short_list", sentence, lacks, url)
+        elif api.shortfall:
+            sentence = f"Its API counts {counted(api.shortfall, 'post')} more than it lists."
+            flaw = Reason("short_list", sentence, api.shortfall)
+        elif api.is_window_empty:
+            flaw = Reason("short_list", "Its API lists no post of that time.")
         yield OwnList("API", count, flaw)
 
     def _sitemap(self, site: Site) -> Iterator[OwnList]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, timezone
+from html import unescape
 from typing import Any
 from urllib.parse import urlencode
 
@@ -29,6 +30,9 @@ _FIELDS = "id,link,date,date_gmt,modified,modified_gmt"
 _TEXT_FIELDS = f"{_FIELDS},title,content,_links,_embedded"
 _ROUTE = re.compile(r"[\w-]+(?:/[\w-]+){1,4}", re.ASCII)
 _OWN_TYPES = ("attachment", "nav_menu_item", "wp_")
+_ELLIPSIS_AT_END = re.compile(r"(?:…|⋯|\. ?\. ?\.)[\s\])»›→]*$")
+_LAST_LINK = re.compile(r"""<a\s[^<>]*?href=["']([^"'#]*)[^<>]*>(?:(?!</?a\b).)*</a>(?:\s|</\w+>|[\])])*$""", re.DOTALL)
+_TAIL = 1500  # characters of markup
 _SECOND = timedelta(seconds=1)
 
 
@@ -45,6 +49,11 @@ def halves(step: Step, middle: str) -> list[Step]:
     return [step._replace(after=middle), step._replace(before=_just_after(middle))]
 
 
+def probe(step: Step, known: int) -> Step:
+    """Counts where the header with the count is dropped: there should be one post from the last known place on."""
+    return step._replace(task=Task.COUNT, cursor={"offset": max(known - 1, 0)}, is_small=False)
+
+
 def url_of(api: Endpoint, step: Step) -> str:
     joint = "&" if "?" in api.root else "?"
     if step.task == Task.PARTS:
@@ -52,7 +61,7 @@ def url_of(api: Endpoint, step: Step) -> str:
     cursor = step.cursor or {}
     query: dict[str, Any] = {"per_page": _size(step), "_fields": _FIELDS}
     if step.task == Task.COUNT:
-        query["per_page"] = 1
+        query |= {"per_page": 2, **cursor} if cursor else {"per_page": 1}
     elif api.wants_text:
         query |= {"_fields": _TEXT_FIELDS, "_embed": "author,wp:term"}
     if step.task == Task.CHANGES:
@@ -71,18 +80,26 @@ def read(api: Endpoint, step: Step, data: Any, total: int | None) -> Reply | Ref
         return Reply(setup={"parts": sorted(dict.fromkeys([POSTS, *_routes(data)]), key=POSTS.__ne__)[:MOST_PARTS]})
     if not isinstance(data, list):
         return Refusal("its reply is no list of posts")
+    cursor = step.cursor or {}
+    if total is None and ("offset" in cursor or not (data or cursor)):
+        total = cursor.get("offset", 0) + len(data)
+    if step.task == Task.COUNT:
+        return Reply(total=total)
     posts = tuple(filter(None, (_post(api, step.part, item) for item in data[:FULL])))
     if data and not posts and step.part == POSTS:
         return Refusal("its posts have no address or date")
-    cursor = step.cursor or {}
     page, mark = cursor.get("page", 1), " ".join(post.name for post in posts[:1] + posts[-1:])
     if posts and mark == cursor.get("mark"):
         return Refusal("it gives the same posts for every page")
-    # Posts that a plug-in hides leave a reply short, and some servers drop the header with the count.
-    is_last = len(data) < _size(step) if total is None else page * _size(step) >= total
+    # A short reply need not be the last: servers cap its size, and plug-ins hide posts.
+    given = cursor.get("given", 0) + len(data[:FULL])
+    if total is None:
+        is_last = "before" in cursor and given == 1  # only the post that came again
+    else:
+        is_last = given >= total or (not posts and page * _size(step) >= total)
     if is_last or not (posts or (total and page <= FULL)):
         return Reply(posts, None, total)
-    cursor = cursor | {"page": page + 1, "mark": mark}
+    cursor = cursor | {"page": page + 1, "mark": mark, "given": given}
     # By date, as a deletion would shift numbered pages past a post. Those of the last second come again.
     if step.task == Task.LIST and posts and posts[-1].dated < posts[0].dated:
         before = _just_after(posts[-1].dated)
@@ -145,8 +162,19 @@ def _moment(local: str, utc: str | None) -> datetime:
         return moment.replace(tzinfo=UTC)
 
 
+def _is_teaser(html: str, url: str) -> bool:
+    """Whether it ends in an ellipsis, with or without a link behind it, or in a link to the post itself."""
+    tail = html[-_TAIL:]
+    if link := _LAST_LINK.search(tail):
+        if page_url(unescape(link[1]), url) == url and link[1]:  # a footnote's way back has no address
+            return True
+        if _ELLIPSIS_AT_END.search(plain(tail[: link.start()])):
+            return True
+    return _ELLIPSIS_AT_END.search(plain(tail)) is not None
+
+
 def _text(item: dict[str, Any], url: str, published: datetime | None, modified: datetime | None) -> bytes | None:
-    """None if the API withholds it, or a page builder keeps it elsewhere, so that only the page has it."""
+    """None if only the page has it: the API withholds or shortens it, or a page builder keeps it elsewhere."""
     with suppress(AttributeError, KeyError, TypeError):
         content, embedded = item["content"], item.get("_embedded") or {}
         terms = [term for group in embedded.get("wp:term", ()) if isinstance(group, list) for term in group]
@@ -154,7 +182,7 @@ def _text(item: dict[str, Any], url: str, published: datetime | None, modified: 
             tuple(plain(term["name"]) for term in terms if term.get("taxonomy") == kind)
             for kind in ("category", "post_tag")
         )
-        if content["rendered"].strip() or content.get("protected"):
+        if content.get("protected") or (content["rendered"].strip() and not _is_teaser(content["rendered"], url)):
             return Text(
                 url,
                 plain(item["title"]["rendered"]),

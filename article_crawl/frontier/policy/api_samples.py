@@ -5,18 +5,25 @@ import re
 from article_crawl.core import tool_urls, url_shapes
 from article_crawl.core.records import Role
 
-FEEDS = "feeds"
+FEEDS, LISTS = "feeds", "lists"
 MOST_KINDS = 100
 SAMPLE_SHARE = 0.03  # of the listed posts. The first URL of each kind is fetched in any case.
 SAMPLE_SPACING = 4
 # As WordPress and its plug-ins name the sitemaps of lists, in every language.
 _SITEMAP_OF_LISTS = re.compile(r"/(?:wp-sitemap-(?:taxonomies|users)-|(?:category|post_tag|author)-sitemap\d*\.xml)")
 _SITEMAP_OF_POSTS = re.compile(r"/(?:wp-sitemap-posts-(?:post|page)-\d+|(?:post|page)-sitemap\d*)\.xml")
+_MAIN_PAGER = re.compile(r"(/(?:[^/?]+/)?)(?:page/\d+/?|\?paged=\d+)")
 _FIRST_KEY = re.compile(r"\?\w*")
 
 
 def is_sitemap_of_lists(path: str) -> bool:
     return _SITEMAP_OF_LISTS.search(path) is not None
+
+
+def is_main_pager(path: str) -> bool:
+    """Whether it is a later page of the list of all posts, which may be in a directory."""
+    found = _MAIN_PAGER.fullmatch(path)
+    return found is not None and not url_shapes.is_listing(found[1]) and not url_shapes.is_calendar(found[1])
 
 
 def kind_of_sitemap(path: str) -> str | None:
