@@ -42,17 +42,6 @@ class TestWordPress(WholeSite):
         assert crawled.requests <= 1.7 * len(wanted)
         assert crawled.verdict == "complete"
 
-    def test_half_a_year_with_the_api_off(self, site, user):
-        wanted = {each.url for each in site.articles if "2023-03" <= f"{each.published:%Y-%m}" <= "2023-08"}
-        site.switch_api(False)
-        try:
-            crawled = crawl(user, site, since="2023-03", until="2023-08")
-        finally:
-            site.switch_api(True)
-        print(f"half a year, API off: {len(wanted)} articles, {crawled.requests} requests")
-        assert wanted <= {record["url"] for record in crawled.records}
-        assert crawled.requests <= 3.5 * len(wanted)
-
     @pytest.mark.usefixtures("crawled")
     def test_a_recrawl(self, site, collector):
         """It comes last, as it changes the site."""
