@@ -66,7 +66,7 @@ def mentions_promise(page: Page, document: Document | Stored) -> bool:
     return Promise.of(page.path, page.headline).is_kept_by(text)
 
 
-def lines_after_cut(document: Document, story: Stored) -> list[str] | None:
+def lines_after_cut(document: Document | Stored, story: Document | Stored) -> list[str] | None:
     """If the text begins as the stored one does but ends much sooner: the lines that are new in it."""
     lines = document.text.splitlines()
     if not lines or len(document.text) > CUT_SHARE * len(story.text) or not story.text.startswith(lines[0][:60]):

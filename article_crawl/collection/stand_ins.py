@@ -54,7 +54,8 @@ class StandIns:
         if story and self._is_same_suspect(page, document):
             return replace(verdict, change=Change.UNREADABLE)
         evidence = weigh(page, document, story)
-        if story and evidence.is_other_text and not reading.notice and (change := self._healed(page, document, story)):
+        may_heal = story and (evidence.is_other_text or _was_cut(story, document)) and not reading.notice
+        if story and may_heal and (change := self._healed(page, document, story)):
             self._witnesses.clear(page)
             return replace(verdict, change=change)
         if story and verdict.change is Change.EDITED and (added := lines_after_cut(document, story)) is not None:
@@ -174,13 +175,14 @@ class StandIns:
     def _healed(self, page: Page, document: Document, story: Stored) -> Change | None:
         """How to store the article, if it is the stored text that was a stand-in."""
         if story.version > 1:
-            is_back = not story.has_authors and self._retraction.undo_edit(page, if_it_was=document)
+            is_slight = _is_note(page, story, document) or _was_cut(story, document)
+            may_be_wall = not story.has_authors or (story.title == document.title and is_slight)
+            is_back = may_be_wall and self._retraction.undo_edit(page, if_it_was=document)
             return Change.RESTATED if is_back else None
         if not document.is_article or not weigh(page, document, None).is_own:
             return Change.COMPLETED if is_dated(document) and not (is_dated(story) or story.has_authors) else None
-        before = weigh(page, story, None)
-        if before.is_titled:  # a notice under the story's own headline
-            is_stand_in = not before.is_own and len(story.text) < min(len(document.text), LONG)
+        if weigh(page, story, None).is_titled:
+            is_stand_in = _is_note(page, story, document)
         else:
             is_stand_in = not story.has_authors and (not mentions_promise(page, story) or not is_dated(story))
         return Change.COMPLETED if is_stand_in else None
@@ -221,6 +223,15 @@ def _is_plain(page: Page, reading: PageReading, evidence: Evidence) -> bool:
         return False
     # A list of headlines where one may be, so that a front page is no copy of itself.
     return sum(len(link.text) >= HEADLINE_CHARACTERS or is_home(page.path) for link in reading.links) >= LIST_LINKS
+
+
+def _is_note(page: Page, stored: Stored, article: Document) -> bool:
+    """Whether what is stored under the article's own headline is a short text about something else."""
+    return not weigh(page, stored, None).is_own and len(stored.text) < min(len(article.text), LONG)
+
+
+def _was_cut(stored: Stored, article: Document) -> bool:
+    return stored.version > 1 and lines_after_cut(stored, article) is not None
 
 
 def _was_listing(page: Page) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from article_crawl.demo import NewsSite, Reply
+from article_crawl.demo import NewsSite, Reply, Request
 from tests.support import stand_ins
 from tests.support.sites import HTML, NOT_FOUND, article, page, paths, redirect, routes, stories
 from tests.support.stand_ins import Weather
@@ -104,6 +104,20 @@ def test_a_wall_that_one_run_believed_is_taken_back_by_the_next(user, serve):
     assert user.article_urls() == sorted(server.url + path for path in later[2:])
     assert user.outcome(server.url + first) == "blocked"
     assert "Samahani" not in user.run("search", "wahandisi")
+
+
+def test_a_lone_note_or_teaser_is_no_edit_once_the_very_text_is_back(user, serve):
+    site = NewsSite(8)
+    stories_with_body = [each for each in site.stories if b'"article-body"' in site(Request(each.path)).body]
+    first, second = (story.path for story in stories_with_body[:2])
+    rewrites = {first: stand_ins.under_own_head, second: lambda reply: stand_ins.teaser(reply, prompt="")}
+    server = serve(site)
+    user.crawl(server.url)
+    server.app = lambda request: rewrites.get(request.path, lambda reply: reply)(site(request))
+    assert "2 edited" in user.recrawl(*ALL)
+    server.app = site
+    user.recrawl(*ALL)
+    assert {record["version"] for record in user.articles()} == {1}
 
 
 def test_a_believed_wall_makes_no_versions_of_itself(user, serve):
