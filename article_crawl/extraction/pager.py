@@ -67,11 +67,10 @@ def page_mark(first: str, later: str) -> PageMark | None:
     return PageMark(int(piece[3]), bool(_is_page_key(key)), is_bare, is_offset)
 
 
-def counts_on(url: str, following: str) -> int | None:
-    """The number in `following`, if one more in it is all that differs."""
+def counts_on(url: str, following: str) -> bool:
+    """Whether all that differs is a number, which is one more in `following`."""
     own, other = _difference(url, following)
-    is_step = own.isdecimal() and other.isdecimal() and len(other) <= 3 and int(own[:4]) + 1 == int(other)
-    return int(other) if is_step else None
+    return own.isdecimal() and other.isdecimal() and len(other) <= 3 and int(own[:4]) + 1 == int(other)
 
 
 def find_pager(page: ParsedPage, links: FoundLinks) -> Pager | None:

@@ -176,9 +176,13 @@ class CrawlBackend(frontera.Backend):
                 self.admission.add_pages(map(Find, findings.frames), Source(page, Route.FRAME, page.depth + 1), now)
             return self._links.of_page(page, finds, findings, now)
 
-        request.meta[ADMITTED] = admitted = self.transact(add, site := lease.site if lease else None)
-        if self._has_archived:
-            self.transact(lambda now: self._queue_archived(admitted.pages, now), site)
+        def admit(now: float) -> Admitted:
+            admitted = add(now)
+            if self._has_archived:
+                self._queue_archived(admitted.pages, now)
+            return admitted
+
+        request.meta[ADMITTED] = self.transact(admit, lease.site if lease else None)
 
     def page_crawled(self, response: frontera.Response) -> None:
         request = response.request

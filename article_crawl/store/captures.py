@@ -69,10 +69,6 @@ class Captures:
         )
         return [ArchivedUrl(*row) for row in self._database.rows(query, self._job, state, worst_rank)]
 
-    def state_of(self, key: int) -> State | None:
-        state = self._database.value("SELECT state FROM archived_urls WHERE job = ? AND hash = ?", self._job, key)
-        return None if state is None else State(state)
-
     def set_state(self, key: int, state: State) -> None:
         self._database.run("UPDATE archived_urls SET state = ? WHERE job = ? AND hash = ?", state, self._job, key)
 
